@@ -161,6 +161,7 @@ def add_staff(
         keep_an_instructor(session, person)
     after = {"name": name, "role": role, "is_active": True} | ({"email": email} if email else {})
     before = person.model_dump(include=set(after)) if person.id else {}
+    person.role_by_hand |= before.get("role") != role
     change_details(session, person, after)
     session.flush()
     audit.record(session, actor, "staff", person=person, before=before, after=after)

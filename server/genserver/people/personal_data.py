@@ -20,18 +20,21 @@ from genserver.submissions.records import files_of
 ERASED = "(erased)"
 
 # Secrets, and what would give away the answers.
-_WITHHELD = {"password_hash", "digest", "seed", "parameters", "arrays", "key"}
+_WITHHELD = {"password_hash", "digest", "seed", "parameters", "arrays", "key", "content"}
 
 
 def rows_about(person: Person) -> dict[type[SQLModel], Any]:
     """In an order in which they can be deleted. A test holds that no table is forgotten."""
     submissions = select(Submission.id).where(Submission.person_id == person.id)
     owned = (models.Token, models.Standing, models.Override, models.Extension, Mark, AuditEntry)
+    instances = select(Instance.id).where(Instance.person_id == person.id)
     identities = select(Identity.id).where(Identity.person_id == person.id)
     return {
         models.Delivery: col(models.Delivery.identity_id).in_(identities),
         models.LmsMember: col(models.LmsMember.identity_id).in_(identities),
         Identity: Identity.person_id == person.id,
+        models.ProposedKey: col(models.ProposedKey.instance_id).in_(instances),
+        models.Draft: models.Draft.person_id == person.id,
         models.Result: col(models.Result.submission_id).in_(submissions),
         models.SubmittedFile: col(models.SubmittedFile.submission_id).in_(submissions),
         **{table: table.person_id == person.id for table in (*owned, Submission, Instance)},

@@ -7,7 +7,7 @@ files and overrides to students, so a regrade touches neither.
 from dataclasses import replace
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Update
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, func, select, update
 
 from gengrader.text import Text
@@ -19,7 +19,7 @@ from genserver.gradebook.standings import update_standings
 from genserver.gradebook.tally import Entry, tally
 from genserver.gradebook.work import load_work
 from genserver.storage.database import Database, rows
-from genserver.storage.models import Instance, Person, Regrade, Result, Submission
+from genserver.storage.models import Instance, Person, ProposedKey, Regrade, Result, Submission
 
 _GONE = Text(
     "That regrade has been applied, discarded or started again.",
@@ -91,10 +91,10 @@ def apply(database: Database, actor: audit.Actor, id: int) -> RegradeView:
         if switches:
             session.exec(update(Submission), params=switches)
         session.exec(update(Result).filter_by(proposed_by=id).values(proposed_by=None))
-        session.exec(
-            _proposed_keys(assignment).values(key=Instance.proposed_key, proposed_key=None)
-        )
-        session.delete(regrade)
+        keys = select(ProposedKey.instance_id, ProposedKey.key).filter_by(regrade_id=id)
+        if new_keys := [{"id": of, "key": key} for of, key in session.exec(keys)]:
+            session.exec(update(Instance), params=new_keys)
+        _forget(session, regrade)
         audit.record(session, actor, "regrade", assignment=assignment)
         people = {person.login: person for person in session.exec(select(Person))}
         for change in view.changes:
@@ -124,15 +124,9 @@ def _require(session: Session, id: int) -> Regrade:
 
 def _forget(session: Session, regrade: Regrade) -> None:
     session.exec(delete(Result).filter_by(proposed_by=regrade.id))
-    session.exec(_proposed_keys(regrade.assignment).values(proposed_key=None))
+    session.exec(delete(ProposedKey).filter_by(regrade_id=regrade.id))
     session.delete(regrade)
     session.flush()
-
-
-def _proposed_keys(assignment: str) -> Update:
-    """Flags compare results with keys, so the two change together or not at all."""
-    is_proposed = col(Instance.proposed_key).is_not(None)
-    return update(Instance).filter_by(assignment=assignment).where(is_proposed)
 
 
 def _preview(session: Session, regrade: Regrade) -> RegradeView:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from anyio.to_thread import run_sync
-from sqlmodel import col, select, update
+from sqlmodel import col, select
 
 from gengrader import result as graded
 from genserver.course.catalog import Catalog
@@ -15,7 +15,7 @@ from genserver.grading.pool import GradingFault, Pool
 from genserver.grading.running import student_seconds
 from genserver.regrading.regrades import to_regrade
 from genserver.storage.database import Database
-from genserver.storage.models import Instance, Regrade, Result, Submission
+from genserver.storage.models import ProposedKey, Regrade, Result, Submission
 from genserver.submissions.records import as_row, load_job
 
 _BATCH = 16
@@ -100,8 +100,7 @@ def _propose(database: Database, id: int, batch: list[Submission], outcomes: lis
                 regrade.failures += 1
                 continue
             result, key = outcome
-            theirs = update(Instance).filter_by(id=submission.instance_id)
-            session.exec(theirs.values(proposed_key=key))
+            session.merge(ProposedKey(regrade_id=id, instance_id=submission.instance_id, key=key))
             new = Result(**as_row(session, submission.id, result))
             old = session.get(Result, submission.result_id) if submission.result_id else None
             if old is None or (old.checks, old.message) != (new.checks, new.message):

@@ -51,6 +51,7 @@ class Person(Numbered, table=True):
     password_hash: str | None = None
     is_active: bool = True  # Someone who was dropped keeps their work, but cannot get in.
     mailed_at: datetime | None = None  # When an invitation last went out.
+    role_by_hand: bool = False  # Then an LMS does not change it.
 
     @property
     def is_staff(self) -> bool:
@@ -87,7 +88,6 @@ class Instance(Numbered, table=True):
     seed: int = Field(sa_type=BigInteger)
     parameters: str
     key: dict[str, float] = Field(default_factory=dict, sa_type=JSON)  # Only for finding copies.
-    proposed_key: dict[str, float] | None = Field(default=None, sa_type=JSON(none_as_null=True))
     arrays: bytes  # Last, so that SQLite reads the other columns without passing over it.
 
     @property
@@ -129,12 +129,25 @@ class SubmittedFile(SQLModel, table=True):
     sha256: str = Field(foreign_key="blob.sha256", index=True)
 
 
+class Draft(SQLModel, table=True):
+    """One field of the answer form, typed or chosen but not submitted."""
+
+    instance_id: int = Field(foreign_key="instance.id", primary_key=True)
+    field: str = Field(primary_key=True)
+    # The name of a chosen file. Empty for typed text, which `content` holds as UTF-8.
+    file_name: str = Field(default="", primary_key=True)
+    person_id: int = Field(foreign_key="person.id", index=True)
+    saved_at: datetime = Field(default_factory=now)
+    content: bytes
+
+
 class Regrade(Numbered, table=True):
     """A regrade that is running, or whose preview awaits a decision."""
 
     __table_args__ = _NEVER_REUSE_IDS
 
-    assignment: str = Field(unique=True)
+    assignment: str
+    revision: str = ""  # Of the code that grades it.
     started_at: datetime = Field(default_factory=now)
     by_command: bool  # The command grades it, with the code as it is on disk; else the server does.
     done_up_to: int = 0  # A submission's id, so that it goes on from there after a restart.
@@ -144,6 +157,16 @@ class Regrade(Numbered, table=True):
     @property
     def is_ready(self) -> bool:
         return self.done_up_to >= self.last_submission_id
+
+
+class ProposedKey(SQLModel, table=True):
+    """Flags compare results with keys, so a regrade changes the two together or not at all."""
+
+    __tablename__ = "proposed_key"
+
+    regrade_id: int = Field(foreign_key="regrade.id", primary_key=True)
+    instance_id: int = Field(foreign_key="instance.id", primary_key=True)
+    key: dict[str, float] = Field(sa_type=JSON)
 
 
 class Result(Numbered, table=True):
@@ -209,6 +232,7 @@ class Mark(Numbered, table=True):
     sha256: str
     items: list[int] = Field(default_factory=list, sa_type=JSON)
     adjustment: int = 0
+    from_full: bool = False  # It counts down from the question's points, and not up from 0.
     comment: str = ""
     marker: str | None = None  # As `AuditEntry.actor`.
     marked_at: datetime = Field(default_factory=now)
