@@ -1,7 +1,10 @@
 """A refusal as a page."""
 
+from urllib.parse import urlencode
+
 from fastapi import Request, Response
 
+from genserver.edits import Outdated
 from genserver.errors import Refusal
 from genserver.pages.formats import url
 from genserver.pages.rendering import go_to, page
@@ -22,4 +25,16 @@ def error_page(request: Request, refusal: Refusal) -> Response:
         if name.startswith(_TYPED) and value.strip()
     ]
     elsewhere = {} if request.method == "GET" else {"here": "/"}
-    return page(request, "error.html", refusal.status, refusal=refusal, typed=typed, **elsewhere)
+    shown = {"refusal": refusal, "typed": typed, "again": _again(request, refusal)}
+    return page(request, "error.html", refusal.status, **shown, **elsewhere)
+
+
+def _again(request: Request, refusal: Refusal) -> dict[str, object] | None:
+    """The same form once more, to replace the newer change that its user is now shown."""
+    if not isinstance(refusal, Outdated):
+        return None
+    form = request.state.form
+    return {
+        "fields": [pair for pair in form.fields if pair[0] != "overwrite"],
+        "overwrite": urlencode(form.overwriting() | refusal.current),
+    }

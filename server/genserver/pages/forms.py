@@ -7,12 +7,14 @@ from urllib.parse import parse_qsl
 from fastapi import Depends, Request
 
 from gengrader.text import Text
+from genserver.edits import Edit
 from genserver.errors import invalid
 from genserver.inputs import SomeChange, change_from
 from genserver.web.body_limit import allow_upload
 from genserver.web.multipart import Upload, is_multipart, read_parts
 
 MAX_FIELDS = 1000
+_WAS = "was:"
 
 _TOO_MANY_FIELDS = Text(
     "The form is over the limit of {limit:,} fields.",
@@ -43,6 +45,17 @@ class Form:
         if not self.files(name):
             raise invalid(_NO_FILE)
         return self.files(name)[0]
+
+    def edits(self) -> dict[str, Edit]:
+        """The fields that differ from what `parts.was` says they showed."""
+        shown = {name[len(_WAS) :]: was for name, was in self.fields if name.startswith(_WAS)}
+        typed = {name: ",".join(self.all(name)) for name in shown}
+        seen = shown | self.overwriting()
+        return {name: Edit(seen[name], typed[name]) for name in shown if typed[name] != shown[name]}
+
+    def overwriting(self) -> dict[str, str]:
+        """What its user has since been shown of a newer change, and has chosen to replace."""
+        return dict(parse_qsl(self["overwrite"], keep_blank_values=True))
 
     def change(self, kind: type[SomeChange], **worked_out: Any) -> SomeChange:
         """From the fields of the same names. One that was left empty is not given."""
