@@ -8,6 +8,7 @@ from genserver.api.replies import FILE_REPLY, FilledExport, filled_export
 from genserver.api.uploads import FILE_DESCRIPTION, SentFile
 from genserver.gradebook import exports
 from genserver.gradebook.breakdown import QuestionRow, question_table
+from genserver.gradebook.lms_export import into_lms_export
 from genserver.gradebook.outcomes import OutcomeRow, outcome_table
 from genserver.gradebook.overrides import OverrideChange, override
 from genserver.gradebook.points import Points, as_points_or_none
@@ -62,7 +63,7 @@ def fill_lms_export(
     column: Annotated[list[str] | None, Query(description="ASSIGNMENT=HEADING")] = None,
 ) -> FilledExport:
     """Staff: the LMS's own grade export, with the grades filled in."""
-    filled = exports.into_lms_export(server.database, server.catalog, export, read_pairs(column))
+    filled = into_lms_export(server.database, server.catalog, export, read_pairs(column))
     return filled_export(filled, language)
 
 

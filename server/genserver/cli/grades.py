@@ -65,7 +65,7 @@ def grades(
     wants_json: bool,
 ) -> None:
     from genserver.course.catalog import faults_in
-    from genserver.gradebook.exports import into_lms_export
+    from genserver.gradebook.lms_export import into_lms_export
     from genserver.inputs import read_pairs
     from genserver.submissions.summaries import errors_by_assignment
 

@@ -32,6 +32,7 @@ _STANDINGS = select(
         ),
     )
 )
+UNFINISHED = ("queued", "awaiting_marking")
 _NOTHING = ("not_submitted", None, 0)
 
 

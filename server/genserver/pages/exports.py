@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from pydantic_core import to_json
 
 from genserver.gradebook import exports
+from genserver.gradebook.lms_export import into_lms_export
 from genserver.operations.download import backup_download
 from genserver.pages.forms import Posted
 from genserver.pages.rendering import page
@@ -38,7 +39,7 @@ def export_grades(
 def fill_lms_export(visit: Staff, form: Posted) -> Response:
     targets = {id: heading for id in visit.catalog if (heading := form[f"column:{id}"].strip())}
     export = form.file("export").content
-    filled = exports.into_lms_export(visit.database, visit.catalog, export, targets)
+    filled = into_lms_export(visit.database, visit.catalog, export, targets)
     return page(
         visit.request, "exports.html", listings=visit.catalog, filled=filled, link=as_link(filled)
     )
