@@ -12,6 +12,7 @@ from genserver.pages.forms import Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Instructor, Staff, Visit
 from genserver.people import accounts, links, personal_data, roster, tokens
+from genserver.searching import matches
 from genserver.sheets.roster import Roster
 from genserver.web.downloads import download
 
@@ -48,15 +49,8 @@ class Student(Change):
 
 @router.get("/people")
 def people(visit: Staff, q: str = "") -> Response:
-    words, everyone = tidy(q).casefold().split(), accounts.everyone(visit.database)
-    found = [
-        each
-        for each in everyone
-        if all(
-            word in f"{each.id} {each.name} {each.email} {each.section}".casefold()
-            for word in words
-        )
-    ]
+    everyone = accounts.everyone(visit.database)
+    found = [each for each in everyone if matches(q, each.id, each.name, each.email, each.section)]
     found.sort(key=lambda each: each.role == "student")
     return page(visit.request, "people.html", people=found, q=q)
 
