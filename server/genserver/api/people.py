@@ -8,7 +8,7 @@ from genserver.api.replies import FILE_REPLY, FilledExport, filled_export
 from genserver.api.uploads import FILE_DESCRIPTION, SentFile
 from genserver.gradebook.status import AssignmentStatus, status_of
 from genserver.inputs import Change, Line, read_pairs
-from genserver.people import accounts, invitations, links, personal_data, roster, tokens
+from genserver.people import accounts, invitations, links, personal_data, renaming, roster, tokens
 from genserver.sheets.roster import read_roster
 from genserver.storage.models import Person
 from genserver.submissions import views
@@ -29,6 +29,13 @@ class NewStaff(Change):
     name: Line
     role: accounts.StaffRole
     email: Line = ""
+
+
+class NewId(Change):
+    """`merge` agrees to take in a record under the new id that has work of its own."""
+
+    id: Line
+    merge: bool = False
 
 
 class Invitees(Change):
@@ -74,7 +81,8 @@ def import_roster(
 def add_staff(new: NewStaff, server: TheServer, caller: Instructor) -> accounts.PersonView:
     """Instructors: add a member of staff, or change their role."""
     with server.database.writing() as session:
-        added = accounts.add_staff(session, caller, new.id, new.name, new.role, new.email)
+        email = new.given().get("email")
+        added = accounts.add_staff(session, caller, new.id, new.name, new.role, email)
     return accounts.view_of(server.database, added)
 
 
@@ -123,6 +131,14 @@ def list_their_submissions(
 ) -> list[views.ResultView]:
     """Staff: one person's results, oldest first."""
     return views.history(server.database, server.catalog, caller, person, assignment, language)
+
+
+@router.post("/people/{id:path}/rename")
+def rename(
+    id: str, new: NewId, server: TheServer, caller: Instructor, dry_run: bool = False
+) -> renaming.Renaming:
+    """Instructors: correct their id. Their work, grades and sign-in stay theirs."""
+    return renaming.rename(server.database, caller, id, new.id, merge=new.merge, dry_run=dry_run)
 
 
 @router.post("/people/{id:path}/drop", status_code=204)

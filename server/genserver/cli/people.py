@@ -1,16 +1,19 @@
 """The commands about students and staff."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import click
 
 from genserver.cli.options import data_option, dry_run_option, json_option, open_database
-from genserver.cli.terminal import say, show_json, show_note, show_table
+from genserver.cli.terminal import LANGUAGE, say, show_json, show_note, show_table
 
 if TYPE_CHECKING:
     from genserver.people.roster import RosterChange
+    from genserver.people.sections import GradeEffect
+    from genserver.storage.database import Database
 
 _KINDS = {
     "added": say("added", "추가"),
@@ -20,6 +23,7 @@ _KINDS = {
     "absent": say("not in the file, and kept", "파일에 없으나 유지"),
     "unchanged": say("unchanged", "그대로"),
 }
+_UNSAVED = say("Dry run: nothing was saved.", "미리 보기이므로 저장하지 않았습니다.")
 
 _ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 
@@ -162,7 +166,13 @@ def staff() -> None:
 @click.option(
     "--role", required=True, type=click.Choice(["instructor", "ta"], case_sensitive=False)
 )
-@click.option("--email", help=say("For their invitation.", "초대 메일을 받을 주소."))
+@click.option(
+    "--email",
+    help=say(
+        "For their invitation. An empty one clears it.",
+        "초대 메일을 받을 주소. 비워서 주면 지웁니다.",
+    ),
+)
 @data_option
 def add_staff(id: str, name: str, role: Literal["instructor", "ta"], email: str | None) -> None:
     from genserver.people import accounts
@@ -189,13 +199,73 @@ staff.add_command(drop)
 
 @click.group(
     help=say(
-        "Export, erase or sign out one person.",
-        "한 사람의 자료를 내보내거나 지우고, 로그인을 끊습니다.",
+        "Rename, export, erase or sign out one person.",
+        "한 사람의 ID를 고치고, 자료를 내보내거나 지우고, 로그인을 끊습니다.",
     )
 )
 @data_option
 def person() -> None:
     pass
+
+
+@person.command(
+    help=say(
+        "Correct an id. Their work, grades and sign-in stay theirs. An empty record under NEW is "
+        "absorbed.",
+        "ID를 고칩니다. 제출물, 성적, 로그인은 그대로 유지됩니다. NEW로 등록된 빈 기록이 있으면 "
+        "하나로 합칩니다.",
+    )
+)
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--merge",
+    is_flag=True,
+    help=say(
+        "Take in a record under NEW that has work too. All the work of both is kept.",
+        "NEW로 등록된 기록에 과제 내역이 있어도 합칩니다. 양쪽 내역을 모두 보존합니다.",
+    ),
+)
+@dry_run_option
+@json_option
+@data_option
+def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> None:
+    from genserver.people import renaming
+
+    database = open_database()
+    outcome = renaming.rename(database, None, old, new, merge=merge, dry_run=dry_run)
+    if wants_json:
+        show_json(outcome)
+        return
+    click.echo(f"{outcome.old} -> {outcome.new}")
+    if other := outcome.absorbed:
+        taken_in = say("Takes in the record of {0} ({1}).", "함께 합치는 기록: {0}({1})")
+        click.echo(taken_in.format(other.name or outcome.new, other.work().pick(LANGUAGE)))
+    _show_grades(database, {outcome.new: outcome.grades})
+    click.echo(say("Renamed.", "ID를 바꿨습니다.") if outcome.done else _UNSAVED)
+
+
+def _show_grades(database: "Database", effects: Mapping[str, Sequence["GradeEffect"]]) -> None:
+    from genserver.policy.stored import course_zone
+    from genserver.policy.times import on_the_clock
+
+    with database.reading() as session:
+        zone = course_zone(session)
+    rows = [
+        [
+            id,
+            it.assignment,
+            it.before,
+            it.after,
+            it.kept_until and on_the_clock(it.kept_until, zone),
+        ]
+        for id, theirs in effects.items()
+        for it in theirs
+    ]
+    if rows:
+        heading = ["id", say("assignment", "과제"), say("grade before", "이전 성적")]
+        heading += [say("grade after", "새 성적"), say("keeps an extension until", "유지되는 연장")]
+        show_table([heading, *rows])
 
 
 @person.command(

@@ -11,16 +11,33 @@ from genserver import audit
 from genserver.errors import Refusal, invalid, not_found
 from genserver.inputs import MAX_FIELD_LENGTH, tidy
 from genserver.people import tokens
+from genserver.sheets.fields import id_fault, is_address
 from genserver.storage.database import Database
 from genserver.storage.models import Identity, Person
 
 StaffRole = Literal["instructor", "ta"]
+# An id; or, from a page, the `Person.id` of whom it showed, which never passes to anyone else.
+Who = str | int
 IS_ENROLLED = (col(Person.role) == "student", col(Person.is_active))
 _HAS_IDENTITY = exists().where(col(Identity.person_id) == Person.id)
 
 _UNKNOWN = Text(
     "No one has the id `{login}`. See the roster.",
     "ID가 `{login}`인 사람이 없습니다. 명단을 확인하세요.",
+)
+_GONE = Text(
+    "Nothing was changed, because this person has been erased, or merged into another record, "
+    "since you opened the page. See the list of people.",
+    "페이지를 연 뒤에 이 사람이 삭제되었거나 다른 기록에 합쳐져서 아무것도 바꾸지 않았습니다. "
+    "구성원 목록을 확인하세요.",
+)
+_BAD_ID = Text(
+    "`{login}` cannot be an id. Write a student number or a user name, without spaces.",
+    "ID로 쓸 수 없습니다: `{login}`. 학번이나 사용자 이름을 공백 없이 입력하세요.",
+)
+_BAD_ADDRESS = Text(
+    "`{email}` is not an e-mail address. Write one like name@example.edu, or leave it empty.",
+    "이메일 주소가 아닙니다: `{email}`. name@example.edu 같은 형식으로 쓰거나 비워 두세요.",
 )
 _NOT_A_STUDENT = Text("`{login}` is staff, not a student.", "학생이 아니라 교직원입니다: `{login}`")
 _DROPPED = Text(
@@ -60,10 +77,10 @@ def find(session: Session, login: str) -> Person | None:
     return session.exec(select(Person).where(Person.login == tidy(login))).first()
 
 
-def require(session: Session, login: str) -> Person:
-    if person := find(session, login):
+def require(session: Session, who: Who) -> Person:
+    if person := find(session, who) if isinstance(who, str) else session.get(Person, who):
         return person
-    raise not_found(_UNKNOWN.format(login=quoted(login)))
+    raise not_found(_UNKNOWN.format(login=quoted(who)) if isinstance(who, str) else _GONE)
 
 
 def require_student(session: Session, login: str) -> Person:
@@ -135,9 +152,23 @@ def keep_an_instructor(session: Session, leaving: Person) -> None:
         raise invalid(_LAST_INSTRUCTOR.format(login=leaving.login))
 
 
+def checked_id(typed: str) -> str:
+    """For a new id. One that is stored already stays usable, whatever it looks like."""
+    login = tidy(typed)
+    if id_fault(login) or len(login) > MAX_FIELD_LENGTH:
+        raise invalid(_BAD_ID.format(login=quoted(login or " ")))
+    return login
+
+
+def check_address(email: str) -> None:
+    if email and not (is_address(email) and len(email) <= MAX_FIELD_LENGTH):
+        raise invalid(_BAD_ADDRESS.format(email=quoted(email)))
+
+
 def change_details(session: Session, person: Person, new: Mapping[str, object]) -> None:
-    if person.mailed_at and new.get("email", person.email) != person.email:
-        # The link may lie in a stranger's inbox.
+    """A section is changed by `sections.move`."""
+    if person.id and new.get("email", person.email) != person.email:
+        # A link may lie in a stranger's inbox, whether we mailed it or staff did.
         tokens.revoke_all(session, person, "link")
     session.add(person.sqlmodel_update(dict(new)))
 
@@ -150,16 +181,22 @@ def add_staff(
     role: StaffRole,
     email: str | None = None,
 ) -> Person:
-    """Adding someone again changes their details, and lets them back in."""
-    login, name, email = tidy(login), tidy(name), email and tidy(email)[:MAX_FIELD_LENGTH]
+    """Adding someone again changes their details, and lets them back in.
+
+    With no `email`, their address stays. An empty one clears it.
+    """
+    login, name = tidy(login), tidy(name)
     if not all(0 < len(field) <= MAX_FIELD_LENGTH for field in (login, name)):
         raise invalid(_BAD_FIELDS)
-    person = find(session, login) or Person(login=login, role=role)
+    person = find(session, login) or Person(login=checked_id(login), role=role)
     if not person.is_staff:
         raise invalid(_IS_A_STUDENT.format(login=login))
     if role != "instructor":
         keep_an_instructor(session, person)
-    after = {"name": name, "role": role, "is_active": True} | ({"email": email} if email else {})
+    after = {"name": name, "role": role, "is_active": True}
+    if email is not None and tidy(email) != person.email:
+        check_address(tidy(email))
+        after["email"] = tidy(email)
     before = person.model_dump(include=set(after)) if person.id else {}
     person.role_by_hand |= before.get("role") != role
     change_details(session, person, after)

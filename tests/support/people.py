@@ -1,0 +1,42 @@
+"""Looking at people, and giving them what no route gives."""
+
+import contextlib
+
+from sqlmodel import select
+
+from genserver.people import accounts
+from genserver.storage.models import Draft, Instance
+from genserver.storage.opening import connect
+from support import loopback
+
+PASSWORD = "a sample password"
+
+
+def listed(term, login):
+    """None if no one has the id."""
+    return next((each for each in term.ta.send("GET", "/people") if each["id"] == login), None)
+
+
+def link_for(staff, person):
+    return staff.send("POST", "/invitations", {"ids": [person.login]})[0]["link"]
+
+
+def set_password(staff, person, password=PASSWORD):
+    assert loopback.post(link_for(staff, person), data={"password": password}).status_code == 303
+
+
+def sign_in(person, password=PASSWORD):
+    return person.request("POST", "/tokens", json={"id": person.login, "password": password})
+
+
+def imported(term, text, query="", status=None):
+    return term.instructor.send("POST", f"/roster?{query}", content=text, status=status)
+
+
+def add_draft(term, student, field, content, file_name=""):
+    student.handout("quiz")
+    with contextlib.closing(connect(term.settings)) as database, database.writing() as session:
+        person = accounts.require(session, student.login)
+        graded = select(Instance.id).filter_by(person_id=person.id, assignment="quiz", number=0)
+        whose = {"person_id": person.id, "instance_id": session.exec(graded).one()}
+        session.add(Draft(field=field, file_name=file_name, content=content, **whose))
