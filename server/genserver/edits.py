@@ -5,6 +5,7 @@ it with the field's present text, in its own transaction.
 """
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from gengrader.text import Text, join, quoted
@@ -26,6 +27,9 @@ class Field(NamedTuple):
 
 Edits = Mapping[str, Edit]
 Fields = Mapping[str, Field]
+NO_EDITS: Edits = MappingProxyType(
+    {}
+)  # A route or a command names what it changes, and saw nothing.
 
 _CHANGED = Text(
     "Nothing was saved, because someone has changed this since you opened the page. It is now: "

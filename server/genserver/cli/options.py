@@ -83,10 +83,12 @@ def load_settings() -> "Settings":
 
 
 def open_database() -> "Database":
+    from genserver.gradebook.standings import update_after_upgrade
     from genserver.storage.opening import connect
 
     database = connect(load_settings())
     click.get_current_context().call_on_close(database.close)
+    update_after_upgrade(database)
     return database
 
 

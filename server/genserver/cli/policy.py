@@ -138,12 +138,17 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
     "--until",
     metavar="T",
     help=say(
-        "Their due time, and their closing time if that is earlier.",
-        "새 마감. 접수 종료가 더 이르면 함께 늦춥니다.",
+        "Their due time. Their closing time moves as far.",
+        "새 마감. 접수 종료도 같은 만큼 늦춥니다.",
     ),
 )
 @click.option(
-    "--extra-attempts", type=int, metavar="N", help=say("Beyond the policy's.", "더 줄 제출 횟수.")
+    "--extra-attempts",
+    type=int,
+    metavar="N",
+    help=say(
+        "Beyond the policy's and their section's.", "더 줄 제출 횟수. 분반에 준 횟수와 합산됩니다."
+    ),
 )
 @click.option(
     "--section", is_flag=True, help=say("ID is a section's name.", "ID를 분반 이름으로 봅니다.")
@@ -152,12 +157,7 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
 @data_option
 def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
     from genserver.policy import extensions
-    from genserver.policy.policies import all_policies
 
-    if options["until"] is None and options["extra_attempts"] is None:
-        raise click.UsageError(
-            say("Give --until or --extra-attempts.", "--until이나 --extra-attempts를 지정하세요.")
-        )
     database, catalog = open_course()
     adopt_timezone(database)
     change = change_from(
@@ -165,15 +165,6 @@ def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
     )
     given = extensions.extend(database, catalog, None, assignment, change)
     _show_with_times(database, [_SETTING, *map(list, given)])
-    rules = all_policies(database, catalog)[assignment]
-    deadline = rules.due or rules.closes
-    if given.until and (deadline is None or given.until <= deadline):
-        show_note(
-            say(
-                "This changes nothing yet: the assignment has no earlier deadline.",
-                "이 과제에는 그보다 이른 기한이 없어 지금은 달라지는 것이 없습니다.",
-            )
-        )
 
 
 def _show_with_times(database: "Database", rows: list[list[Any]]) -> None:

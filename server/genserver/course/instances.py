@@ -2,16 +2,17 @@
 
 import math
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from anyio.to_thread import run_sync
-from sqlmodel import Session, bindparam, func, select
+from sqlmodel import Session, bindparam, col, func, select
 
 from gengrader.instance import StoredInstance
 from gengrader.text import Text
 from genserver.errors import Refusal, not_found, too_often
 from genserver.grading import jobs
 from genserver.grading.pool import Pool
+from genserver.policy.gates import require_still_here
 from genserver.storage.database import Database
 from genserver.storage.models import Instance, Person, now
 from genserver.submissions.limits import MAX_INSTANCES_PER_DAY, MAX_PER_MINUTE
@@ -52,6 +53,7 @@ async def graded_instance(
 
     def keep(drawn: jobs.Drawn) -> Instance:
         with database.writing() as session:
+            require_still_here(session, person.id)
             # Of two first requests at once, the first to be stored counts.
             return session.exec(_GRADED, params=whose).first() or _add(
                 session, person, job, drawn, 0
@@ -72,6 +74,7 @@ async def new_practice_instance(
 
     def keep(drawn: jobs.Drawn) -> Instance:
         with database.writing() as session:
+            require_still_here(session, person.id)
             _check_rate(session, person)  # Again, or requests sent together would all pass.
             last = session.exec(
                 _LAST_NUMBER, params={"person": person.id, "assignment": assignment}
@@ -109,6 +112,16 @@ def issued_instance(database: Database, person: Person, assignment: str) -> Inst
     """The graded one, if it has been drawn."""
     with database.reading() as session:
         return session.exec(_GRADED, params={"person": person.id, "assignment": assignment}).first()
+
+
+def practice_instances(
+    database: Database, person: Person, assignment: str
+) -> list[tuple[int, str, datetime]]:
+    """Each one's number, label and time of issue, newest first."""
+    theirs = select(Instance.number, Instance.label, Instance.issued_at).where(*_ARE_THEIRS)
+    query = theirs.where(Instance.number > 0).order_by(col(Instance.number).desc())
+    with database.reading() as session:
+        return list(session.exec(query, params={"person": person.id, "assignment": assignment}))
 
 
 def visible_instance(database: Database, viewer: Person, label: str) -> Instance:

@@ -4,12 +4,14 @@ from sqlmodel import Session, bindparam, col, delete, insert, select, update
 
 from genserver.gradebook.tally import Tally, Work, tally
 from genserver.gradebook.work import load_work, work_of
-from genserver.storage.models import Standing
+from genserver.storage.database import Database
+from genserver.storage.models import Remembered, Standing
 
 _FORGET_ALL = delete(Standing).where(col(Standing.assignment) == bindparam("its"))
 _FORGET_ONE = _FORGET_ALL.where(col(Standing.person_id) == bindparam("person"))
 _CHANGE = update(Standing).filter_by(assignment=bindparam("its"), person_id=bindparam("person"))
 _KEEP = insert(Standing)
+_STALE = "stale_standings"
 
 
 def update_standing(
@@ -39,6 +41,16 @@ def update_standings(session: Session, assignment: str) -> None:
 def update_every_standing(session: Session) -> None:
     for assignment in session.exec(select(Standing.assignment).distinct()).all():
         update_standings(session, assignment)
+
+
+def update_after_upgrade(database: Database) -> None:
+    """A migration that changes the rules of grading leaves a note, since it cannot apply them."""
+    with database.reading() as session:
+        if session.get(Remembered, _STALE) is None:
+            return
+    with database.writing() as session:
+        update_every_standing(session)
+        session.exec(delete(Remembered).filter_by(key=_STALE))
 
 
 def _fields(work: Work, standing: Tally) -> dict[str, object]:

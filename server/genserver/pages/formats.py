@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from markupsafe import Markup, escape
 
 from gengrader.text import Text
+from genserver.policy.times import end_of
 from genserver.storage.models import now
 
 _WEEKDAYS = {"en": "Mon Tue Wed Thu Fri Sat Sun".split(), "ko": list("월화수목금토일")}
@@ -48,12 +49,8 @@ def when(moment: datetime, zone: ZoneInfo, language: str) -> str:
 
 def from_now(moment: datetime, language: str) -> str:
     """Rounded down, so that no one counts on time that they do not have. Empty once it is past."""
-    seconds = (moment - now()).total_seconds()
+    seconds = (end_of(moment) - now()).total_seconds()
     for least, unit, words in _UNITS:
         if seconds >= least:
             return words.format(count=int(seconds // unit)).pick(language)
     return ""
-
-
-def for_input(moment: datetime | None, zone: ZoneInfo) -> str:
-    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M}" if moment else ""

@@ -1,22 +1,44 @@
 """More time, or more attempts, for a student or a section."""
 
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+import pydantic
 from sqlmodel import Session, col, select
 
 from gengrader.text import Text
 from genserver import audit
 from genserver.course.catalog import Catalog, require_assignment
+from genserver.edits import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.errors import invalid, not_found
 from genserver.gradebook.standings import update_standing, update_standings
 from genserver.inputs import Change, Line, Remark
 from genserver.people import accounts
-from genserver.policy.stored import course_zone
-from genserver.policy.times import read_time
+from genserver.policy.stored import course_zone, policy_and_zone
+from genserver.policy.times import end_of, on_the_clock, read_time, time_field, zone_field
 from genserver.storage.database import Database
 from genserver.storage.models import Extension, Person
 
+_GIFTS = {"until", "extra_attempts"}
+
+_EMPTY = Text(
+    "This extension gives nothing, so nothing was saved. Give a new time, or extra attempts.",
+    "연장되는 내용이 없어 저장하지 않았습니다. 새 마감이나 추가 제출 횟수를 입력하세요.",
+)
+_TOO_EARLY = Text(
+    "This extension gives nothing, so it was not saved: {until} is not after the deadline, "
+    "{deadline}.",
+    "새 마감 {until}이 원래 기한 {deadline}보다 늦지 않아, 연장되는 것이 없으므로 저장하지 않았습니다.",
+)
+_NO_DEADLINE = Text(
+    "This extension gives nothing, so it was not saved: the assignment has no deadline. Set one "
+    "first.",
+    "기한이 없는 과제여서 연장되는 것이 없으므로 저장하지 않았습니다. 먼저 마감을 정하세요.",
+)
+_NO_LIMIT = Text(
+    "Extra attempts give nothing, so this was not saved: the assignment has no limit of attempts.",
+    "제출 횟수에 제한이 없는 과제여서 늘어나는 것이 없으므로 저장하지 않았습니다.",
+)
 _FOR_WHOM = Text("Name either a student or a section.", "학생이나 분반 중 하나만 지정하세요.")
 _NO_SUCH_SECTION = Text(
     "No student is in the section `{section}`. The sections are: {sections}.",
@@ -24,7 +46,7 @@ _NO_SUCH_SECTION = Text(
 )
 
 
-class ExtensionView(BaseModel):
+class ExtensionView(pydantic.BaseModel):
     student: str | None
     section: str | None
     until: datetime | None
@@ -37,7 +59,7 @@ class ExtensionChange(Change):
     student: Line | None = None
     section: Line | None = None
     until: Line | None = None
-    extra_attempts: int = Field(default=0, ge=0, le=10_000)
+    extra_attempts: int = pydantic.Field(default=0, ge=0, le=10_000)
     reason: Remark = ""
 
 
@@ -48,44 +70,80 @@ def extensions_of(database: Database, assignment: str) -> list[ExtensionView]:
         return [ExtensionView(student=login, **dict(each)) for each, login in session.exec(query)]
 
 
+def extension_fields(extension: ExtensionView | None, zone: ZoneInfo) -> Fields:
+    until, attempts = (extension.until, extension.extra_attempts) if extension else (None, 0)
+    return {
+        "until": time_field(Text("until", "새 마감"), until, zone),
+        "extra_attempts": Field(Text("extra attempts", "추가 제출 횟수"), str(attempts or "")),
+        **zone_field(zone),
+    }
+
+
 def extend(
     database: Database,
     catalog: Catalog,
     actor: audit.Actor,
     assignment: str,
     change: ExtensionChange,
+    edits: Edits = NO_EDITS,
 ) -> ExtensionView:
     require_assignment(catalog, assignment)
     if bool(change.student) == bool(change.section):
         raise invalid(_FOR_WHOM)
     with database.writing() as session:
+        zone, given = course_zone(session), change.given()
         person = accounts.require_student(session, change.student) if change.student else None
         extension = _found_or_new(session, assignment, person, change.section or None)
-        before = extension.model_dump(include={"until", "extra_attempts"})
-        if "until" in change.given():
-            extension.until = read_time(change.until, course_zone(session), day_ends=True)
-        if "extra_attempts" in change.given():
+        before = ExtensionView(student=person.login if person else None, **dict(extension))
+        require_current(edits, extension_fields(before, zone))
+        if "until" in given:
+            extension.until = read_time(change.until, zone, day_ends=True)
+        if "extra_attempts" in given:
             extension.extra_attempts = change.extra_attempts
-        after = extension.model_dump(include={"until", "extra_attempts", "section"})
+        after = ExtensionView(student=before.student, **dict(extension))
+        if not given.keys() & _GIFTS or (extension.id is None and after == before):
+            raise invalid(_EMPTY)
+        _require_gain(session, assignment, before, after)
         if extension.until or extension.extra_attempts:
             session.add(extension)
-        elif extension.id:
+        else:
             session.delete(extension)
-        about = {"before": before, "after": after}
         audit.record(
             session,
             actor,
             "extension",
             person=person,
             assignment=assignment,
+            before=before.model_dump(include=_GIFTS),
+            after=after.model_dump(include=_GIFTS | {"section"}),
             reason=change.reason,
-            **about,
         )
         if person:
             update_standing(session, assignment, person.id)
         else:
             update_standings(session, assignment)
-    return ExtensionView(student=person.login if person else None, **after)
+    return after
+
+
+def _require_gain(
+    session: Session,
+    assignment: str,
+    before: ExtensionView,
+    after: ExtensionView,
+) -> None:
+    """Over the policy. A student's own time is worth having beside their section's, which may go."""
+    policy, zone = policy_and_zone(session, assignment)
+    if after.until and after.until != before.until:
+        deadline = policy.due or policy.closes
+        if deadline is None:
+            raise invalid(_NO_DEADLINE)
+        if end_of(after.until) <= end_of(deadline):
+            times = {"until": after.until, "deadline": deadline}
+            raise invalid(
+                _TOO_EARLY.format(**{n: on_the_clock(at, zone) for n, at in times.items()})
+            )
+    elif after.extra_attempts > before.extra_attempts and not policy.attempts:
+        raise invalid(_NO_LIMIT)
 
 
 def _found_or_new(

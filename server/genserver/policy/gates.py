@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlmodel import Session
+from sqlmodel import Session, bindparam, select
 
 from gengrader.text import Text
 from genserver.course.catalog import Catalog, Listing, require_working
@@ -13,6 +13,12 @@ from genserver.policy.times import on_the_clock
 from genserver.storage.database import Database
 from genserver.storage.models import Person, now
 
+_PERSON = select(Person.id).where(Person.id == bindparam("id"))
+
+_GONE = Text(
+    "Your account no longer exists, so nothing was stored.",
+    "계정이 삭제되어 아무것도 저장하지 않았습니다.",
+)
 _NOT_YET = Text("This assignment opens at {time}.", "이 과제는 {time}에 열립니다.")
 _CLOSED = Text(
     "This assignment closed at {time}, so the submission was not accepted. Ask your instructor if "
@@ -21,8 +27,8 @@ _CLOSED = Text(
     "문의하세요.",
 )
 _NO_ATTEMPTS = Text(
-    "You have used all {attempts} attempts. Your best submission counts.",
-    "제출 횟수 {attempts}회를 모두 사용했습니다. 가장 높은 점수가 성적이 됩니다.",
+    "You have no attempt left: the limit is {attempts}. Ask your instructor if you need another.",
+    "제출 횟수 {attempts}회를 모두 사용했습니다. 더 필요하면 담당 교수자에게 문의하세요.",
 )
 
 
@@ -47,6 +53,12 @@ def require_opened(database: Database, catalog: Catalog, person: Person, id: str
             opens = on_the_clock(policy.opens, course_zone(session))
             raise Refusal(409, "not_open", _NOT_YET.format(time=opens))
         return listing
+
+
+def require_still_here(session: Session, person_id: int) -> None:
+    """They may have been erased since their request was let in."""
+    if session.connection().scalar(_PERSON, {"id": person_id}) is None:
+        raise Refusal(401, "bad_token", _GONE)
 
 
 def require_another_attempt(work: Work, at: datetime) -> None:

@@ -2,18 +2,20 @@
 
 import itertools
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+import pydantic
 
 from gengrader.text import Text
 from genserver import audit
 from genserver.course.catalog import Catalog, require_assignment, require_marked
+from genserver.edits import NO_EDITS, Edits, Field, Fields, require_current, tick
 from genserver.errors import invalid
 from genserver.gradebook.points import Points, as_points, as_thousandths
 from genserver.gradebook.standings import update_standings
 from genserver.inputs import Change, Line
 from genserver.policy.stored import course_zone, policies_of, policy_of
-from genserver.policy.times import read_time
+from genserver.policy.times import end_of, read_time, time_field, zone_field
 from genserver.storage.database import Database
 from genserver.storage.models import Policy
 
@@ -22,6 +24,17 @@ _TIMES = {
     "due": Text("due time", "마감 시각"),
     "closes": Text("closing time", "접수 종료 시각"),
 }
+_NUMBERS = {
+    "grace_minutes": Text("grace minutes", "유예 시간(분)"),
+    "late_penalty": Text("penalty a day", "하루 감점"),
+    "attempts": Text("attempts", "제출 횟수"),
+    "weight": Text("weight", "가중치"),
+}
+_TICKS = {
+    "hidden": Text("hidden", "숨김"),
+    "marks_released": Text("marks released", "채점 결과 공개"),
+}
+_FOR_COMPLETION = Text("for completion", "제출만 평가")
 _IN_THOUSANDTHS = ("late_penalty", "weight")
 
 _OUT_OF_ORDER = Text(
@@ -30,7 +43,7 @@ _OUT_OF_ORDER = Text(
 )
 
 
-class PolicyView(BaseModel):
+class PolicyView(pydantic.BaseModel):
     assignment: str
     opens: datetime | None
     due: datetime | None
@@ -50,13 +63,13 @@ class PolicyChange(Change):
     opens: Line | None = None
     due: Line | None = None
     closes: Line | None = None
-    grace_minutes: int = Field(default=0, ge=0, le=1440)
-    late_penalty: float = Field(default=0, ge=0, le=100)
-    attempts: int = Field(default=0, ge=0, le=10_000)
-    weight: float = Field(default=0, ge=0, le=1000)
+    grace_minutes: int = pydantic.Field(default=0, ge=0, le=1440)
+    late_penalty: float = pydantic.Field(default=0, ge=0, le=100)
+    attempts: int = pydantic.Field(default=0, ge=0, le=10_000)
+    weight: float = pydantic.Field(default=0, ge=0, le=1000)
     hidden: bool = False
     marks_released: bool = False
-    completion_only: list[Line] = Field(default=[])
+    completion_only: list[Line] = pydantic.Field(default=[])
 
 
 def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
@@ -64,8 +77,21 @@ def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
         return {id: _view(policy) for id, policy in policies_of(session, catalog).items()}
 
 
+def policy_fields(policy: PolicyView, zone: ZoneInfo) -> Fields:
+    times = {name: time_field(label, getattr(policy, name), zone) for name, label in _TIMES.items()}
+    numbers = {name: Field(label, str(getattr(policy, name))) for name, label in _NUMBERS.items()}
+    ticks = {name: tick(label, getattr(policy, name)) for name, label in _TICKS.items()}
+    for_completion = Field(_FOR_COMPLETION, ",".join(sorted(policy.completion_only)))
+    return {**times, **numbers, **ticks, **zone_field(zone), "completion_only": for_completion}
+
+
 def change_policy(
-    database: Database, catalog: Catalog, actor: audit.Actor, assignment: str, change: PolicyChange
+    database: Database,
+    catalog: Catalog,
+    actor: audit.Actor,
+    assignment: str,
+    change: PolicyChange,
+    edits: Edits = NO_EDITS,
 ) -> PolicyView:
     require_assignment(catalog, assignment)
     given = change.given()
@@ -73,11 +99,11 @@ def change_policy(
         require_marked(catalog, assignment, question)
     given |= {name: as_thousandths(given[name]) for name in _IN_THOUSANDTHS if name in given}
     with database.writing() as session:
-        zone = course_zone(session)
+        zone, policy = course_zone(session), policy_of(session, assignment)
+        before = _view(policy)
+        require_current(edits, policy_fields(before, zone))
         for name in _TIMES.keys() & given.keys():
             given[name] = read_time(given[name], zone, day_ends=name != "opens")
-        policy = policy_of(session, assignment)
-        before = _view(policy)
         after = _view(policy.sqlmodel_update(given))
         if after != before:
             _check_order(policy)
@@ -97,7 +123,7 @@ def change_policy(
 def _check_order(policy: Policy) -> None:
     times = [(words, at) for name, words in _TIMES.items() if (at := getattr(policy, name))]
     for (earlier, first), (later, second) in itertools.pairwise(times):
-        if second < first:
+        if end_of(second) < first:
             raise invalid(_OUT_OF_ORDER.format(earlier=earlier, later=later))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from genserver.gradebook.points import share
-from genserver.policy.times import days_late
+from genserver.policy.times import days_late, end_of, end_of_late_day
 from genserver.storage.models import Policy
 
 _WHOLE = 100_000  # 100%, in thousandths.
@@ -29,24 +29,37 @@ class Terms:
     attempts: int | None
 
     def is_closed(self, at: datetime) -> bool:
-        return self.closes is not None and self._graced(at) > self.closes
+        last = self.last_moment()
+        return last is not None and at > last
+
+    def last_moment(self, late_days: int | None = None) -> datetime | None:
+        """At which work is accepted; or at which it is no more than that many days late."""
+        if late_days is not None:
+            end = self.due and end_of_late_day(self.due, late_days, self.zone)
+        else:
+            end = self.closes and max(end_of(self.closes), end_of(self.due or self.closes))
+        return end and end + self._grace
 
     def late_days(self, at: datetime) -> int:
-        return days_late(self.due, self._graced(at), self.zone) if self.due else 0
+        return days_late(self.due, at - self._grace, self.zone) if self.due else 0
 
     def after_penalty(self, points: int, late_days: int) -> int:
         return share(points, max(_WHOLE - late_days * self.policy.late_penalty, 0), _WHOLE)
 
-    def _graced(self, at: datetime) -> datetime:
-        return at - timedelta(minutes=self.policy.grace_minutes)
+    @property
+    def _grace(self) -> timedelta:
+        return timedelta(minutes=self.policy.grace_minutes)
 
 
 def terms_of(policy: Policy, zone: ZoneInfo, extensions: Iterable[Granted] = ()) -> Terms:
-    """An extension only ever helps: of several times, the latest counts."""
+    """An extension only ever helps: the latest time counts, and extra attempts add up."""
     due, closes, extra_attempts = policy.due, policy.closes, 0
-    for extension in extensions:
-        if until := extension.until:
-            due, closes = due and max(due, until), closes and max(closes, until)
-        extra_attempts = max(extra_attempts, extension.extra_attempts)
+    # An extension moves the closing time as far as the due time, so the late window stays.
+    window = max(end_of(closes) - end_of(due), timedelta()) if due and closes else timedelta()
+    for until, more_attempts in extensions:
+        deadline = due or closes
+        if until and deadline and end_of(until) > end_of(deadline):
+            due, closes = due and until, closes and until + window
+        extra_attempts += more_attempts
     attempts = policy.attempts + extra_attempts if policy.attempts else None
     return Terms(policy, zone, due, closes, attempts)

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from gengrader.text import Text, quoted
+from genserver.edits import Field, Fields
 from genserver.errors import invalid
 
 _YEARS = range(1970, 3000)
@@ -72,12 +73,38 @@ def on_the_clock(moment: datetime, zone: ZoneInfo) -> str:
     return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
 
 
-def days_late(due: datetime, at: datetime, zone: ZoneInfo) -> int:
+def time_field(label: Text, moment: datetime | None, zone: ZoneInfo) -> Field:
+    if moment is None:
+        return Field(label, "")
+    return Field(
+        label, f"{moment.astimezone(zone):%Y-%m-%dT%H:%M}", Text(on_the_clock(moment, zone))
+    )
+
+
+def zone_field(zone: ZoneInfo) -> Fields:
+    """A typed time is read in the course's zone, which must be the one that its page named."""
+    return {"timezone": Field(Text("time zone", "시간대"), str(zone))}
+
+
+def end_of(deadline: datetime) -> datetime:
+    """Its last instant. "Due 23:59" is the whole of that minute, and 23:59:30 that whole second."""
+    if deadline.microsecond:
+        return deadline
+    return deadline.replace(second=deadline.second or 59, microsecond=999_999)
+
+
+def end_of_late_day(due: datetime, days: int, zone: ZoneInfo) -> datetime:
     """Each day ends at the due time's clock time, so one across a clock change is not 24 hours."""
-    if at <= due:
+    if not days:
+        return end_of(due)
+    return max(_readings(end_of(due).astimezone(zone) + timedelta(days=days)))
+
+
+def days_late(due: datetime, at: datetime, zone: ZoneInfo) -> int:
+    if at <= end_of(due):
         return 0
     days = max((at - due).days - 1, 1)
-    while at > max(_readings(due.astimezone(zone) + timedelta(days=days))):
+    while at > end_of_late_day(due, days, zone):
         days += 1
     return days
 
