@@ -9,6 +9,7 @@ from genserver.api.uploads import UPLOAD_DESCRIPTION, read_upload
 from genserver.submissions import views
 from genserver.submissions.handing_in import hand_in, result_within, wait_for
 from genserver.submissions.views import ResultView
+from genserver.web.arrival import arrival_of
 from genserver.web.context import Language, TheServer
 from genserver.web.downloads import zipped
 from genserver.web.turns import take_turn
@@ -40,7 +41,8 @@ async def submit(
     wait: Wait = 0,
 ) -> ResultView:
     """Answers only once the submission is stored."""
-    submission_id, is_new = await hand_in(server, caller, id, *await read_upload(request, caller))
+    files, label = await read_upload(request, caller)
+    submission_id, is_new = await hand_in(server, caller, id, files, label, arrival_of(request))
     if is_new:
         wait = await wait_for(server.queue.finished(submission_id), wait)
     else:

@@ -5,7 +5,8 @@ from genserver.course.catalog import edits_in, faults_in
 from genserver.lti.watching import lms_problems
 from genserver.operations.pool_problems import pool_problems
 from genserver.storage.disk import low_disk
-from genserver.submissions.summaries import errors_by_assignment, longest_wait
+from genserver.submissions.not_accepted import REPORTED_FOR
+from genserver.submissions.summaries import errors_by_assignment, failed_uploads, longest_wait
 from genserver.web.context import Server
 
 _LONG_WAIT_SECONDS = 300
@@ -26,6 +27,13 @@ _LONG_WAIT = Text(
     "A submission has waited {minutes} min to be graded. It is stored, and counts from its arrival.",
     "{minutes}분째 채점을 기다리는 제출물이 있습니다. 제출물은 저장되어 있으며 도착한 시각으로 인정됩니다.",
 )
+_FAILED_UPLOADS = Text(
+    "Uploads to {id} that the server failed to store in the last {days} days: {count}. Those "
+    "students were told so. Of them, these have sent nothing since: {ids}. The server's log has the "
+    "cause.",
+    "최근 {days}일 동안 {id} 과제에서 서버가 저장하지 못한 제출이 {count}건 있습니다. 학생에게는 "
+    "접수되지 않았다고 안내했습니다. 그 뒤로 다시 제출하지 않은 학생: {ids}. 원인은 서버 로그에 있습니다.",
+)
 _BACKUP_FAILED = Text("The scheduled backup failed: {why}", "예약 백업에 실패했습니다: {why}")
 
 
@@ -35,6 +43,7 @@ def problems(server: Server) -> list[Text]:
     errors = errors_by_assignment(server.database)
     found = [
         _CANNOT_STORE.format(why=condition.storage_fault) if condition.storage_fault else None,
+        *_failed_uploads(server),
         *pool_problems(server.pool),
         *server.queue.problems(),
         *faults_in(server.catalog),
@@ -46,3 +55,15 @@ def problems(server: Server) -> list[Text]:
         *lms_problems(server.database, server.catalog),
     ]
     return [problem for problem in found if problem]
+
+
+def _failed_uploads(server: Server) -> list[Text]:
+    return [
+        _FAILED_UPLOADS.format(
+            id=id,
+            days=REPORTED_FOR.days,
+            count=count,
+            ids=", ".join(logins) or Text("no one", "없음"),
+        )
+        for id, count, logins in failed_uploads(server.database, server.condition.failed_uploads)
+    ]

@@ -10,9 +10,10 @@ from sqlmodel import Session, bindparam, col, insert, select
 from genserver.gradebook.standings import update_standing
 from genserver.gradebook.tally import Entry
 from genserver.gradebook.work import work_of
-from genserver.policy.gates import require_another_attempt
+from genserver.policy.gates import require_another_attempt, require_still_here
 from genserver.storage.database import Database
 from genserver.storage.models import Blob, Instance, Person, Submission, SubmittedFile
+from genserver.submissions.not_accepted import Unlogged, recent_failures
 from genserver.submissions.quotas import check_rate, check_volume
 
 _LATEST = (
@@ -35,17 +36,24 @@ def accept(
     instance: Instance,
     files: dict[str, bytes],
     received_at: datetime,
+    failed: Unlogged | None = None,
 ) -> tuple[int, bool]:
     """The submission's id, and whether it is new: the same files again return the previous one."""
-    hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
-    digest = hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
+    hashes, digest = digests_of(files)
     with database.writing() as session:
         connection = session.connection()
+        require_still_here(session, person.id)
         previous = connection.execute(_LATEST, {"instance": instance.id}).first()
         if previous and previous.digest == digest and previous.status != "error":
             return previous.id, False
         check_rate(session, instance.person_id, received_at)
         work = None if instance.is_practice else work_of(session, instance.assignment, person.id)
+        if work and (work.terms.is_closed(received_at) or work.terms.late_days(received_at)):
+            earlier = recent_failures(session, failed or Unlogged(), person.id)
+            same = (
+                it for it in earlier if (it.assignment, it.digest) == (instance.assignment, digest)
+            )
+            received_at = min([received_at, *(it.at for it in same)])
         if work and not person.is_staff:
             require_another_attempt(work, received_at)
         new = {
@@ -66,6 +74,12 @@ def accept(
             update_standing(session, instance.assignment, person.id, work)
         database.enqueue(session, id, instance.assignment)
     return id, True
+
+
+def digests_of(files: dict[str, bytes]) -> tuple[dict[str, str], str]:
+    """Of each file, and of all together."""
+    hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    return hashes, hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
 
 
 def _store_contents(

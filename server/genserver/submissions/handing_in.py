@@ -4,31 +4,45 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Callable
+from datetime import datetime
 
+from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
 from genserver.course.instances import graded_instance, issued_instance, labelled_instance
+from genserver.errors import Refusal
 from genserver.grading.pool import GradingFault
 from genserver.policy.gates import require_opened
-from genserver.storage.models import Person, now
-from genserver.submissions.accepting import accept
-from genserver.submissions.not_accepted import not_accepted
+from genserver.storage.models import Person
+from genserver.submissions.accepting import accept, digests_of
+from genserver.submissions.not_accepted import FailedUpload, not_accepted
 from genserver.submissions.views import ResultView, result_of
 from genserver.web.context import Server
 
 MAX_WAIT_SECONDS = 120
 # In case a signal is lost. Much sooner, and a rush's waiters would crowd out its grading.
 _LOOK_AGAIN_SECONDS = 20
+_PATIENCE_SECONDS = 25
+# Threads of their own, so that uploads which wait for the write lock hold up no other request.
+_STORING = CapacityLimiter(8)
+
+_Stored = tuple[int, bool] | None
 
 log = logging.getLogger(__name__)
 
 
 async def hand_in(
-    server: Server, person: Person, assignment: str, files: dict[str, bytes], label: str
+    server: Server,
+    person: Person,
+    assignment: str,
+    files: dict[str, bytes],
+    label: str,
+    received_at: datetime,
 ) -> tuple[int, bool]:
     """As `accept`. Without a label, the work is for the graded instance."""
-    database, received_at = server.database, now()
+    database, failed = server.database, server.condition.failed_uploads
 
     def store() -> tuple[int, bool] | None:
         require_opened(database, server.catalog, person, assignment)
@@ -38,18 +52,40 @@ async def hand_in(
             instance = issued
         else:
             return None
-        return accept(database, person, instance, files, received_at)
+        return accept(database, person, instance, files, received_at, failed)
 
     try:
-        while (stored := await run_sync(store)) is None:
+        while (stored := await _patiently(server, store)) is None:
             await graded_instance(database, server.pool, person, assignment)
-    except (OperationalError, GradingFault) as error:
-        raise not_accepted(error) from None
+    except Exception as error:
+        if assignment in server.catalog and not (isinstance(error, Refusal) and error.status < 500):
+            failed.append(FailedUpload(person.id, assignment, received_at, digests_of(files)[1]))
+        if isinstance(error, OperationalError | GradingFault):
+            raise not_accepted(error) from None
+        raise
     id, is_new = stored
     if is_new:
         log.info("accepted", extra={"submission": id, "assignment": assignment})
         server.queue.add(id)
     return id, is_new
+
+
+async def _patiently(server: Server, store: Callable[[], _Stored]) -> _Stored:
+    """Waits out a long write of someone else's. A refusal would send the student away."""
+    give_up_at = time.monotonic() + _PATIENCE_SECONDS
+
+    def try_once() -> _Stored:
+        # Those in line must not wait out each other's tries.
+        if time.monotonic() > give_up_at and (fault := server.condition.storage_fault):
+            raise OperationalError(None, None, TimeoutError(fault))
+        return store()
+
+    while True:
+        try:
+            return await run_sync(try_once, limiter=_STORING)
+        except OperationalError as error:
+            if "lock" not in str(error.orig) or time.monotonic() > give_up_at:
+                raise
 
 
 async def result_within(

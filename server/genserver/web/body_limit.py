@@ -45,6 +45,11 @@ def allow_upload(request: Request, sender: Person) -> None:
     request.scope[_BODY].sender = sender.id
 
 
+def sender_of(request: Request) -> int | None:
+    body: _Body = request.scope[_BODY]
+    return body.sender
+
+
 class BodyLimit:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app

@@ -11,6 +11,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from gengrader.text import Text
 from genserver.web import limits
+from genserver.web.arrival import ARRIVAL, Arrival, last_received
 
 _HEAD_TOO_LARGE = Text(
     "The request's address and headers are over the limit of {kb} kB.",
@@ -28,6 +29,7 @@ class LimitedConnection(HttpToolsProtocol):
     _timer: asyncio.TimerHandle | None = None
     _head_bytes = 0  # Since the last sign of progress, so that trailers count too.
     _is_in_head = False
+    _arrival: Arrival | None = None  # Of the request that is coming in.
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -38,6 +40,9 @@ class LimitedConnection(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._read = len(data), last_received(self.transport)
+        if self._arrival:
+            self._arrival.count(*self._read)
         for start in range(0, len(data), _PIECE_BYTES):
             if self.transport.is_closing():
                 return
@@ -52,6 +57,12 @@ class LimitedConnection(HttpToolsProtocol):
     def on_message_begin(self) -> None:
         self._is_in_head = True
         super().on_message_begin()
+        self._arrival = self.scope[ARRIVAL] = Arrival()  # type: ignore[literal-required]
+        self._arrival.count(*self._read)
+
+    def on_message_complete(self) -> None:
+        self._arrival = None
+        super().on_message_complete()
 
     def on_headers_complete(self) -> None:
         self._head_bytes, self._is_in_head = 0, False

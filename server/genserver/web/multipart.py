@@ -7,8 +7,11 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from gengrader.text import Text
 from genserver.errors import invalid
+from genserver.storage.models import now
 from genserver.submissions.limits import MAX_FILES, MAX_UPLOAD_BYTES
-from genserver.submissions.not_accepted import not_accepted
+from genserver.submissions.not_accepted import FailedUpload, not_accepted
+from genserver.web.body_limit import sender_of
+from genserver.web.context import server_of
 
 _CUT_SHORT = Text(
     "The upload was cut short, and nothing was accepted. Submit again.",
@@ -52,6 +55,9 @@ async def read_parts(
             413 if "Too many files" in error.message else 400, error.message
         ) from None
     except OSError as error:  # A large part spools to disk.
+        server, sender = server_of(request), sender_of(request)
+        if sender and (id := request.path_params.get("id")) in server.catalog:
+            server.condition.failed_uploads.append(FailedUpload(sender, str(id), now(), ""))
         raise not_accepted(error) from None
     try:
         if not parser.saw_the_end:
