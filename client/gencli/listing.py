@@ -43,6 +43,8 @@ def _deadline(assignment: Json) -> Iterator[str]:
     elif assignment["phase"] == "closed":
         yield say("closed", "접수 종료")
     elif due != closes:
+        if assignment["phase"] == "late":
+            yield say("past due", "마감 지남")
         if assignment["late_penalty"]:
             yield say("then -{}% a day", "이후 하루 {}% 감점").format(assignment["late_penalty"])
         if closes:
@@ -81,21 +83,30 @@ def show_history(results: Sequence[Json]) -> None:
                 each["assignment"],
                 _local_time(each["received_at"]),
                 say("practice", "연습") if each["practice"] else each["attempt"] or "-",
-                fraction(
-                    each["score"] if each["grade"] is None else each["grade"], each["max_score"]
-                )
-                + (say(" (late)", " (지각)") if each["late_days"] else "")
-                if each["status"] == "graded"
-                else STATUSES.get(each["status"], each["status"]),
+                _worth(each),
             ]
             for each in results
         ],
     )
+    # The words of a result that counts speak of "this one".
+    others = [each for each in results if each.get("standing") and not each["counts"]]
+    grades = {each["assignment"]: each["standing"] for each in others}
+    for id, words in grades.items():
+        console().print(plain(f"{id}: {words}"))
     more = say(
         "`gencli history --show NUMBER` shows one in full.",
         "자세한 결과는 `gencli history --show 번호`로 봅니다.",
     )
     console().print(more, style="dim")
+
+
+def _worth(result: Json) -> str:
+    if result["status"] != "graded":
+        return STATUSES.get(result["status"], str(result["status"]))
+    points = result["score"] if result["grade"] is None else result["grade"]
+    late = say(" (late)", " (지각)") if result["late_days"] else ""
+    counts = say("counts: ", "성적 반영: ") if result.get("counts") else ""
+    return counts + fraction(points, result["max_score"]) + late
 
 
 def _show_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

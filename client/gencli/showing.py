@@ -29,6 +29,7 @@ _VERDICTS = {
     "forbidden": say("not allowed", "허용 안 됨"),
     "skipped": say("not checked yet", "채점 보류"),
     "pending": say("awaiting staff", "채점 대기"),
+    "unmarked": say("not marked", "채점 안 함"),
 }
 _IN_PRACTICE = {"pending": say("not marked in practice", "연습에서는 채점 안 함")}
 STATUSES = {
@@ -43,6 +44,7 @@ _LOOKS: dict[str, tuple[str, str, str | None]] = {
     "partial": ("◐", "~", "yellow"),
     "missing": ("·", "-", None),
     "skipped": ("·", "-", None),
+    "unmarked": ("·", "-", None),
     "pending": ("…", "?", "cyan"),
 }
 _FAILED = ("✗", "X", "red")
@@ -63,27 +65,35 @@ def show_result(result: Json) -> None:
         _show_score(result)
     elif not result["message"]:
         click.echo(STATUSES.get(result["status"], plain(result["status"])))
+    if result["late_days"] and result["attempt"]:
+        _show_lateness(result)
+    if result["practice"]:
+        click.echo(say("Practice changes no grade.", "연습은 성적에 반영되지 않습니다."))
+    elif result.get("standing"):
+        _show_wrapped(result["standing"])
 
 
 def _show_score(result: Json) -> None:
     earned = round(result["score"] + result["marked"], 3)
     score = say("Score: ", "점수: ") + fraction(earned, result["max_score"])
-    what_counts = say("  Your best submission counts.", "  가장 높은 점수가 성적이 됩니다.")
     pending = say(" ({} more await marking by staff)", " (담당자 채점 대기 {}점)")
     if result["practice"]:
-        what_counts = say("  Practice changes no grade.", "  연습은 성적에 반영되지 않습니다.")
         pending = say(" ({} more are not marked in practice)", " (연습에서는 채점하지 않는 {}점)")
     if result["pending"]:
         score += pending.format(result["pending"])
     is_full = earned + result["pending"] >= result["max_score"]
-    click.secho(score, fg="green" if is_full else None, bold=True, nl=False)
-    click.secho(what_counts, dim=True)
+    click.secho(score, fg="green" if is_full else None, bold=True)
+
+
+def _show_lateness(result: Json) -> None:
+    days = "1 day" if result["late_days"] == 1 else "{late_days} days"
+    late = say(f"This was {days} late.", "{late_days}일 지각 제출입니다.")
     if result["penalty"]:
-        late = say(
-            "Late days: {late_days}. After the penalty of {penalty}, this is worth {grade}.",
-            "{late_days}일 지각으로 {penalty}점이 깎여 {grade}점으로 인정됩니다.",
+        late += say(
+            " After the penalty of {penalty}, this is worth {grade}.",
+            " {penalty}점이 깎여 {grade}점으로 인정됩니다.",
         )
-        click.secho(late.format(**result), fg="yellow")
+    _show_wrapped(late.format(**result), fg="yellow")
 
 
 def _show_checks(checks: Sequence[Json], verdicts: dict[str, str]) -> None:
@@ -125,16 +135,20 @@ def _show_with_reading(line: str, read_as: str | None) -> None:
 
 
 def _show_indented(text: str, end: str = "", **style: Any) -> None:
-    width = max(shutil.get_terminal_size().columns - len(_INDENT), 20)
+    _show_wrapped(text, _INDENT, **style)
+    click.echo(end, nl=False)
+
+
+def _show_wrapped(text: str, indent: str = "", **style: Any) -> None:
+    width = max(shutil.get_terminal_size().columns - len(indent), 20)
     for paragraph in plain(text).split("\n"):
         line = ""
         for word in re.findall(r" *[^ ]+", paragraph):
             if line and _columns(line + word) > width:
-                click.secho(_INDENT + line, **style)
+                click.secho(indent + line, **style)
                 line, word = "", word.lstrip(" ")
             line += word
-        click.secho(_INDENT + line, **style)
-    click.echo(end, nl=False)
+        click.secho(indent + line, **style)
 
 
 def _columns(text: str) -> int:

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genserver.errors import Refusal
-from genserver.gradebook.tally import Entry, SetByHand, Work, tally
+from genserver.gradebook.tally import Entry, Given, SetByHand, Work, tally
 from genserver.policy.terms import Granted, terms_of
 from genserver.policy.times import days_late, read_time, zone_name
 from genserver.storage.models import Policy
 
 NEW_YORK, SEOUL = ZoneInfo("America/New_York"), ZoneInfo("Asia/Seoul")
 DUE = datetime(2027, 3, 2, 15, tzinfo=UTC)
-SECOND = timedelta(seconds=1)
+SECOND, MINUTE, INSTANT = timedelta(seconds=1), timedelta(minutes=1), timedelta(microseconds=1)
 
 
 def at(text, zone=NEW_YORK):
@@ -35,7 +35,8 @@ def work(*entries, marks=None, extensions=(), override=None, **policy):
         )
         for id, (hours, score, *file) in enumerate(entries, start=1)
     ]
-    return Work(terms, listed, {("q", file): p for file, p in (marks or {}).items()}, override)
+    given = {("q", file): Given(points) for file, points in (marks or {}).items()}
+    return Work(terms, listed, given, override)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,10 @@ def work(*entries, marks=None, extensions=(), override=None, **policy):
 def test_a_late_day_runs_to_the_same_clock_time(due, end_of_first_late_day, hours):
     due, end = at(due), at(end_of_first_late_day)
     assert end - due == timedelta(hours=hours)
-    assert [days_late(due, t, NEW_YORK) for t in (due, due + SECOND, end, end + SECOND)] == [
+    assert [
+        days_late(due, t, NEW_YORK)
+        for t in (due + MINUTE - INSTANT, due + MINUTE, end + MINUTE - INSTANT, end + MINUTE)
+    ] == [
         0,
         1,
         1,
@@ -66,7 +70,7 @@ def test_a_late_day_runs_to_the_same_clock_time(due, end_of_first_late_day, hour
 def test_late_days_are_counted_on_the_calendar(day, days, name):
     zone, noon = ZoneInfo(name), day.replace(hour=12)
     due, end = (at((noon + timedelta(n)).isoformat(), zone) for n in (0, days))
-    assert (days_late(due, end, zone), days_late(due, end + SECOND, zone)) == (days, days + 1)
+    assert (days_late(due, end, zone), days_late(due, end + MINUTE, zone)) == (days, days + 1)
 
 
 @pytest.mark.parametrize(
@@ -112,15 +116,44 @@ def test_the_best_counts_after_its_penalty():
 def test_grace_moves_every_deadline():
     scores = [
         tally(work((hours, 100_000), late_penalty=10_000, grace_minutes=30)).score
-        for hours in (0.5, 0.51, 24.5, 24.51)
+        for hours in (0.51, 0.52, 24.51, 24.52)
     ]
     assert scores == [100_000, 90_000, 90_000, 80_000]
 
 
-def test_an_extension_moves_the_closing_time_only_if_that_is_earlier():
+@pytest.mark.parametrize(
+    ("typed", "first_moment_after"),
+    [
+        ("2027-03-02T20:56", "2027-03-02T20:57:00"),
+        ("2027-03-02", "2027-03-03T00:00:00"),
+        ("2027-03-02T20:56:07", "2027-03-02T20:56:08"),
+        ("2027-03-02T20:56:07.250000", "2027-03-02T20:56:07.250001"),
+    ],
+)
+@pytest.mark.parametrize("is_extension", [False, True])
+def test_a_deadline_lasts_to_the_end_of_its_last_unit(typed, first_moment_after, is_extension):
+    own = at("2020-01-01T12:00") if is_extension else at(typed)
+    policy = Policy(assignment="a", due=own, closes=own)
+    terms = terms_of(policy, NEW_YORK, [Granted(at(typed), 0)] * is_extension)
+    moments = at(first_moment_after) - INSTANT, at(first_moment_after)
+    assert [(terms.late_days(t), terms.is_closed(t)) for t in moments] == [(0, False), (1, True)]
+
+
+def test_an_extension_moves_the_closing_time_as_far_as_the_due_time():
     policy = Policy(assignment="a", due=DUE, closes=DUE + timedelta(2))
     moved = [terms_of(policy, SEOUL, [Granted(DUE + timedelta(n), 0)]) for n in (-1, 1, 3)]
-    assert [((t.due - DUE).days, (t.closes - DUE).days) for t in moved] == [(0, 2), (1, 2), (3, 3)]
+    assert [((t.due - DUE).days, (t.closes - DUE).days) for t in moved] == [(0, 2), (1, 3), (3, 5)]
+
+
+def test_the_late_window_is_kept_however_its_ends_were_typed():
+    policy = Policy(assignment="a", due=at("2027-02-02"), closes=at("2027-02-04T23:59"))
+    terms = terms_of(policy, NEW_YORK, [Granted(at("2027-02-10T18:00"), 0)])
+    assert terms.last_moment() + INSTANT == at("2027-02-12T18:01")
+
+
+def test_a_sections_extra_attempts_and_a_students_own_add_up():
+    policy = Policy(assignment="a", attempts=5)
+    assert terms_of(policy, SEOUL, [Granted(None, 1), Granted(None, 2)]).attempts == 8
 
 
 def test_a_mark_follows_its_file_and_takes_that_submissions_penalty():

@@ -115,7 +115,8 @@ def test_a_term_from_the_roster_to_the_exported_grades(course, tmp_path):
     def report_grade(student):
         if student.login == excused or not student.reports:
             return None
-        essay = max(sum(points[text] for text in student.items or []), 0)
+        starts_from = 20 if student.items == ["flaw"] else 0
+        essay = starts_from + sum(points[text] for text in student.items or [])
         days = 0 if student.login in extended else 1 if sections[student.login] == "B" else 2
         return (70 * student.report_is_right + essay + 10 * student.has_plot) * (
             1 - days * Fraction(75, 1000)

@@ -132,6 +132,11 @@ def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -
     type=float,
     help=say("The grade, with no late penalty.", "지각 감점 없이 적용할 점수."),
 )
+@click.option(
+    "--above-maximum",
+    is_flag=True,
+    help=say("Allow a score above the maximum.", "만점보다 높은 점수를 허용합니다."),
+)
 @click.option("--excuse", "excused", is_flag=True, help=say("Excuse them.", "면제합니다."))
 @click.option(
     "--remove",
@@ -143,7 +148,7 @@ def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -
 def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
     from genserver.gradebook import overrides
     from genserver.gradebook.exports import EXCUSED
-    from genserver.gradebook.points import as_points, as_points_or_none
+    from genserver.gradebook.points import as_points_or_none
 
     if [options["score"] is not None, options["excused"], remove].count(True) != 1:
         raise click.UsageError(
@@ -157,6 +162,3 @@ def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
     standing = overrides.override(database, catalog, None, assignment, id, change)
     grade = EXCUSED if standing.state == "excused" else as_points_or_none(standing.score)
     click.echo(f"{id}, {assignment}: {'-' if grade is None else grade}")
-    if (standing.score or 0) > (full := catalog[assignment].max_points) > 0:
-        above = say("That is above its {} points.", "만점({}점)보다 높은 점수입니다.")
-        show_note(above.format(as_points(full)))

@@ -121,6 +121,14 @@ def rubric(
     type=float,
     help=say("Added to the items' points.", "채점 기준의 점수에 더할 점수."),
 )
+@click.option(
+    "--from-full",
+    is_flag=True,
+    help=say(
+        "Count down from full marks. A mark that only deducts always does.",
+        "만점에서 시작합니다. 감점만 있는 채점은 항상 만점에서 시작합니다.",
+    ),
+)
 @click.option("--comment", help=say("For the student.", "학생에게 남길 의견."))
 @click.option(
     "--replace", is_flag=True, help=say("Replace an earlier mark.", "이미 한 채점을 바꿉니다.")
@@ -129,7 +137,7 @@ def rubric(
 def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
     from genserver.marking import marks
 
-    if not options["items"] and options["adjustment"] is None:
+    if not options["items"] and options["adjustment"] is None and not options["from_full"]:
         raise click.UsageError(say("Give --item or --points.", "--item이나 --points를 지정하세요."))
     database = open_database()
     options["version"] = (earlier := marks.mark_of(database, submission, question)).version

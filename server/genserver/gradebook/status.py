@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from genserver.course.catalog import Catalog, Listing
+from genserver.gradebook.explaining import Prospect, prospects
 from genserver.gradebook.points import Points, as_points, as_points_or_none
 from genserver.gradebook.tally import State, Work, tally
 from genserver.gradebook.work import work_of
@@ -81,3 +82,9 @@ def _phase(terms: Terms, at: datetime) -> Phase:
     if terms.is_closed(at):
         return "closed"
     return "late" if terms.late_days(at) else "open"
+
+
+def prospects_of(database: Database, listing: Listing, person: Person) -> list[Prospect]:
+    with database.reading() as session:
+        work = work_of(session, listing.id, person.id).as_released()
+    return list(prospects(work, tally(work), listing.max_points, now()))

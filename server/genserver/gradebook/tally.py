@@ -23,6 +23,13 @@ class Entry(NamedTuple):
     to_mark: Mapping[str, tuple[str, int]] | None
 
 
+class Given(NamedTuple):
+    """A mark: the points of its rubric items and its adjustment together."""
+
+    points: int
+    from_full: bool = False
+
+
 class SetByHand(NamedTuple):
     score: int | None  # None excuses the student.
 
@@ -31,7 +38,7 @@ class SetByHand(NamedTuple):
 class Work:
     terms: Terms
     entries: list[Entry] = field(default_factory=list)  # Oldest first.
-    marks: dict[tuple[str, str], int] = field(default_factory=dict)  # By question and file.
+    marks: dict[tuple[str, str], Given] = field(default_factory=dict)  # By question and file.
     override: SetByHand | None = None
 
     def as_seen_by(self, viewer: Person) -> "Work":
@@ -66,8 +73,8 @@ class Tally(NamedTuple):
     to_mark_id: int | None = None
 
 
-def points_of(mark: int, full: int) -> int:
-    return min(max(mark, 0), full)
+def points_of(mark: Given, full: int) -> int:
+    return min(max(mark.from_full * full + mark.points, 0), full)
 
 
 def worth_of(entry: Entry, work: Work) -> Worth:
@@ -75,7 +82,7 @@ def worth_of(entry: Entry, work: Work) -> Worth:
     earned = possible = ceiling = entry.score or 0
     for question, (file, full) in (entry.to_mark or {}).items():
         is_for_completion = question in work.terms.policy.completion_only
-        given = full if is_for_completion else work.marks.get((question, file))
+        given = Given(full) if is_for_completion else work.marks.get((question, file))
         marks[question] = points = None if given is None else points_of(given, full)
         earned += points or 0
         possible += full if points is None else points
@@ -96,18 +103,31 @@ def tally(work: Work) -> Tally:
     if best is None:
         return Tally("queued" if used else "not_submitted", used)
     settled = Tally("graded", used, best.earned, 0, best.late_days, best.penalty, best.id)
-    if to_mark := _next_to_mark(worths, best.earned):
+    if promising := _promising(worths, best.earned):
+        to_mark = max(promising, key=lambda worth: (worth.possible, worth.id))
         pending = to_mark.possible - best.earned
         return settled._replace(state="awaiting_marking", pending=pending, to_mark_id=to_mark.id)
     return settled
 
 
-def _next_to_mark(worths: list[Worth], grade: int) -> Worth | None:
-    """The submission that could raise the grade most. Staff are spared the drafts: those after
-    which the student sent one that could earn as much."""
+def files_to_mark(work: Work) -> set[tuple[str, str]]:
+    """By question and file: all that staff may yet be given."""
+    entries = {entry.id: entry for entry in work.entries if entry.status == "graded"}
+    worths = [worth_of(entry, work) for entry in entries.values()]
+    if work.override or not worths:
+        return set()
+    return {
+        (question, file)
+        for worth in _promising(worths, max(worth.earned for worth in worths))
+        for question, (file, _) in (entries[worth.id].to_mark or {}).items()
+    }
+
+
+def _promising(worths: list[Worth], grade: int) -> list[Worth]:
+    """Those whose marks could raise the grade. Staff are spared the ones after which the student
+    sent another that could earn as much."""
     finals: list[Worth] = []
     for worth in reversed(worths):
         if not finals or worth.ceiling > finals[-1].ceiling:
             finals.append(worth)
-    promising = [worth for worth in finals if worth.possible > grade]
-    return max(promising, key=lambda worth: (worth.possible, worth.id), default=None)
+    return [worth for worth in finals if worth.possible > grade]

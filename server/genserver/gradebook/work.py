@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Select, and_, or_, select
 from sqlmodel import Session, bindparam, col
 
-from genserver.gradebook.tally import Entry, SetByHand, Work
+from genserver.gradebook.tally import Entry, Given, SetByHand, Work
 from genserver.policy.stored import policy_and_zone
 from genserver.policy.terms import Granted, terms_of
 from genserver.storage.database import rows
@@ -50,10 +50,11 @@ def load_work(session: Session, assignment: str, person_id: int | None = None) -
         has_marked_work |= bool(entry.to_mark)
     if has_marked_work:
         item_points = dict(list(rows(session, _ITEM_POINTS, wanted)))
-        for owner, question, file, items, adjustment in rows(session, queries["marks"], wanted):
+        for mark in rows(session, queries["marks"], wanted):
             # An item that was deleted counts for nothing.
+            owner, question, file, items, adjustment, from_full = mark
             points = adjustment + sum(item_points.get(item, 0) for item in items)
-            works[owner].marks[question, file] = points
+            works[owner].marks[question, file] = Given(points, from_full)
     return works
 
 
@@ -68,6 +69,7 @@ def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
     entry: list[Any] = [Submission.person_id, Submission.id, Submission.received_at]
     entry += [Submission.status, Result.score, Result.to_mark]
     mark: list[Any] = [Mark.person_id, Mark.question, Mark.sha256, Mark.items, Mark.adjustment]
+    mark += [Mark.from_full]
     person: list[Any] = [Person.id, Override.score, Override.reason]
     person += [Extension.until, Extension.extra_attempts]
     is_theirs = or_(col(Extension.person_id) == Person.id, col(Extension.section) == Person.section)

@@ -11,7 +11,7 @@ from genserver import audit
 from genserver.errors import conflict, not_found
 from genserver.gradebook.points import Points, as_points, as_thousandths
 from genserver.gradebook.standings import update_standing
-from genserver.gradebook.tally import points_of
+from genserver.gradebook.tally import Given, points_of
 from genserver.inputs import Change, Remark, RowId, SignedPoints
 from genserver.marking.remarks import items_of, mark_on
 from genserver.marking.rubrics import MAX_ITEMS
@@ -49,6 +49,7 @@ class MarkView(BaseModel):
     points: Points | None = None  # None until it is marked.
     items: list[int] = []
     adjustment: Points = 0
+    from_full: bool = False
     comment: str = ""
     marker: str | None = None
     marked_at: datetime | None = None
@@ -56,10 +57,14 @@ class MarkView(BaseModel):
 
 
 class NewMark(Change):
-    """The points are the items' and the adjustment, kept between 0 and the question's own."""
+    """The points are the items' and the adjustment, kept between 0 and the question's own.
+
+    They count down from full marks with `from_full`, and whenever the mark only deducts.
+    """
 
     items: list[RowId] = Field(default=[], max_length=MAX_ITEMS)
     adjustment: SignedPoints = 0
+    from_full: bool = False
     comment: Remark = ""
     version: RowId = 0
 
@@ -94,8 +99,8 @@ def save_mark(
         if new.version != before.version:
             marker = before.marker or "genserver"
             raise conflict(_ALREADY_MARKED.format(marker=marker, points=before.points))
-        rubric = {item.id for item in items_of(session, submission.assignment, question)}
-        if unknown := set(new.items) - rubric:
+        rubric = {it.id: it.points for it in items_of(session, submission.assignment, question)}
+        if unknown := set(new.items) - rubric.keys():
             raise conflict(_ITEM_GONE.format(id=min(unknown)))
         mark = mark_on(session, submission, question, file.sha256) or Mark(
             person_id=submission.person_id,
@@ -104,6 +109,8 @@ def save_mark(
             sha256=file.sha256,
         )
         mark.items, mark.adjustment = sorted(set(new.items)), as_thousandths(new.adjustment)
+        parts = [rubric[id] for id in mark.items] + ([mark.adjustment] if mark.adjustment else [])
+        mark.from_full = new.from_full or max(parts, default=0) < 0
         mark.comment, mark.marker = new.comment, actor.login if actor else None
         mark.marked_at, mark.version = now(), mark.version + 1
         session.add(mark)
@@ -146,7 +153,8 @@ def _view(session: Session, file: _File) -> MarkView:
         rubric = items_of(session, submission.assignment, file.question)
         used = [item for item in rubric if item.id in mark.items]
         given = mark.adjustment + sum(item.points for item in used)
-        view.points = as_points(points_of(given, file.max_points))
+        view.points = as_points(points_of(Given(given, mark.from_full), file.max_points))
+        view.from_full = mark.from_full
         view.items, view.adjustment = [item.id for item in used], as_points(mark.adjustment)
         view.comment, view.marker = mark.comment, mark.marker
         view.marked_at, view.version = mark.marked_at, mark.version

@@ -2,8 +2,12 @@
 
 from sqlmodel import Session, col, select
 
+from gengrader.text import Text, join
 from genserver.gradebook.points import as_points
+from genserver.marking.starter import wording
 from genserver.storage.models import Mark, RubricItem, Submission
+
+_FROM_FULL = Text("From full marks:", "만점에서 시작:")
 
 
 def mark_on(session: Session, submission: Submission, question: str, sha256: str) -> Mark | None:
@@ -16,13 +20,19 @@ def items_of(session: Session, assignment: str, question: str) -> list[RubricIte
     return list(session.exec(items.order_by(col(RubricItem.id))))
 
 
-def remarks_on(session: Session, submission: Submission, question: str, sha256: str) -> str:
+def remarks_on(session: Session, submission: Submission, question: str, sha256: str) -> Text:
     """The rubric items that apply, then the marker's own adjustment and comment."""
     mark = mark_on(session, submission, question, sha256)
     if mark is None:
-        return ""
+        return Text()
     rubric = items_of(session, submission.assignment, question)
-    lines = [f"{as_points(item.points):+} {item.text}" for item in rubric if item.id in mark.items]
-    is_adjusted = mark.adjustment and lines
+    lines = [
+        join([f"{as_points(item.points):+}", wording(item.text)], " ")
+        for item in rubric
+        if item.id in mark.items
+    ]
+    is_adjusted = mark.adjustment and (lines or mark.from_full)
     own = f"{as_points(mark.adjustment):+} {mark.comment}" if is_adjusted else mark.comment
-    return "\n".join([*lines, own]).strip()
+    return join(
+        [_FROM_FULL if mark.from_full and (lines or is_adjusted) else "", *lines, own.strip()]
+    )

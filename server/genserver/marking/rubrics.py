@@ -6,13 +6,15 @@ from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from gengrader.text import Text
-from genserver import audit
+from genserver import audit, edits
 from genserver.course.catalog import Catalog, require_marked
+from genserver.edits import NO_EDITS, Edits, Fields, require_current
 from genserver.errors import conflict, invalid, not_found
 from genserver.gradebook.points import Points, as_points, as_thousandths
 from genserver.gradebook.standings import update_standings
 from genserver.inputs import Change, Line, RowId, SignedPoints
 from genserver.marking.remarks import items_of
+from genserver.marking.starter import STARTER_ITEMS, wording
 from genserver.storage.database import Database
 from genserver.storage.models import Mark, RubricItem
 
@@ -82,9 +84,38 @@ def add_item(
     return _view(item, Counter())
 
 
-def change_item(database: Database, actor: audit.Actor, id: int, change: ItemChange) -> ItemView:
+def start_rubric(
+    database: Database, catalog: Catalog, actor: audit.Actor, assignment: str, question: str
+) -> None:
+    """With full, half and no points, unless another marker has started one meanwhile."""
+    full = require_marked(catalog, assignment, question).max_points
+    with database.writing() as session:
+        for words, halves in [] if items_of(session, assignment, question) else STARTER_ITEMS:
+            item = RubricItem(
+                assignment=assignment, question=question, text=words.en, points=full * halves // 2
+            )
+            session.add(item)
+            audit.record(session, actor, "rubric", assignment=assignment, after=_logged(item))
+
+
+def item_fields(text: str, points: Points, language: str) -> Fields:
+    return {
+        "text": edits.Field(Text("text", "내용"), wording(text).pick(language)),
+        "points": edits.Field(Text("points", "점수"), str(points)),
+    }
+
+
+def change_item(
+    database: Database,
+    actor: audit.Actor,
+    id: int,
+    change: ItemChange,
+    seen: Edits = NO_EDITS,
+    language: str = "en",
+) -> ItemView:
     with database.writing() as session:
         item = _require(session, id)
+        require_current(seen, item_fields(item.text, as_points(item.points), language))
         if change.version not in (None, item.version):
             raise conflict(_CHANGED.format(points=as_points(item.points), text=item.text))
         before = _logged(item)
@@ -102,10 +133,13 @@ def change_item(database: Database, actor: audit.Actor, id: int, change: ItemCha
         return _view(item, _uses(session, item.assignment, item.question))
 
 
-def delete_item(database: Database, actor: audit.Actor, id: int) -> None:
+def delete_item(
+    database: Database, actor: audit.Actor, id: int, seen: Edits = NO_EDITS, language: str = "en"
+) -> None:
     """Work that was marked with it stays marked, without its points."""
     with database.writing() as session:
         item = _require(session, id)
+        require_current(seen, item_fields(item.text, as_points(item.points), language))
         session.delete(item)
         audit.record(session, actor, "rubric", assignment=item.assignment, before=_logged(item))
         update_standings(session, item.assignment)

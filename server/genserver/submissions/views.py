@@ -8,11 +8,12 @@ from pydantic import BaseModel
 from sqlmodel import Session, bindparam, col, select
 
 from gengrader.result import Verdict
-from gengrader.text import Text, as_text
+from gengrader.text import Text
 from genserver.course.catalog import Catalog, require_assignment
 from genserver.errors import not_found
+from genserver.gradebook.explaining import grade_in_words
 from genserver.gradebook.points import Points, as_points
-from genserver.gradebook.tally import HOLD_AN_ATTEMPT, Work, Worth, worth_of
+from genserver.gradebook.tally import HOLD_AN_ATTEMPT, Work, Worth, files_to_mark, tally, worth_of
 from genserver.gradebook.work import work_of
 from genserver.marking.remarks import remarks_on
 from genserver.policy.gates import visible_to
@@ -26,6 +27,14 @@ _ONE = _WITH_RESULTS.where(Submission.id == bindparam("id"))
 
 _NO_SUCH_SUBMISSION = Text("There is no such submission.", "그런 제출물은 없습니다.")
 _FOR_COMPLETION = Text("Marked for completion.", "제출 여부만 평가하는 문항입니다.")
+_SET_BY_HAND = Text(
+    "Staff will not mark this: they have settled the grade themselves.",
+    "담당자가 성적을 직접 정했으므로 이 답안은 채점하지 않습니다.",
+)
+_CANNOT_RAISE = Text(
+    "Staff will not mark this: another submission can earn as much or more.",
+    "이만큼 이상 받을 수 있는 다른 제출이 있어 이 답안은 채점하지 않습니다.",
+)
 _OUR_FAULT = Text(
     "The server could not grade this. It is our fault: your files are kept, no attempt was used, "
     "and the staff can see it. Try again later.",
@@ -36,7 +45,7 @@ _OUR_FAULT = Text(
 
 class CheckView(BaseModel):
     id: str
-    verdict: Verdict
+    verdict: Verdict | Literal["unmarked"]
     points: Points
     max_points: Points
     mistake: str | None
@@ -61,8 +70,22 @@ class ResultView(BaseModel):
     late_days: int
     penalty: Points = 0
     grade: Points | None = None  # score + marked - penalty
+    counts: bool = False  # Whether the assignment's grade is this one's.
+    standing: str | None = None  # What that grade is, and why.
     message: str | None
     checks: list[CheckView] = []
+
+
+class _Record:
+    """What the results of one person in one assignment share."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.entries = {entry.id: entry for entry in work.entries}
+        holding = (entry.id for entry in work.entries if entry.status in HOLD_AN_ATTEMPT)
+        self.attempts = {id: number for number, id in enumerate(holding, start=1)}
+        self.standing = tally(work)
+        self.to_mark = files_to_mark(work)
 
 
 def result_of(
@@ -73,7 +96,7 @@ def result_of(
         work = work_of(session, submission.assignment, submission.person_id).as_seen_by(viewer)
         if work.terms.policy.hidden and not viewer.is_staff:
             raise not_found(_NO_SUCH_SUBMISSION)
-        return _view(session, catalog, submission, result, work, language)
+        return _view(session, catalog, submission, result, _Record(work), language)
 
 
 def origin_of(database: Database, viewer: Person, id: int) -> tuple[Person, Instance]:
@@ -103,7 +126,7 @@ def history(
         if assignment:
             require_assignment(visible, assignment)
         works = {
-            id: work_of(session, id, owner.id).as_seen_by(viewer)
+            id: _Record(work_of(session, id, owner.id).as_seen_by(viewer))
             for id in ([assignment] if assignment else visible)
         }
         theirs = _WITH_RESULTS.where(
@@ -137,17 +160,16 @@ def _view(
     catalog: Catalog,
     submission: Submission,
     result: Result | None,
-    work: Work,
+    record: _Record,
     language: str,
 ) -> ResultView:
-    listing = catalog.get(submission.assignment)
-    holding = [entry.id for entry in work.entries if entry.status in HOLD_AN_ATTEMPT]
+    listing, work, standing = catalog.get(submission.assignment), record.work, record.standing
     view = ResultView(
         id=submission.id,
         assignment=submission.assignment,
         status=submission.status,  # type: ignore[arg-type]
         practice=submission.is_practice,
-        attempt=holding.index(submission.id) + 1 if submission.id in holding else None,
+        attempt=record.attempts.get(submission.id),
         attempts_allowed=work.terms.attempts,
         received_at=submission.received_at,
         late_days=0 if submission.is_practice else work.terms.late_days(submission.received_at),
@@ -157,14 +179,19 @@ def _view(
     if result is None:
         return view
     checks = result.checks
-    entry = next((entry for entry in work.entries if entry.id == submission.id), None)
+    entry = record.entries.get(submission.id)
     if entry and entry.status == "graded":
         worth = worth_of(entry, work)
-        checks = [_with_mark(session, submission, result, work, worth, each) for each in checks]
+        checks = [_with_mark(session, submission, result, record, worth, each) for each in checks]
         view.marked = as_points(sum(filter(None, worth.marks.values())))
         view.penalty, view.grade = as_points(worth.penalty), as_points(worth.earned)
     view.score = as_points(result.score)
-    view.max_score = as_points(sum(check["max_points"] for check in checks))
+    view.max_score = as_points(full := sum(check["max_points"] for check in checks))
+    if entry:
+        view.counts = standing.counted_id == entry.id and not work.override
+        attempt = record.attempts.get(standing.counted_id or 0)
+        words = grade_in_words(standing, full, attempt, is_this=view.counts)
+        view.standing = words.pick(language) if words else None
     view.pending = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "pending"))
     view.message = _in_language(result.message, language)
     view.checks = [_check_view(check, language) for check in checks]
@@ -175,17 +202,20 @@ def _with_mark(
     session: Session,
     submission: Submission,
     result: Result,
-    work: Work,
+    record: _Record,
     worth: Worth,
     check: dict[str, Any],
 ) -> dict[str, Any]:
-    question = check["id"]
+    question, work = check["id"], record.work
     if (points := worth.marks.get(question)) is None:
-        return check
+        if question not in worth.marks or (question, result.to_mark[question][0]) in record.to_mark:
+            return check
+        why = _SET_BY_HAND if work.override else _CANNOT_RAISE
+        return check | {"verdict": "unmarked", "message": dataclasses.asdict(why)}
     if question in work.terms.policy.completion_only:
         message = _FOR_COMPLETION
     else:
-        message = as_text(remarks_on(session, submission, question, result.to_mark[question][0]))
+        message = remarks_on(session, submission, question, result.to_mark[question][0])
     verdict = {0: "wrong", check["max_points"]: "correct"}.get(points, "partial")
     return check | {"verdict": verdict, "points": points, "message": dataclasses.asdict(message)}
 
