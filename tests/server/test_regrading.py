@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.pages import parsed, signed_in
 from support.server import SAMPLE_COURSE, eventually
 from support.term_work import TERM_COURSE, mark, quiz, report, row_of, x_of
 
@@ -36,11 +37,13 @@ def test_the_command_previews_then_applies_and_keeps_marks_and_overrides(course,
     changes = [{"id": wronged.login, "name": "", "before": 12, "after": 82}]
     assert course.json("regrade", "report", "--dry-run")["changes"] == changes
     assert row_of(staff, wronged)["total"] == 12
-    assert "Applied" in course.run("regrade", "report").stdout
+    assert "--yes" in course.run("regrade", "report", status=1).stderr
+    assert row_of(staff, wronged)["total"] == 12
+    assert "Applied" in course.run("regrade", "report", "--yes").stdout
     assert [row_of(staff, each)["total"] for each in (wronged, overridden)] == [82, 50]
     assert wronged.send("GET", "/submissions")[0]["score"] == 70
     assert course.json("audit", "--limit", "1")[0]["changes"] == {"score": [12, 82]}
-    assert course.json("regrade", "report")["changes"] == []
+    assert course.json("regrade", "report", "--yes")["changes"] == []
 
 
 def test_the_keys_that_flags_use_change_only_once_it_is_applied(course, own):
@@ -53,7 +56,7 @@ def test_the_keys_that_flags_use_change_only_once_it_is_applied(course, own):
     edit(own / "quiz" / "assignment.py", "FACTOR = 3", "FACTOR = 4")
     course.run("regrade", "quiz", "--dry-run")
     assert keys() == [{"twice": 2 * x, "thrice": 3 * x}]
-    course.run("regrade", "quiz")
+    course.run("regrade", "quiz", "--yes")
     assert keys() == [{"twice": 2 * x, "thrice": 4 * x}]
 
 
@@ -79,7 +82,7 @@ def test_a_regrade_mends_our_faults_survives_a_restart_and_never_costs_a_result(
     lucky.submit("doubling", right)
     (tmp_path / "raise").touch()
     assert unlucky.submit("doubling", right)["status"] == "error"
-    assert "2 submissions could not" in course.run("regrade", "doubling", status=1).stderr
+    assert "2 submissions could not" in course.run("regrade", "doubling", "--yes", status=1).stderr
     assert lucky.status("doubling")["score"] == 60
     (tmp_path / "raise").rename(tmp_path / "hold")
     id = staff.send("POST", "/assignments/doubling/regrades")["id"]
@@ -92,3 +95,38 @@ def test_a_regrade_mends_our_faults_survives_a_restart_and_never_costs_a_result(
     eventually(lambda: staff.send("GET", f"/regrades/{id}")["ready"])
     staff.send("POST", f"/regrades/{id}/apply")
     assert unlucky.status("doubling")["score"] == 60
+
+
+def test_a_preview_from_other_code_is_not_applied(course, own):
+    staff, student = course.enrol("instructor"), course.enrol()
+    student.submit("quiz", quiz(x_of(student, "quiz"), thrice=False))
+    path = f"/regrades/{staff.send('POST', '/assignments/quiz/regrades')['id']}"
+    eventually(lambda: staff.send("GET", path)["ready"])
+    course.stop()
+    edit(own / "quiz" / "assignment.py", "FACTOR = 3", "FACTOR = 4")
+    course.serve()
+    assert staff.send("GET", path)["outdated"]
+    assert "Start it again" in staff.send("POST", f"{path}/apply", status=409)["error"]["message"]
+    with signed_in(staff) as browser:
+        form = parsed(browser.get(path)).main.form
+        assert "Preview it again" in form.text
+        path = browser.post(form["action"]).url.path
+    eventually(lambda: staff.send("GET", path)["ready"])
+    staff.send("POST", f"{path}/apply")
+    assert student.status("quiz")["score"] == 100
+
+
+def test_a_dry_run_leaves_a_waiting_preview_alone(course, own):
+    staff, student = course.enrol("instructor"), course.enrol()
+    x = x_of(student, "quiz")
+    student.submit("quiz", quiz(x, thrice=False))
+    course.stop()
+    edit(own / "quiz" / "assignment.py", "FACTOR = 3", "FACTOR = 4")
+    course.serve()
+    path = f"/regrades/{staff.send('POST', '/assignments/quiz/regrades')['id']}"
+    eventually(lambda: staff.send("GET", path)["ready"])
+    edit(own / "quiz" / "assignment.py", "FACTOR = 4", "FACTOR = 5")
+    assert course.json("regrade", "quiz", "--dry-run")["changes"] == []
+    assert staff.send("POST", f"{path}/apply")["changes"][0]["after"] == 100
+    ((key,),) = course.sql("SELECT CAST(key AS text) FROM instance")
+    assert json.loads(key)["thrice"] == 4 * x

@@ -79,19 +79,20 @@ def put_override(
 @router.post("/assignments/{id}/regrades", status_code=202)
 def start_regrade(id: str, server: TheServer, caller: Instructor) -> RegradeView:
     """Instructors: grade the stored submissions again. Nothing changes until it is applied."""
-    return regrades.preview(server.database, regrades.start(server.database, server.catalog, id))
+    started = regrades.start(server.database, server.catalog, id)
+    return regrades.preview(server.database, server.catalog, started)
 
 
 @router.get("/regrades/{id}")
 def get_regrade(id: int, server: TheServer, caller: Instructor) -> RegradeView:
     """Instructors: its progress and, once it is `ready`, whose grade would change."""
-    return regrades.preview(server.database, id)
+    return regrades.preview(server.database, server.catalog, id)
 
 
 @router.post("/regrades/{id}/apply")
 def apply_regrade(id: int, server: TheServer, caller: Instructor) -> RegradeView:
     """Instructors: let the new results count."""
-    return regrades.apply(server.database, caller, id)
+    return regrades.apply(server.database, server.catalog, caller, id)
 
 
 @router.delete("/regrades/{id}", status_code=204)

@@ -28,6 +28,10 @@ _RESTART = Text(
     "If the server has run since before your correction, restart it, and regrade once more.",
     "과제를 고치기 전부터 서버가 실행 중이었다면 서버를 다시 시작한 뒤 한 번 더 재채점하세요.",
 )
+_NEEDS_YES = Text(
+    "No grade has changed, because there is no terminal to ask at. Add --yes to apply the regrade.",
+    "확인을 받을 터미널이 없어 성적을 바꾸지 않았습니다. 재채점을 적용하려면 --yes를 덧붙이세요.",
+)
 
 
 @click.command(
@@ -39,10 +43,13 @@ _RESTART = Text(
 )
 @click.argument("assignment")
 @dry_run_option
+@click.option("--yes", is_flag=True, help=say("Apply it without asking.", "묻지 않고 적용합니다."))
 @unsafe_option
 @json_option
 @data_option
-def regrade(assignment: str, dry_run: bool, unsafe_no_sandbox: bool, wants_json: bool) -> None:
+def regrade(
+    assignment: str, dry_run: bool, yes: bool, unsafe_no_sandbox: bool, wants_json: bool
+) -> None:
     import asyncio
 
     from genserver.course.catalog import require_working
@@ -60,19 +67,21 @@ def regrade(assignment: str, dry_run: bool, unsafe_no_sandbox: bool, wants_json:
         asyncio.run(
             _grade(database, catalog, Pool(settings.workers or default_size(), mode, [folder]), id)
         )
-        view = regrades.preview(database, id)
+        view = regrades.preview(database, catalog, id)
         if not wants_json:
             _show(view)
-        may_ask = view.changes and sys.stdin.isatty() and not wants_json
+        may_ask = sys.stdin.isatty() and not wants_json
         question = say("Apply these changes?", "이대로 적용할까요?")
-        is_applied = not dry_run and (not may_ask or click.confirm(question))
+        is_applied = not dry_run and (yes or (may_ask and click.confirm(question)))
         if is_applied:
-            view = regrades.apply(database, None, id)
+            view = regrades.apply(database, catalog, None, id)
     finally:
         with contextlib.suppress(Refusal):  # Once applied, there is nothing to discard.
             regrades.discard(database, id)
     if wants_json:
-        show_json(view.model_dump(exclude={"id", "ready", "done"}) | {"applied": is_applied})
+        show_json(
+            view.model_dump(exclude={"id", "ready", "outdated", "done"}) | {"applied": is_applied}
+        )
     else:
         click.echo(
             say("Applied.", "적용했습니다.")
@@ -87,6 +96,9 @@ def regrade(assignment: str, dry_run: bool, unsafe_no_sandbox: bool, wants_json:
             "제출물 {}건은 다시 채점하지 못해 기존 결과를 유지합니다.",
         )
         show_error(failed.format(view.failures))
+    if not (dry_run or yes or may_ask):
+        raise invalid(_NEEDS_YES)
+    if view.failures:
         sys.exit(1)
 
 
@@ -96,7 +108,7 @@ async def _grade(database: "Database", catalog: "Catalog", pool: "Pool", id: int
     from genserver.regrading.regrades import preview
     from genserver.regrading.running import run_regrade
 
-    count = preview(database, id).submissions
+    count = preview(database, catalog, id).submissions
     await pool.start()
     try:
         with click.progressbar(

@@ -29,7 +29,7 @@ def start(id: str, visit: Instructor) -> Response:
 
 @router.get("/regrades/{id}")
 def preview(id: int, visit: Instructor) -> Response:
-    regrade = regrades.preview(visit.database, id)
+    regrade = regrades.preview(visit.database, visit.catalog, id)
     require_assignment(visit.catalog, regrade.assignment)
     return page(
         visit.request, "regrade.html", regrade=regrade, listing=visit.catalog[regrade.assignment]
@@ -39,9 +39,9 @@ def preview(id: int, visit: Instructor) -> Response:
 @router.post("/regrades/{id}")
 def decide(id: int, visit: Instructor, form: Posted) -> Response:
     if "apply" in form:
-        regrade = regrades.apply(visit.database, visit.person, id)
+        regrade = regrades.apply(visit.database, visit.catalog, visit.person, id)
         notice = _APPLIED.format(count=len(regrade.changes))
     else:
-        regrade, notice = regrades.preview(visit.database, id), _DISCARDED
+        regrade, notice = regrades.preview(visit.database, visit.catalog, id), _DISCARDED
         regrades.discard(visit.database, id)
     return go_to(visit.request, url("policy", regrade.assignment), notice)

@@ -4,7 +4,10 @@ New results are stored as proposals, and count for nothing until they are applie
 files and overrides to students, so a regrade touches neither.
 """
 
+import importlib.metadata
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement
@@ -12,15 +15,22 @@ from sqlmodel import Session, col, delete, func, select, update
 
 from gengrader.text import Text
 from genserver import audit
-from genserver.course.catalog import Catalog, require_working
+from genserver.course.catalog import Catalog, Listing, require_working
 from genserver.errors import conflict, not_found
 from genserver.gradebook.points import Points, as_points_or_none
 from genserver.gradebook.standings import update_standings
 from genserver.gradebook.tally import Entry, tally
 from genserver.gradebook.work import load_work
 from genserver.storage.database import Database, rows
-from genserver.storage.models import Instance, Person, ProposedKey, Regrade, Result, Submission
+from genserver.storage.models import Instance, Person, ProposedKey, Regrade, Result, Submission, now
 
+_LONGEST_COMMAND = timedelta(days=1)
+
+_OUTDATED = Text(
+    "The assignment or the grader has changed since this regrade began, so it cannot be applied. "
+    "Start it again.",
+    "재채점을 시작한 뒤에 과제나 채점기가 바뀌어 적용할 수 없습니다. 재채점을 다시 시작하세요.",
+)
 _GONE = Text(
     "That regrade has been applied, discarded or started again.",
     "이미 적용했거나, 취소했거나, 새로 시작한 재채점입니다.",
@@ -39,6 +49,7 @@ class RegradeView(BaseModel):
     id: int
     assignment: str
     ready: bool
+    outdated: bool  # The assignment or the grader has changed since it began.
     done: int
     submissions: int
     failures: int  # Submissions that could not be graded again, and keep their results.
@@ -53,14 +64,19 @@ def to_regrade(assignment: str) -> tuple[ColumnElement[bool], ...]:
 def start(
     database: Database, catalog: Catalog, assignment: str, *, by_command: bool = False
 ) -> int:
-    """It replaces any earlier regrade of the assignment that was not applied."""
-    require_working(catalog, assignment)
+    """The server keeps one for each assignment. A command's is its own, and disturbs no other."""
+    listing = require_working(catalog, assignment)
     with database.writing() as session:
-        if earlier := session.exec(select(Regrade).filter_by(assignment=assignment)).first():
-            _forget(session, earlier)
+        for earlier in _all_of(session, assignment):
+            is_abandoned = earlier.by_command and earlier.started_at < now() - _LONGEST_COMMAND
+            if is_abandoned or not (by_command or earlier.by_command):
+                _forget(session, earlier)
         last = session.exec(select(func.max(Submission.id)).where(*to_regrade(assignment))).one()
         regrade = Regrade(
-            assignment=assignment, last_submission_id=last or 0, by_command=by_command
+            assignment=assignment,
+            revision=_revision(listing),
+            last_submission_id=last or 0,
+            by_command=by_command,
         )
         session.add(regrade)
     return regrade.id
@@ -73,17 +89,25 @@ def current(database: Database, assignment: str) -> int | None:
         ).first()
 
 
-def preview(database: Database, id: int) -> RegradeView:
+def is_outdated(regrade: Regrade, catalog: Catalog) -> bool:
+    listing = catalog.get(regrade.assignment)
+    return listing is None or regrade.revision != _revision(listing)
+
+
+def preview(database: Database, catalog: Catalog, id: int) -> RegradeView:
     with database.reading() as session:
-        return _preview(session, _require(session, id))
+        return _preview(session, catalog, _require(session, id))
 
 
-def apply(database: Database, actor: audit.Actor, id: int) -> RegradeView:
+def apply(database: Database, catalog: Catalog, actor: audit.Actor, id: int) -> RegradeView:
+    """Any other preview of the assignment goes, since it rests on the results that this replaces."""
     with database.writing() as session:
         regrade = _require(session, id)
+        if is_outdated(regrade, catalog):
+            raise conflict(_OUTDATED)
         if not regrade.is_ready:
             raise conflict(_STILL_RUNNING)
-        view, assignment = _preview(session, regrade), regrade.assignment
+        view, assignment = _preview(session, catalog, regrade), regrade.assignment
         proposals = select(Result.submission_id, Result.id, Result.status).filter_by(proposed_by=id)
         switches = [
             {"id": of, "result_id": new, "status": s} for of, new, s in session.exec(proposals)
@@ -94,7 +118,8 @@ def apply(database: Database, actor: audit.Actor, id: int) -> RegradeView:
         keys = select(ProposedKey.instance_id, ProposedKey.key).filter_by(regrade_id=id)
         if new_keys := [{"id": of, "key": key} for of, key in session.exec(keys)]:
             session.exec(update(Instance), params=new_keys)
-        _forget(session, regrade)
+        for each in _all_of(session, assignment):
+            _forget(session, each)
         audit.record(session, actor, "regrade", assignment=assignment)
         people = {person.login: person for person in session.exec(select(Person))}
         for change in view.changes:
@@ -116,6 +141,14 @@ def discard(database: Database, id: int) -> None:
         _forget(session, _require(session, id))
 
 
+def _revision(listing: Listing) -> str:
+    return f"{importlib.metadata.version('gencourse')} {listing.revision}"
+
+
+def _all_of(session: Session, assignment: str) -> Sequence[Regrade]:
+    return session.exec(select(Regrade).filter_by(assignment=assignment)).all()
+
+
 def _require(session: Session, id: int) -> Regrade:
     if 0 < id < 2**31 and (regrade := session.get(Regrade, id)):
         return regrade
@@ -129,7 +162,7 @@ def _forget(session: Session, regrade: Regrade) -> None:
     session.flush()
 
 
-def _preview(session: Session, regrade: Regrade) -> RegradeView:
+def _preview(session: Session, catalog: Catalog, regrade: Regrade) -> RegradeView:
     def count_up_to(last: int) -> int:
         counted = select(func.count()).where(*to_regrade(regrade.assignment), Submission.id <= last)
         return session.exec(counted).one()
@@ -138,6 +171,7 @@ def _preview(session: Session, regrade: Regrade) -> RegradeView:
         id=regrade.id,
         assignment=regrade.assignment,
         ready=regrade.is_ready,
+        outdated=is_outdated(regrade, catalog),
         done=count_up_to(regrade.done_up_to),
         submissions=count_up_to(regrade.last_submission_id),
         failures=regrade.failures,

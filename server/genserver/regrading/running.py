@@ -13,7 +13,7 @@ from genserver.course.catalog import Catalog
 from genserver.grading import jobs
 from genserver.grading.pool import GradingFault, Pool
 from genserver.grading.running import student_seconds
-from genserver.regrading.regrades import to_regrade
+from genserver.regrading.regrades import is_outdated, to_regrade
 from genserver.storage.database import Database
 from genserver.storage.models import ProposedKey, Regrade, Result, Submission
 from genserver.submissions.records import as_row, load_job
@@ -33,10 +33,7 @@ async def keep_regrading(
     def unfinished() -> list[int]:
         with database.reading() as session:
             regrades = session.exec(select(Regrade).filter_by(by_command=False))
-            working = [id for id, listing in catalog.items() if not listing.fault]
-            return [
-                each.id for each in regrades if not each.is_ready and each.assignment in working
-            ]
+            return [it.id for it in regrades if not (it.is_ready or is_outdated(it, catalog))]
 
     while True:
         try:
