@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session, col, select
 
 from genserver.inputs import tidy
+from genserver.searching import matches
 from genserver.storage.database import Database
-from genserver.storage.models import AuditEntry, Person
+from genserver.storage.models import AuditEntry, Person, RubricItem
 
 # Whoever can run `genserver` holds the data folder, so the command line is None and may do all.
 Actor = Person | None
+
+_MAX_FOUND = 10_000  # A query takes only so many parameters.
 
 
 class AuditView(BaseModel):
@@ -22,9 +25,13 @@ class AuditView(BaseModel):
     actor: str | None
     action: str
     person: str | None
+    section: str | None  # Where it is about a whole section.
     assignment: str | None
     changes: dict[str, tuple[Any, Any]]
     reason: str
+    # For people to read: with names where `changes` has the database's numbers.
+    names: dict[str, str] = Field(exclude=True)
+    readable: dict[str, tuple[Any, Any]] = Field(exclude=True)
 
 
 def record(
@@ -57,11 +64,13 @@ def entries(
     database: Database,
     *,
     login: str | None = None,
+    search: str = "",
     assignment: str | None = None,
     before_id: int | None = None,
     limit: int | None = None,
 ) -> list[AuditView]:
-    """Newest first. `login` finds what was done to that person, and by them."""
+    """Newest first. `login` finds what was done to that person, and by them. `search` does so for
+    everyone whose id, name or address has its words."""
     query = select(AuditEntry, Person.login).outerjoin(Person)
     login, assignment = tidy(login or ""), tidy(assignment or "")
     if login:
@@ -71,12 +80,36 @@ def entries(
     if before_id:
         query = query.where(AuditEntry.id < before_id)
     with database.reading() as session:
+        people = session.exec(select(Person.id, Person.login, Person.name, Person.email)).all()
+        if search.strip():
+            found = [each for each in people if each[1] == tidy(search)] or [
+                each for each in people if matches(search, *each[1:])
+            ]
+            ids, logins = ([each[at] for each in found[:_MAX_FOUND]] for at in (0, 1))
+            query = query.where(col(Person.id).in_(ids) | col(AuditEntry.actor).in_(logins))
+        names = {login: name for _, login, name, _ in people if name}
+        items = dict(session.exec(select(RubricItem.id, RubricItem.text)).all())
         rows = session.exec(query.order_by(col(AuditEntry.id).desc()).limit(limit))
-        return [AuditView.model_validate(dict(entry) | {"person": whom}) for entry, whom in rows]
+        return [_view(entry, whom, names, items) for entry, whom in rows]
+
+
+def _view(
+    entry: AuditEntry, whom: str | None, names: Mapping[str, str], items: Mapping[int, str]
+) -> AuditView:
+    readable = dict(entry.changes)
+    section = readable.pop("section", (None, None))[1] if entry.action == "extension" else None
+    readable.pop("files", None)  # Only a digest.
+    if entry.action == "mark" and "items" in readable:
+        old, new = ([items.get(id, "×") for id in ids or ()] for ids in readable["items"])
+        readable["items"] = (old, new)
+    named = {login: names[login] for login in (entry.actor, whom) if login and login in names}
+    more = {"person": whom, "section": section, "names": named, "readable": readable}
+    return AuditView.model_validate(dict(entry) | more)
 
 
 def in_words(entry: AuditView) -> list[str]:
     def shown(value: object) -> object:
-        return "-" if value in (None, "", []) else value
+        text = ", ".join(map(str, value)) if isinstance(value, list) else value
+        return "-" if text in (None, "") else text
 
-    return [f"{name}: {shown(old)} → {shown(new)}" for name, (old, new) in entry.changes.items()]
+    return [f"{name}: {shown(old)} → {shown(new)}" for name, (old, new) in entry.readable.items()]

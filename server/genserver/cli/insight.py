@@ -6,6 +6,7 @@ from genserver.cli.options import data_option, json_option, open_course, open_da
 from genserver.cli.terminal import LANGUAGE, say, show_json, show_table
 
 _NAME, _QUESTION = say("name", "이름"), say("question", "문항")
+_SECTION = say("section {}", "{} 분반")
 
 
 @click.command(
@@ -44,15 +45,19 @@ def insight(assignment: str, wants_json: bool) -> None:
         fetched = {True: say("fetched", "받음"), False: say("not fetched", "받지 않음")}
         idle = [[each.id, each.name, fetched[each.has_handout]] for each in found.not_started]
         show_table([["id", _NAME, say("handout", "과제 파일")], *idle])
+    if found.settled_by_staff:
+        settled = say(
+            "Excused or overridden, with no submission: {}", "제출 없이 면제·성적 지정: {}명"
+        )
+        click.echo(settled.format(found.settled_by_staff))
     click.secho(say("\nStuck: {}", "\n막힌 학생: {}명").format(len(found.stuck)), bold=True)
     if found.stuck:
-        stuck = [[s.id, s.name, s.attempts, s.best, ", ".join(s.questions)] for s in found.stuck]
-        show_table(
-            [
-                ["id", _NAME, say("attempts", "제출 횟수"), say("best", "최고 점수"), _QUESTION],
-                *stuck,
-            ]
-        )
+        counts = say("attempts,unreadable,best", "제출 횟수,읽지 못한 제출,최고 점수").split(",")
+        stuck = [
+            [s.id, s.name, s.attempts, s.unreadable, s.best, ", ".join(s.questions)]
+            for s in found.stuck
+        ]
+        show_table([["id", _NAME, *counts, _QUESTION], *stuck])
 
 
 @click.command(
@@ -65,7 +70,7 @@ def insight(assignment: str, wants_json: bool) -> None:
 @json_option
 @data_option
 def flags(assignment: str, wants_json: bool) -> None:
-    from genserver.insight.flags import flags_in
+    from genserver.insight.flags import flags_in, in_odds
 
     found = flags_in(*open_course(), assignment)
     if wants_json:
@@ -73,9 +78,9 @@ def flags(assignment: str, wants_json: bool) -> None:
         return
     title = say(
         "{0.student} {0.name}, submission {0.submission}: right for {0.classmate} "
-        "{0.classmate_name} (by chance: {0.chance:.1g})",
+        "{0.classmate_name} (by chance: {1})",
         "{0.student} {0.name}, {0.submission}번 제출물: {0.classmate} {0.classmate_name}의 정답과 "
-        "일치(우연일 확률 {0.chance:.1g})",
+        "일치(우연일 확률 {1})",
     )
     heading = [
         _QUESTION,
@@ -84,7 +89,7 @@ def flags(assignment: str, wants_json: bool) -> None:
         say("classmate's key", "상대 정답"),
     ]
     for flag in found:
-        click.secho(title.format(flag), bold=True)
+        click.secho(title.format(flag, in_odds(flag.chance).pick(LANGUAGE)), bold=True)
         rows = [
             [m.question, m.submitted, f"{m.own_key:.6g}", f"{m.classmate_key:.6g}"]
             for m in flag.matches
@@ -129,7 +134,11 @@ def audit(person: str | None, assignment: str | None, limit: int | None, wants_j
         [
             f"{each.at.astimezone(zone):%Y-%m-%d %H:%M}",
             each.actor or say("(command line)", "(명령줄)"),
-            *(each.action, each.person, each.assignment),
+            *(
+                each.action,
+                each.person or (each.section and _SECTION.format(each.section)),
+                each.assignment,
+            ),
             *("; ".join(in_words(each)), each.reason),
         ]
         for each in found

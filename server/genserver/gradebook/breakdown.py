@@ -7,14 +7,16 @@ from pydantic import BaseModel
 from sqlmodel import Session, col, select
 
 from genserver.course.catalog import Catalog, Listing
-from genserver.gradebook.points import Points, as_points_or_none
+from genserver.gradebook.points import Points, as_points, as_points_or_none
 from genserver.gradebook.tally import Work, tally, worth_of
 from genserver.gradebook.work import load_work
 from genserver.people import accounts
 from genserver.storage.database import Database
 from genserver.storage.models import Result, Standing, Submission
 
-QuestionState = Literal["not_submitted", "blank", "awaiting_marking", "graded", "excused"]
+QuestionState = Literal[
+    "not_submitted", "blank", "awaiting_marking", "unmarked", "graded", "excused"
+]
 
 
 class Earned(NamedTuple):
@@ -30,6 +32,7 @@ class QuestionRow(BaseModel):
     section: str
     scores: dict[str, dict[str, Points | None]] = {}
     states: dict[str, dict[str, QuestionState]] = {}
+    overrides: dict[str, Points] = {}  # Grades that staff set, in place of the questions' sum.
 
 
 def question_table(database: Database, catalog: Catalog) -> list[QuestionRow]:
@@ -39,15 +42,18 @@ def question_table(database: Database, catalog: Catalog) -> list[QuestionRow]:
             for each in accounts.students(session)
         }
         for id, listing in catalog.items():
-            for person_id, earned in breakdown(session, listing):
+            for person_id, earned, override in breakdown(session, listing):
                 if row := rows.get(person_id):
                     row.scores[id] = {q: as_points_or_none(e.points) for q, e in earned.items()}
                     row.states[id] = {q: e.state for q, e in earned.items()}
+                    row.overrides |= {} if override is None else {id: as_points(override)}
     return list(rows.values())
 
 
-def breakdown(session: Session, listing: Listing) -> Iterator[tuple[int, dict[str, Earned]]]:
-    """Each person's id, with what they earned in each question."""
+def breakdown(
+    session: Session, listing: Listing
+) -> Iterator[tuple[int, dict[str, Earned], int | None]]:
+    """Each person's id, what they earned in each question, and the grade if staff set it."""
     works = load_work(session, listing.id)
     counted = (
         select(Standing.person_id, Result.checks)
@@ -56,7 +62,7 @@ def breakdown(session: Session, listing: Listing) -> Iterator[tuple[int, dict[st
         .where(Standing.assignment == listing.id, Standing.state != "excused")
     )
     for person_id, checks in session.exec(counted):
-        marks = _counted_marks(works.pop(person_id))
+        marks = _counted_marks(work := works.pop(person_id))
         earned = {
             check["id"]: Earned(
                 "blank" if check["verdict"] == "missing" else "graded", check["points"]
@@ -64,12 +70,18 @@ def breakdown(session: Session, listing: Listing) -> Iterator[tuple[int, dict[st
             for check in checks
         }
         for id, points in marks.items():
-            earned[id] = Earned("awaiting_marking" if points is None else "graded", points)
-        yield person_id, {id: earned.get(id, Earned("blank", 0)) for id in listing.questions}
+            unmarked: QuestionState = "unmarked" if work.override else "awaiting_marking"
+            earned[id] = Earned(unmarked if points is None else "graded", points)
+        whole = {id: earned.get(id, Earned("blank", 0)) for id in listing.questions}
+        yield person_id, whole, work.override and work.override.score
     for person_id, work in works.items():
         is_excused = tally(work).state == "excused"
         nothing = Earned("excused" if is_excused else "not_submitted")
-        yield person_id, dict.fromkeys(listing.questions, nothing)
+        yield (
+            person_id,
+            dict.fromkeys(listing.questions, nothing),
+            work.override and work.override.score,
+        )
 
 
 def _counted_marks(work: Work) -> dict[str, int | None]:

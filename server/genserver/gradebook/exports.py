@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel
-
 from genserver.course.catalog import Catalog
-from genserver.gradebook.breakdown import question_table
-from genserver.gradebook.outcomes import outcome_table, outcomes_of
-from genserver.gradebook.table import UNFINISHED, grade_table
+from genserver.gradebook.breakdown import QuestionRow, question_table
+from genserver.gradebook.outcomes import OutcomeRow, outcome_table, outcomes_of
+from genserver.gradebook.table import UNFINISHED, GradeRow, grade_table
 from genserver.sheets.writing import Cells
 from genserver.storage.database import Database
 
@@ -16,10 +14,16 @@ By = Literal["assignment", "question", "outcome"]
 
 EXCUSED = "EX"
 _WHO = ("id", "name", "section")
-_IN_PLACE_OF_POINTS = {"excused": EXCUSED, "awaiting_marking": "awaiting marking"}
+_IN_PLACE_OF_POINTS = {
+    "excused": EXCUSED,
+    "awaiting_marking": "awaiting marking",
+    "unmarked": "not marked",
+}
 
 
-def table_by(database: Database, catalog: Catalog, by: By) -> Sequence[BaseModel]:
+def table_by(
+    database: Database, catalog: Catalog, by: By
+) -> Sequence[GradeRow | QuestionRow | OutcomeRow]:
     if by == "assignment":
         return grade_table(database, catalog)
     return (
@@ -52,11 +56,12 @@ def _by_assignment(database: Database, catalog: Catalog) -> Cells:
 def _by_question(database: Database, catalog: Catalog) -> Cells:
     columns = [(id, question) for id, listing in catalog.items() for question in listing.questions]
     return [
-        [*_WHO, *map("/".join, columns)],
+        [*_WHO, *map("/".join, columns), "overrides"],
         *(
             [
                 *(row.id, row.name, row.section),
                 *(_IN_PLACE_OF_POINTS.get(row.states[a][q], row.scores[a][q]) for a, q in columns),
+                " ".join(f"{id}={grade}" for id, grade in row.overrides.items()),
             ]
             for row in question_table(database, catalog)
         ),
@@ -66,11 +71,20 @@ def _by_question(database: Database, catalog: Catalog) -> Cells:
 def _by_outcome(database: Database, catalog: Catalog) -> Cells:
     endings = ("", "_points", "_max_points")
     return [
-        [*_WHO, *(f"outcome_{number}{end}" for number in outcomes_of(catalog) for end in endings)],
+        [
+            *_WHO,
+            *(f"outcome_{number}{end}" for number in outcomes_of(catalog) for end in endings),
+            "overridden",
+        ],
         *(
             [
                 *(row.id, row.name, row.section),
-                *(cell for each in row.outcomes.values() for cell in dict(each).values()),
+                *(
+                    cell
+                    for it in row.outcomes.values()
+                    for cell in (it.state, it.points, it.max_points)
+                ),
+                " ".join(f"outcome_{n}" for n, it in row.outcomes.items() if it.overridden),
             ]
             for row in outcome_table(database, catalog)
         ),

@@ -10,7 +10,7 @@ from gengrader.text import Text
 from genserver.course.catalog import Catalog
 from genserver.course.details import course_details
 from genserver.gradebook.breakdown import breakdown
-from genserver.gradebook.points import Points, as_points
+from genserver.gradebook.points import Points, as_points, share
 from genserver.people import accounts
 from genserver.policy.stored import policies_of
 from genserver.storage.database import Database
@@ -20,6 +20,7 @@ class OutcomeView(BaseModel):
     state: Literal["met", "not_met", "unassessed"]
     points: Points
     max_points: Points
+    overridden: bool = False  # Staff set the grade of an assignment that it rests on.
 
 
 class OutcomeRow(BaseModel):
@@ -34,6 +35,7 @@ class _Evidence:
     points: int = 0
     max_points: int = 0
     is_complete: bool = True
+    is_overridden: bool = False
 
 
 def outcomes_of(catalog: Catalog) -> dict[int, Text]:
@@ -43,7 +45,11 @@ def outcomes_of(catalog: Catalog) -> dict[int, Text]:
 
 
 def outcome_table(database: Database, catalog: Catalog) -> list[OutcomeRow]:
-    """Hidden assignments, and those that a student is excused from, are left out."""
+    """Hidden assignments, and those that a student is excused from, are left out.
+
+    An override does not say which questions it is for. One below their sum scales them all down,
+    and one above it leaves open whether an outcome was missed.
+    """
     percent, numbers = course_details(database).outcome_percent, list(outcomes_of(catalog))
     evidence: defaultdict[tuple[int, int], _Evidence] = defaultdict(_Evidence)
     with database.reading() as session:
@@ -54,14 +60,17 @@ def outcome_table(database: Database, catalog: Catalog) -> list[OutcomeRow]:
             ]
             if policy.hidden or not tagged:
                 continue
-            for person_id, earned in breakdown(session, catalog[id]):
+            for person_id, earned, override in breakdown(session, catalog[id]):
+                total = sum(each.points or 0 for each in earned.values())
+                grade = total if override is None else override
                 for question, outcome in tagged:
                     state, points = earned[question.id]
                     if state != "excused":
                         so_far = evidence[person_id, outcome]
-                        so_far.points += points or 0
+                        so_far.points += share(points or 0, min(grade, total), total or 1)
                         so_far.max_points += question.max_points
-                        so_far.is_complete &= state == "graded"
+                        so_far.is_complete &= state == "graded" and grade <= total
+                        so_far.is_overridden |= override is not None
     return [
         OutcomeRow(
             id=each.login,
@@ -76,6 +85,7 @@ def outcome_table(database: Database, catalog: Catalog) -> list[OutcomeRow]:
 def _judged(evidence: _Evidence, percent: int) -> OutcomeView:
     points, full = evidence.points, evidence.max_points
     view = OutcomeView(state="unassessed", points=as_points(points), max_points=as_points(full))
+    view.overridden = evidence.is_overridden
     # Once there are enough points, what is still open cannot take the outcome away.
     if full and 100 * points >= percent * full:
         view.state = "met"

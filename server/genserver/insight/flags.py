@@ -12,6 +12,7 @@ from sqlmodel import col, select
 
 from gengrader.answers.copies import Answers, Copy, find_copies
 from gengrader.answers.key import is_near
+from gengrader.text import Text
 from genserver.course.catalog import Catalog, require_working
 from genserver.storage.database import Database, rows
 from genserver.storage.models import Instance, Person, Result, Submission
@@ -100,3 +101,10 @@ def _wrong_numbers(owner: int, key: Mapping[str, float], checks: list[dict[str, 
         check["id"] for check in wrong if check["mistake"] or check["verdict"] == "partial"
     }
     return Answers(owner, {check["id"]: check["read_as"] for check in wrong}, explained)
+
+
+def in_odds(chance: float) -> Text:
+    if chance < 1e-6:
+        return Text("less than 1 in a million", "100만분의 1 미만")
+    odds = float(f"{1 / chance:.1g}")
+    return Text(f"about 1 in {odds:,.0f}", f"약 {odds:,.0f}분의 1")

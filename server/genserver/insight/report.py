@@ -47,6 +47,7 @@ class Stuck(BaseModel):
     attempts: int
     best: Points
     questions: list[str]
+    unreadable: int  # Submissions with nothing in them to grade, which used no attempt.
 
 
 class Insight(BaseModel):
@@ -56,6 +57,7 @@ class Insight(BaseModel):
     scores: list[Points]  # Sorted.
     questions: list[QuestionInsight]
     not_started: list[NotStarted]
+    settled_by_staff: int  # Who have sent nothing, and are excused or have an override.
     stuck: list[Stuck]
     submissions_by_day: dict[date, int]
 
@@ -63,17 +65,24 @@ class Insight(BaseModel):
 @dataclass
 class _Progress:
     attempts: int = 0
-    best: int = -1
+    unreadable: int = 0
+    best: int = 0
     since_best: int = 0
     lacking: list[str] = field(default_factory=list)  # In the best attempt.
     first_right: dict[str, int] = field(default_factory=dict)
     mistakes: set[tuple[str, str]] = field(default_factory=set)
 
-    def add(self, score: int, checks: list[dict[str, Any]]) -> None:
-        self.attempts += 1
-        self.since_best += 1
-        if score > self.best:
-            self.best, self.since_best = score, 0
+    @property
+    def is_stuck(self) -> bool:
+        """Whoever has sent only what could not be read needs help at once."""
+        return bool(self.lacking) and (self.since_best >= STUCK_AFTER or not self.attempts)
+
+    def add(self, status: str, score: int, checks: list[dict[str, Any]]) -> None:
+        self.attempts += status == "graded"
+        self.unreadable += status == "invalid"
+        self.since_best = 0 if score > self.best else self.since_best + 1
+        if score > self.best or not self.best:
+            self.best = score
             self.lacking = [c["id"] for c in checks if c["verdict"] not in ("correct", "pending")]
         for check in checks:
             if check["verdict"] == "correct":
@@ -89,13 +98,16 @@ def insight(database: Database, catalog: Catalog, assignment: str, language: str
         standings = session.exec(select(Standing).filter_by(assignment=assignment))
         standing_of = {each.person_id: each for each in standings if each.person_id in students}
         fetched = set(session.exec(select(Instance.person_id).filter_by(assignment=assignment)))
+        senders = select(Submission.person_id).filter_by(assignment=assignment, is_practice=False)
+        silent = students.keys() - set(session.exec(senders.distinct()))
         progress, times = _replay(session, assignment, students)
         zone = course_zone(session)
         points: defaultdict[str, list[int]] = defaultdict(list)
-        for person_id, earned in breakdown(session, listing):
+        for person_id, earned, _ in breakdown(session, listing):
             for question, (_, given) in earned.items():
                 if person_id in students and given is not None:
                     points[question].append(given)
+    settled = {id for id, each in standing_of.items() if each.state in ("excused", "overridden")}
     return Insight(
         assignment=assignment,
         students=len(students),
@@ -108,14 +120,13 @@ def insight(database: Database, catalog: Catalog, assignment: str, language: str
         not_started=[
             NotStarted(id=each.login, name=each.name, has_handout=id in fetched)
             for id, each in students.items()
-            if id not in standing_of
+            if id in silent and id not in settled
         ],
+        settled_by_staff=len(silent & settled),
         stuck=[
             _stuck(students[id], each)
             for id, each in progress.items()
-            if each.since_best >= STUCK_AFTER
-            and each.lacking
-            and standing_of[id].state not in ("excused", "overridden")
+            if each.is_stuck and id not in settled
         ],
         submissions_by_day=dict(
             sorted(Counter(at.astimezone(zone).date() for at in times).items())
@@ -127,18 +138,18 @@ def _replay(
     session: Session, assignment: str, students: dict[int, Person]
 ) -> tuple[dict[int, _Progress], list[datetime]]:
     graded = (
-        select(Submission.person_id, Submission.received_at, Result.score, Result.checks)
+        select(Submission.person_id, Submission.received_at, Submission.status)
+        .add_columns(col(Result.score), col(Result.checks))
         .join(Result, col(Result.id) == Submission.result_id)
-        .where(Submission.assignment == assignment, Submission.status == "graded")
-        .where(~col(Submission.is_practice))
+        .where(col(Submission.assignment) == assignment, ~col(Submission.is_practice))
         .order_by(col(Submission.person_id), col(Submission.id))
     )
     progress: defaultdict[int, _Progress] = defaultdict(_Progress)
     times = []
-    for person_id, received_at, score, checks in rows(session, graded):
+    for person_id, received_at, status, score, checks in rows(session, graded):
         if person_id in students:
-            progress[person_id].add(score, checks)
-            times.append(received_at)
+            progress[person_id].add(status, score, checks)
+            times += [received_at] if status == "graded" else []
     return progress, times
 
 
@@ -175,4 +186,5 @@ def _stuck(student: Person, progress: _Progress) -> Stuck:
         attempts=progress.attempts,
         best=as_points(progress.best),
         questions=progress.lacking,
+        unreadable=progress.unreadable,
     )

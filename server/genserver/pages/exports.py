@@ -1,38 +1,47 @@
 """Every way of taking the grades out."""
 
 import base64
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
 from genserver.gradebook import exports
+from genserver.gradebook.filters import RowFilter
 from genserver.gradebook.lms_export import into_lms_export
+from genserver.gradebook.table import grade_table
 from genserver.operations.download import backup_download
 from genserver.pages.forms import Posted
 from genserver.pages.rendering import page
-from genserver.pages.visits import Instructor, Staff
+from genserver.pages.visits import Instructor, Staff, Visit
 from genserver.sheets.lms import Filled
 from genserver.web.downloads import download, sheet
 
 router = APIRouter()
 
 
+class Export(RowFilter):
+    by: exports.By = "assignment"
+    format: Literal["csv", "xlsx", "json"] = "csv"
+
+
 @router.get("/exports")
-def export_choices(visit: Staff) -> Response:
-    return page(visit.request, "exports.html", listings=visit.catalog, filled=None)
+def export_choices(visit: Staff, wanted: Annotated[RowFilter, Query()]) -> Response:
+    return _page(visit, wanted, filled=None)
 
 
 @router.get("/exports/grades")
-def export_grades(
-    visit: Staff, by: exports.By = "assignment", format: Literal["csv", "xlsx", "json"] = "csv"
-) -> Response:
-    name = f"grades-by-{by}"
-    if format == "json":
-        return download(
-            to_json(exports.table_by(visit.database, visit.catalog, by), indent=2), f"{name}.json"
-        )
-    return sheet(exports.cells_by(visit.database, visit.catalog, by), name, format)
+def export_grades(visit: Staff, export: Annotated[Export, Query()]) -> Response:
+    name, ids = f"grades-by-{export.by}", _kept_ids(visit, export)
+    name += "" if ids is None else "-filtered"
+    if export.format == "json":
+        table = exports.table_by(visit.database, visit.catalog, export.by)
+        kept = [row for row in table if ids is None or row.id in ids]
+        return download(to_json(kept, indent=2), f"{name}.json")
+    header, *rows = exports.cells_by(visit.database, visit.catalog, export.by)
+    return sheet(
+        [header, *(row for row in rows if ids is None or row[0] in ids)], name, export.format
+    )
 
 
 @router.post("/exports")
@@ -40,9 +49,7 @@ def fill_lms_export(visit: Staff, form: Posted) -> Response:
     targets = {id: heading for id in visit.catalog if (heading := form[f"column:{id}"].strip())}
     export = form.file("export").content
     filled = into_lms_export(visit.database, visit.catalog, export, targets)
-    return page(
-        visit.request, "exports.html", listings=visit.catalog, filled=filled, link=as_link(filled)
-    )
+    return _page(visit, RowFilter(), filled=filled, link=as_link(filled))
 
 
 @router.post("/exports/backup")
@@ -53,3 +60,18 @@ def download_backup(visit: Instructor) -> Response:
 def as_link(filled: Filled) -> str:
     """The file travels inside the page that reports on it, so the server keeps no copy."""
     return f"data:application/octet-stream;base64,{base64.b64encode(filled.content).decode()}"
+
+
+def _page(visit: Visit, wanted: RowFilter, **outcome: object) -> Response:
+    shown = {
+        "listings": visit.catalog,
+        "filter": wanted.as_query(),
+        "ids": _kept_ids(visit, wanted),
+    }
+    return page(visit.request, "exports.html", 200, **shown, **outcome)
+
+
+def _kept_ids(visit: Visit, wanted: RowFilter) -> set[str] | None:
+    if not wanted.as_query():
+        return None
+    return {row.id for row in grade_table(visit.database, visit.catalog) if wanted.keeps(row)}

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
 
+from genserver.gradebook.filters import RowFilter
 from genserver.gradebook.outcomes import outcome_table, outcomes_of
 from genserver.gradebook.table import GradeRow, grade_table
-from genserver.inputs import tidy
 from genserver.operations.problems import problems
 from genserver.pages.assignments import assignments
 from genserver.pages.rendering import page
@@ -19,13 +18,9 @@ from genserver.policy.policies import all_policies
 router = APIRouter()
 
 
-class Wish(BaseModel):
+class Wish(RowFilter):
     """Which rows to show. `sort` names a column, after a `-` for the largest first."""
 
-    q: str = ""
-    section: str = ""
-    state: str = ""
-    assignment: str = ""
     sort: str = ":id"  # No assignment's id has a colon.
     by: Literal["assignment", "outcome"] = "assignment"
 
@@ -40,7 +35,7 @@ def grades(visit: Staff, wish: Wish) -> Response:
     everyone, outcomes = grade_table(database, catalog), {}
     if wish.by == "outcome":
         outcomes = {row.id: row.outcomes for row in outcome_table(database, catalog)}
-    rows = [row for row in everyone if _is_wanted(row, wish)]
+    rows = [row for row in everyone if wish.keeps(row)]
     rows.sort(key=_order(wish.sort.lstrip("-"), outcomes), reverse=wish.sort.startswith("-"))
     return page(
         visit.request,
@@ -56,17 +51,6 @@ def grades(visit: Staff, wish: Wish) -> Response:
         outcome_titles=outcomes_of(catalog),
         outcomes=outcomes,
         problems=problems(visit.server),
-    )
-
-
-def _is_wanted(row: GradeRow, wish: Wish) -> bool:
-    ids = [wish.assignment] if wish.assignment in row.states else row.states
-    states = {row.states[id] for id in ids} | {"late" for id in ids if id in row.late_days}
-    words = tidy(wish.q).casefold().split()
-    return (
-        wish.section in ("", row.section)
-        and wish.state in ("", *states)
-        and all(word in f"{row.id} {row.name}".casefold() for word in words)
     )
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from genserver import audit
 from genserver.inputs import RowId
-from genserver.insight.flags import flags_in
+from genserver.insight.flags import flags_in, in_odds
 from genserver.insight.report import STUCK_AFTER, insight
 from genserver.pages import charts
 from genserver.pages.rendering import page
@@ -39,6 +39,7 @@ def show_insight(visit: Staff, assignment: str = "") -> Response:
         questions=sorted(asked, key=lambda question: question.share_right or 0),
         mistakes=sorted(mistakes, key=lambda pair: -pair[1].students)[:_MISTAKES_SHOWN],
         flags=flags_in(visit.database, visit.catalog, id),
+        in_odds=in_odds,
         stuck_after=STUCK_AFTER,
     )
 
@@ -49,7 +50,7 @@ def audit_log(
 ) -> Response:
     entries = audit.entries(
         visit.database,
-        login=person,
+        search=person,
         assignment=assignment,
         before_id=before,
         limit=_ENTRIES_A_PAGE + 1,
