@@ -42,6 +42,7 @@ NEW_TA = {"id": "{new_id}", "name": "Sample", "role": "ta", "email": "sample@exa
 PLATFORM = {"issuer": "{markup}", "client_id": "{new_id}", "deployments": "{markup}"}
 PLATFORM |= {f"{name}_url": "{lms_url}/unused" for name in ("sign_in", "token", "keys")}
 LOGIN = {"iss": "{lms_url}", "login_hint": "{markup}", "target_link_uri": "/"}
+DRAFT = {"typed:solution.py": "{markup}", "earlier": "", "unchoose": "none"}
 BACK = {"back": "/marking"}
 
 OPEN = [
@@ -149,6 +150,7 @@ PAGES = [
     ),
     Entry("POST /assignments/{hidden}/answer", STAFF, {"typed:solution.py": "x = 1"}),
     Entry("POST /assignments/{quiz}/answer", OWNER_AND_STAFF, {"earlier": "{submission}"}),
+    Entry("POST /assignments/{lab}/draft", OWNER_ALONE, DRAFT | {"instance": "{instance}"}, 409),
     Entry("POST /assignments/{quiz}/practice", MEMBERS),
     Entry("GET /submissions/{submission}", OWNER_AND_STAFF),
     Entry("GET /submissions/{submission}?as={owner}", STAFF),
@@ -157,8 +159,8 @@ PAGES = [
     Entry("GET /instances/{instance}/handout", OWNER_AND_STAFF),
     Entry("GET /instances/{pictured}/pictures/{picture}", OWNER_AND_STAFF),
     Entry("GET /instances/{instance}/references/{figure}", STAFF),
-    Entry("GET /exports", STAFF),
-    Entry("GET /exports/grades?by=outcome&format=json", STAFF),
+    Entry("GET /exports?q=sample&section=&state=&assignment=", STAFF),
+    Entry("GET /exports/grades?by=outcome&format=json&q=sample", STAFF),
     Entry("POST /exports/backup", INSTRUCTORS),
     Entry("POST /exports", STAFF, {"export": EXPORT, "column:hoeffding-bound": "Lab One"}),
     Entry("GET /work/{lab}?student={owner}&submission={submission}", STAFF),
@@ -174,6 +176,7 @@ PAGES = [
     Entry("POST /mark/{submission}/{paragraph}", STAFF, MARK | {"item": "{item}"}),
     Entry("POST /rubrics/{lab}/{figure}", STAFF, BACK | ITEM),
     Entry("POST /rubric-items/{item}", STAFF, BACK | ITEM),
+    Entry("POST /rubric-items/{item}/delete", STAFF, BACK),
     Entry("GET /insight?assignment={lab}", STAFF),
     Entry("GET /audit?person={owner}&assignment=&before=0", INSTRUCTORS),
     Entry("GET /policy", STAFF),

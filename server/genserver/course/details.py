@@ -1,16 +1,24 @@
 """The course's name, its time zone, and the share of points from which an outcome is met."""
 
-from pydantic import BaseModel, Field
+import pydantic
 
+from gengrader.text import Text
 from genserver import audit
+from genserver.edits import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.gradebook.standings import update_every_standing
 from genserver.inputs import Change, Line
 from genserver.policy.times import zone_name
 from genserver.storage.database import Database
 from genserver.storage.models import CourseDetails
 
+_LABELS = {
+    "name": Text("course name", "강의명"),
+    "timezone": Text("time zone", "시간대"),
+    "outcome_percent": Text("outcome threshold", "성과 달성 기준"),
+}
 
-class DetailsView(BaseModel):
+
+class DetailsView(pydantic.BaseModel):
     name: str
     timezone: str | None
     outcome_percent: int
@@ -19,7 +27,7 @@ class DetailsView(BaseModel):
 class DetailsChange(Change):
     name: Line = ""
     timezone: Line = ""
-    outcome_percent: int = Field(default=0, ge=1, le=100)
+    outcome_percent: int = pydantic.Field(default=0, ge=1, le=100)
 
 
 def course_details(database: Database) -> DetailsView:
@@ -27,7 +35,13 @@ def course_details(database: Database) -> DetailsView:
         return DetailsView(**dict(session.get(CourseDetails, 1) or CourseDetails()))
 
 
-def change_details(database: Database, actor: audit.Actor, change: DetailsChange) -> DetailsView:
+def details_fields(details: DetailsView) -> Fields:
+    return {name: Field(_LABELS[name], str(value or "")) for name, value in details}
+
+
+def change_details(
+    database: Database, actor: audit.Actor, change: DetailsChange, edits: Edits = NO_EDITS
+) -> DetailsView:
     """Deadlines stay at the same moments when the zone changes; only late days follow it."""
     given = change.given()
     if "timezone" in given:
@@ -35,6 +49,7 @@ def change_details(database: Database, actor: audit.Actor, change: DetailsChange
     with database.writing() as session:
         details = session.get(CourseDetails, 1) or CourseDetails()
         before = details.model_dump()
+        require_current(edits, details_fields(DetailsView(**before)))
         session.add(details.sqlmodel_update(given))
         audit.record(session, actor, "course", before=before, after=details.model_dump())
         if details.timezone != before["timezone"]:

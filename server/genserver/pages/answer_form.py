@@ -4,7 +4,7 @@ The form starts from the previous submission. What the student leaves alone keep
 an unchanged form uses no attempt, and a mark stays with its file.
 """
 
-import hashlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -15,8 +15,10 @@ from gengrader.script.limits import MAX_CODE_BYTES
 from gengrader.submitted import ANSWERS, NOTEBOOK, SOLUTION, find, path_of
 from gengrader.text import Text, quoted
 from genserver.course.catalog import Listing
-from genserver.errors import invalid
+from genserver.errors import conflict, invalid
 from genserver.pages.forms import Form
+from genserver.submissions.drafts import SEVERAL_FILES, ChosenFile, Typed, fingerprint
+from genserver.submissions.limits import MAX_PATH_LENGTH
 from genserver.submissions.paths import by_path
 
 Files = dict[str, bytes]
@@ -27,8 +29,24 @@ _NOT_CODE = Text(
 )
 _CODE_TWICE = Text(
     "You changed the code in the box and also chose a file, so nothing was submitted. Empty the "
-    "box, or clear the file.",
-    "입력란의 코드를 고치고 파일도 선택해서 제출하지 않았습니다. 입력란을 비우거나 파일 선택을 취소하세요.",
+    "box, or remove the file.",
+    "입력란의 코드를 고치고 파일도 선택해서 제출하지 않았습니다. 입력란을 비우거나 파일을 빼세요.",
+)
+_BOX_AND_NOTEBOOK = Text(
+    "The code in the box would replace your notebook, so nothing was submitted. Empty the box to "
+    "send the notebook again, or tick the notebook to leave it out.",
+    "입력란의 코드가 노트북을 대신하게 되어 제출하지 않았습니다. 노트북을 다시 내려면 입력란을 비우고, "
+    "입력란의 코드를 내려면 노트북을 빼도록 선택하세요.",
+)
+_EMPTY_FILE = Text(
+    "`{name}` is empty. Save it, then choose it again.",
+    "빈 파일입니다: `{name}`. 파일을 저장한 뒤 다시 고르세요.",
+)
+_FILE_GONE = Text(
+    "Nothing was submitted: a file that you chose has since been submitted, replaced or removed in "
+    "another tab. Check the files on the page, then submit again.",
+    "선택해 둔 파일이 다른 탭에서 제출되었거나 바뀌어 제출하지 않았습니다. 화면의 파일을 확인한 뒤 "
+    "다시 제출하세요.",
 )
 
 
@@ -37,11 +55,6 @@ class Filled:
     texts: dict[str, str]  # By question, and the code under SOLUTION.
     kept: dict[str, str]  # The path of the file that a question, or the notebook, already has.
     helpers: list[str]
-
-
-def fingerprint(text: str) -> str:
-    """Of a field as it was shown. Browsers change the space at its ends."""
-    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
 
 
 def filled_from(listing: Listing, files: Files, starter: str) -> Filled:
@@ -64,7 +77,45 @@ def filled_from(listing: Listing, files: Files, starter: str) -> Filled:
     return Filled(texts, kept, helpers)
 
 
-def files_from(listing: Listing, form: Form, earlier: Files) -> Files:
+def typed_in(form: Form, names: Iterable[str]) -> dict[str, Typed]:
+    """By field, with the texts that its tab has shown or has saved."""
+    return {
+        f"typed:{name}": Typed(
+            form[f"typed:{name}"],
+            {*form.all(f"shown:{name}"), *map(fingerprint, form.all(f"known:{name}"))},
+        )
+        for name in names
+        if f"typed:{name}" in form
+    }
+
+
+def text_fields(listing: Listing) -> list[str]:
+    questions = listing.questions.items()
+    return [SOLUTION, *(id for id, it in questions if it.is_typed or it.kind == "paragraph")]
+
+
+def chosen_in(listing: Listing, form: Form, saved: Sequence[ChosenFile] = ()) -> list[ChosenFile]:
+    """The form's own files, after those of the draft that it shows."""
+    fields = [f"file:{id}" for id, question in listing.questions.items() if question.file_names]
+    new = [
+        ChosenFile(field, quoted(each.name, MAX_PATH_LENGTH), each.content)
+        for field in fields + ["solution", SEVERAL_FILES] * listing.has_script
+        for each in form.files(field)[: None if field == SEVERAL_FILES else 1]
+    ]
+    for field, name, content in new:
+        if field not in fields:
+            _code_name(name, allows_notebook=field == "solution")
+        if not content and field != SEVERAL_FILES:
+            raise invalid(_EMPTY_FILE.format(name=quoted(name, 60)))
+    shown = {each.id: each for each in saved if each.id in form.all("chosen")}
+    gone = {id.rpartition("/")[0] for id in form.all("chosen") if id not in shown}
+    if gone - {each.field for each in new}:
+        raise conflict(_FILE_GONE)
+    return [*shown.values(), *new]
+
+
+def files_from(listing: Listing, form: Form, earlier: Files, chosen: Sequence[ChosenFile]) -> Files:
+    last = {each.field: each for each in chosen}
     files = {path: data for path, data in earlier.items() if path not in form.all("remove")}
 
     def is_changed(name: str) -> bool:
@@ -84,22 +135,25 @@ def files_from(listing: Listing, form: Form, earlier: Files) -> Files:
         names = question.file_names
         if question.kind == "paragraph" and is_changed(id):
             replace(names, names[0], form[f"typed:{id}"].strip().encode())
-        for upload in form.files(f"file:{id}")[:1] if names else []:
+        if upload := last.get(f"file:{id}"):
             ending = PurePosixPath(upload.name).suffix.lower()
             path = next((name for name in names if ending and name.endswith(ending)), names[0])
             replace(names, path, upload.content)
     if listing.has_script:
         both = [SOLUTION, NOTEBOOK]
-        files |= by_path(
-            (_code_name(each.name, ".py"), each.content) for each in form.files("helpers")
-        )
-        if uploads := form.files("solution"):
-            if is_changed(SOLUTION) and form[f"typed:{SOLUTION}"].strip():
+        helpers = {_code_name(it.name): it.content for it in chosen if it.field == SEVERAL_FILES}
+        files |= by_path(helpers.items())
+        code = form[f"typed:{SOLUTION}"]
+        has_new_code = is_changed(SOLUTION) and code.strip()
+        if upload := last.get("solution"):
+            if has_new_code:
                 raise invalid(_CODE_TWICE)
-            is_notebook = _code_name(uploads[0].name, ".py", ".ipynb").lower().endswith(".ipynb")
-            replace(both, NOTEBOOK if is_notebook else SOLUTION, uploads[0].content)
+            is_notebook = _code_name(upload.name).lower().endswith(".ipynb")
+            replace(both, NOTEBOOK if is_notebook else SOLUTION, upload.content)
+        elif has_new_code and path_of(files, NOTEBOOK):
+            raise invalid(_BOX_AND_NOTEBOOK)
         elif is_changed(SOLUTION) or not _paths(files, both):
-            replace(both, SOLUTION, form[f"typed:{SOLUTION}"].encode())
+            replace([SOLUTION], SOLUTION, code.encode())
     return files
 
 
@@ -111,8 +165,8 @@ def _shown(text: str) -> str:
     return text.replace("\0", "�")  # As a browser would, which must not count as a change.
 
 
-def _code_name(sent_as: str, *endings: str) -> str:
+def _code_name(sent_as: str, *, allows_notebook: bool = True) -> str:
     name = sent_as.removesuffix(".txt")  # Notepad adds it.
-    if not name.lower().endswith(endings):
+    if not name.lower().endswith((".py", ".ipynb") if allows_notebook else ".py"):
         raise invalid(_NOT_CODE.format(name=quoted(sent_as, 60)))
     return name

@@ -1,26 +1,48 @@
-"""The form that hands work in, as `gencli submit` does."""
+"""The form that hands work in, as `gencli submit` does, and keeps its draft meanwhile."""
 
+import contextlib
+
+from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
 
-from gengrader.text import Text
+from gengrader.submitted import SOLUTION
+from gengrader.text import LANGUAGES, Text
+from genserver.course.catalog import Listing
+from genserver.course.instances import labelled_instance
 from genserver.errors import Refusal
+from genserver.gradebook.status import prospects_of
 from genserver.grading.page_jobs import WriteStarter
-from genserver.pages.answer_form import files_from, filled_from, fingerprint
+from genserver.pages.answer_form import (
+    Filled,
+    chosen_in,
+    files_from,
+    filled_from,
+    text_fields,
+    typed_in,
+)
 from genserver.pages.formats import url
 from genserver.pages.forms import Posted
 from genserver.pages.opening import opened
 from genserver.pages.rendering import go_to
-from genserver.pages.visits import SignedIn, Viewer
+from genserver.pages.visits import SignedIn, Viewer, Visit, is_only_viewing
 from genserver.policy.gates import require_opened
-from genserver.submissions import views
+from genserver.storage.models import Instance, now
+from genserver.submissions import drafts, views
 from genserver.submissions.handing_in import hand_in, result_within
 from genserver.submissions.limits import MAX_FILES, MAX_UPLOAD_BYTES
-from genserver.submissions.summaries import latest_for
+from genserver.submissions.summaries import last_work, latest_for
+from genserver.web.arrival import arrival_of
 
 # Most verdicts come within the first wait. For the rest, the page asks again.
 _FIRST_WAIT_SECONDS = 1.5
 _LATER_WAIT_SECONDS = 20
+# A whole class types at once, and its drafts must not crowd out submissions.
+_SAVING = CapacityLimiter(2)
+
+_starters: dict[tuple[str, str], dict[str, str]] = {}
 
 _SAME_AGAIN = Text(
     "Nothing has changed since your last submission, so no attempt was used.",
@@ -37,31 +59,94 @@ router = APIRouter()
 @router.get("/assignments/{id}/answer")
 async def answer_form(id: str, visit: Viewer, practice: str = "", wait: bool = False) -> Response:
     mine, server, person = await opened(visit, id, practice), visit.server, visit.person
-    latest = await run_sync(latest_for, visit.database, mine.instance) if mine.instance else None
-    result, files, starter = None, {}, ""
-    if latest:
+    listing, instance, database = mine.listing, mine.instance, visit.database
+    if instance is None:
+        return mine.page("answer.html")
+    result = None
+    if latest := await run_sync(latest_for, database, instance):
         seconds = _LATER_WAIT_SECONDS if wait else 0
         result = await result_within(seconds, server, person, latest, visit.language)
-        files = await run_sync(views.submitted_files, visit.database, person, latest)
         mine = await opened(visit, id, practice) if wait else mine  # The grade may have changed.
-    elif mine.listing.has_script:
-        starter = await server.pool.run(WriteStarter(id, visit.language))
-    filled = await run_sync(filled_from, mine.listing, files, starter)
-    return mine.page("answer.html", result=result, filled=filled, fingerprint=fingerprint)
+    earlier, filled, _ = await _last_submitted(visit, listing, instance)
+    # Staff read what was submitted, and not what is still being written.
+    is_viewed = is_only_viewing(visit)
+    drafted = drafts.Drafts() if is_viewed else await run_sync(drafts.drafts_of, database, instance)
+    has_terms = not (practice or person.is_staff)
+    return mine.page(
+        "answer.html",
+        result=result,
+        earlier=earlier,
+        filled=filled,
+        drafts=drafted,
+        fingerprint=drafts.fingerprint,
+        prospects=await run_sync(prospects_of, database, listing, person) if has_terms else [],
+        now=now(),
+    )
+
+
+@router.post("/assignments/{id}/draft")
+async def save_draft(id: str, visit: SignedIn, form: Posted) -> Response:
+    """For the page's script. It answers with the text of each field that is newer elsewhere."""
+    database, person = visit.database, visit.person
+    listing = await run_sync(require_opened, database, visit.catalog, person, id)
+    instance = await run_sync(labelled_instance, database, person, id, form["instance"])
+    earlier, filled, starters = await _last_submitted(visit, listing, instance)
+    submitted = {f"typed:{name}": [text] for name, text in filled.texts.items()}
+    if filled.texts[SOLUTION] in starters:
+        submitted[f"typed:{SOLUTION}"] += starters
+    chosen, newer = chosen_in(listing, form), {}
+    if chosen and earlier and str(earlier) != form["earlier"]:
+        # Submit may have been pressed while the file was on its way here.
+        sent = await run_sync(views.submitted_files, database, person, earlier)
+        chosen = [each for each in chosen if each.content not in sent.values()]
+    if chosen or "unchoose" in form:
+        removed = form.all("unchoose")
+        await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)
+    if typed := typed_in(form, text_fields(listing)):
+        newer = await run_sync(
+            drafts.save_texts, database, instance, typed, submitted, limiter=_SAVING
+        )
+    return JSONResponse({"newer": newer, "earlier": str(earlier or "")})
 
 
 @router.post("/assignments/{id}/answer")
 async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
-    database, person, earlier = visit.database, visit.person, {}
+    database, person, label, earlier = visit.database, visit.person, form["instance"], {}
     listing = await run_sync(require_opened, database, visit.catalog, person, id)
     if form["earlier"].isdecimal():
         earlier = await run_sync(views.submitted_files, database, person, int(form["earlier"][:12]))
-    files = await run_sync(files_from, listing, form, earlier)
+    instance = await run_sync(labelled_instance, database, person, id, label) if label else None
+    saved = []
+    if instance and "chosen" in form:
+        saved = (await run_sync(drafts.drafts_of, database, instance)).files
+    chosen = await run_sync(chosen_in, listing, form, saved)
+    files = await run_sync(files_from, listing, form, earlier, chosen)
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise Refusal(413, "too_large", _TOO_LARGE)
-    submission, is_new = await hand_in(visit.server, person, id, files, form["instance"])
+    arrived = arrival_of(visit.request)
+    submission, is_new = await hand_in(visit.server, person, id, files, label, arrived)
+    if instance:
+        typed = typed_in(form, text_fields(listing))
+        with contextlib.suppress(OperationalError):  # The submission is stored, and must say so.
+            await run_sync(
+                drafts.forget_submitted, database, instance, typed, chosen, limiter=_SAVING
+            )
     result = await result_within(
         _FIRST_WAIT_SECONDS, visit.server, person, submission, visit.language
     )
-    here = url("assignments", id, "answer", practice=result.practice and form["instance"])
+    here = url("assignments", id, "answer", practice=result.practice and label)
     return go_to(visit.request, here, None if is_new else _SAME_AGAIN)
+
+
+async def _last_submitted(
+    visit: Visit, listing: Listing, instance: Instance
+) -> tuple[int | None, Filled, list[str]]:
+    """The submission that the form starts from, its fields, and the starter in each language."""
+    key = (listing.id, listing.revision)
+    if listing.has_script and key not in _starters:
+        jobs = {language: WriteStarter(listing.id, language) for language in LANGUAGES}
+        _starters[key] = {name: await visit.server.pool.run(job) for name, job in jobs.items()}
+    starters = _starters.get(key, {})
+    id, files = await run_sync(last_work, visit.database, instance, starters.values())
+    filled = await run_sync(filled_from, listing, files, starters.get(visit.language, ""))
+    return id, filled, list(starters.values())

@@ -4,7 +4,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 from markupsafe import Markup
 
-from genserver.course.instances import as_stored, new_practice_instance
+from genserver.course.instances import as_stored, new_practice_instance, practice_instances
 from genserver.gradebook.status import status_of
 from genserver.grading.page_jobs import WriteStatement
 from genserver.pages.formats import url
@@ -40,12 +40,13 @@ async def statement(id: str, visit: Viewer, practice: str = "") -> Response:
 
 
 @router.get("/assignments/{id}/history")
-async def history(id: str, visit: Viewer) -> Response:
-    mine, person = await opened(visit, id), visit.person
+async def history(id: str, visit: Viewer, practice: str = "") -> Response:
+    mine, person = await opened(visit, id, practice), visit.person
     results = await run_sync(
         views.history, visit.database, visit.catalog, person, person, id, visit.language
     )
-    return mine.page("history.html", results=results)
+    practices = await run_sync(practice_instances, visit.database, person, id)
+    return mine.page("history.html", results=results, practices=practices)
 
 
 @router.post("/assignments/{id}/practice")

@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from gengrader.text import Text
 from genserver.edits import Edit
 from genserver.errors import invalid
-from genserver.inputs import SomeChange, change_from
+from genserver.inputs import Change, SomeChange, change_from
 from genserver.web.body_limit import allow_upload
 from genserver.web.multipart import Upload, is_multipart, read_parts
 
@@ -52,6 +52,19 @@ class Form:
         typed = {name: ",".join(self.all(name)) for name in shown}
         seen = shown | self.overwriting()
         return {name: Edit(seen[name], typed[name]) for name in shown if typed[name] != shown[name]}
+
+    def edited(self, kind: type[Change]) -> dict[str, str]:
+        """What was typed for a change: each field that is not as it was shown."""
+        edits = self.edits()
+        is_new = [name for name in kind.model_fields if name in self and _WAS + name not in self]
+        return {name: self[name] for name in kind.model_fields if name in edits or name in is_new}
+
+    def relying_on(self, *names: str) -> dict[str, Edit]:
+        """What the page showed of things that the change rests on, whether edited or not."""
+        seen = {name: self[_WAS + name] for name in names if _WAS + name in self}
+        return {
+            name: Edit(it, it) for name, it in (seen | self.overwriting()).items() if name in seen
+        }
 
     def overwriting(self) -> dict[str, str]:
         """What its user has since been shown of a newer change, and has chosen to replace."""

@@ -69,7 +69,7 @@ async def mark_form(submission: int, question: str, visit: Staff) -> Response:
 
 @router.post("/mark/{submission}/{question}")
 async def save(submission: int, question: str, visit: Staff, form: Posted) -> Response:
-    if "item" not in form and not form["adjustment"].strip():
+    if not ("item" in form or "from_full" in form or form["adjustment"].strip()):
         raise invalid(_EMPTY)
     new = form.change(NewMark, items=form.all("item"))
     try:
@@ -81,10 +81,19 @@ async def save(submission: int, question: str, visit: Staff, form: Posted) -> Re
             raise
         return await _page(visit, submission, question, new, refusal)
     tasks = await run_sync(_in_my_order, visit, saved.assignment, question)
-    if following := _next_unmarked(tasks, submission):
+    following, review = _next_unmarked(tasks, submission), _review(visit)
+    if review and tasks and tasks[-1].submission != submission:
+        following = _after(tasks, submission)[0]
+    if following:
         notice = _SAVED.format(points=saved.points, full=saved.max_points)
-        return go_to(visit.request, url("mark", following.submission, question), notice)
+        address = url("mark", following.submission, question, review=review)
+        return go_to(visit.request, address, notice)
     return go_to(visit.request, "/marking", _ALL_MARKED.format(question=question))
+
+
+def _review(visit: Visit) -> str:
+    """A review goes through all the work in order, and not only what is unmarked."""
+    return "yes" if "review" in visit.request.query_params else ""
 
 
 def _in_my_order(visit: Visit, assignment: str, question: str) -> list[Task]:
@@ -126,6 +135,10 @@ async def _page(
     elif following := _next_unmarked(tasks, submission):
         _, theirs = await run_sync(views.origin_of, database, person, following.submission)
         ahead = (following.submission, theirs.label)
+    rubric = await run_sync(rubrics.rubric_of, database, catalog, mark.assignment, id)
+    if not mark.version:
+        mark.from_full = max((item.points for item in rubric), default=0) < 0
+    is_all_marked = not clash and all(task.points is not None for task in tasks)
     return page(
         visit.request,
         "mark.html",
@@ -135,7 +148,9 @@ async def _page(
         mark=mark,
         mine=mine or mark,
         clash=clash,
-        rubric=await run_sync(rubrics.rubric_of, database, catalog, mark.assignment, id),
+        rubric=rubric,
+        fields={it.id: rubrics.item_fields(it.text, it.points, visit.language) for it in rubric},
+        review="yes" if is_all_marked else _review(visit),
         label=instance.label,
         paragraph=paragraph and paragraph[:_MAX_SHOWN_CHARACTERS],
         is_cut=len(paragraph or "") > _MAX_SHOWN_CHARACTERS,

@@ -4,14 +4,15 @@ from fastapi import APIRouter, Response
 
 from gengrader.text import Text
 from genserver.course.catalog import require_assignment
-from genserver.course.details import DetailsChange, change_details
+from genserver.course.details import DetailsChange, change_details, details_fields
+from genserver.inputs import change_from
 from genserver.pages.formats import local_path, url
-from genserver.pages.forms import Form, Posted
+from genserver.pages.forms import Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Instructor, Staff
 from genserver.people import accounts
-from genserver.policy.extensions import ExtensionChange, extend, extensions_of
-from genserver.policy.policies import PolicyChange, all_policies, change_policy
+from genserver.policy.extensions import ExtensionChange, extend, extension_fields, extensions_of
+from genserver.policy.policies import PolicyChange, all_policies, change_policy, policy_fields
 from genserver.policy.times import zone_names
 from genserver.regrading import regrades
 
@@ -24,19 +25,20 @@ router = APIRouter()
 
 @router.get("/policy")
 def overview(visit: Staff) -> Response:
-    policies = all_policies(visit.database, visit.catalog)
     return page(
         visit.request,
         "policies.html",
         listings=visit.catalog,
-        policies=policies,
+        policies=all_policies(visit.database, visit.catalog),
+        fields=details_fields(visit.request.state.course),
         zones=zone_names(),
     )
 
 
 @router.post("/course")
 def save_course(visit: Instructor, form: Posted) -> Response:
-    change_details(visit.database, visit.person, form.change(DetailsChange, name=form["name"]))
+    change = change_from(DetailsChange, form.edited(DetailsChange))
+    change_details(visit.database, visit.person, change, form.edits())
     return go_to(visit.request, "/policy", _SAVED)
 
 
@@ -45,12 +47,18 @@ def policy_form(id: str, visit: Staff) -> Response:
     require_assignment(visit.catalog, id)
     with visit.database.reading() as session:
         sections = accounts.sections(session)
+    policy, extensions = (
+        all_policies(visit.database, visit.catalog)[id],
+        extensions_of(visit.database, id),
+    )
     return page(
         visit.request,
         "policy.html",
         listing=visit.catalog[id],
-        policy=all_policies(visit.database, visit.catalog)[id],
-        extensions=extensions_of(visit.database, id),
+        policy=policy,
+        fields=policy_fields(policy, visit.zone),
+        extensions=[(each, extension_fields(each, visit.zone)) for each in extensions],
+        no_extension=extension_fields(None, visit.zone),
         sections=sections,
         regrade=regrades.current(visit.database, id),
     )
@@ -58,12 +66,14 @@ def policy_form(id: str, visit: Staff) -> Response:
 
 @router.post("/policy/{id}")
 def save_policy(id: str, visit: Instructor, form: Posted) -> Response:
-    ticks = {name: name in form for name in ("hidden", "marks_released")}
-    times = _changed_times(form, "opens", "due", "closes")
-    change = form.change(
-        PolicyChange, completion_only=form.all("completion_only"), **ticks, **times
-    )
-    change_policy(visit.database, visit.catalog, visit.person, id, change)
+    edits = form.edits()
+    typed: dict[str, object] = {**form.edited(PolicyChange)}
+    typed |= {name: name in form for name in edits.keys() & {"hidden", "marks_released"}}
+    typed |= {name: form.all(name) for name in typed.keys() & {"completion_only"}}
+    if edits.keys() & {"opens", "due", "closes"}:
+        edits |= form.relying_on("timezone")
+    change = change_from(PolicyChange, typed)
+    change_policy(visit.database, visit.catalog, visit.person, id, change, edits)
     return go_to(visit.request, url("policy", id), _SAVED)
 
 
@@ -76,13 +86,13 @@ def release_marks(id: str, visit: Instructor, form: Posted) -> Response:
 
 @router.post("/policy/{id}/extensions")
 def save_extension(id: str, visit: Instructor, form: Posted) -> Response:
-    given = (
-        {"until": "", "extra_attempts": 0} if "remove" in form else _changed_times(form, "until")
+    """Taking one back is a form whose time and attempts are empty."""
+    edits, typed = form.edits(), form.edited(ExtensionChange)
+    if "extra_attempts" in typed:
+        typed["extra_attempts"] = typed["extra_attempts"] or "0"
+    if typed.get("until"):
+        edits |= form.relying_on("timezone")
+    extend(
+        visit.database, visit.catalog, visit.person, id, change_from(ExtensionChange, typed), edits
     )
-    extend(visit.database, visit.catalog, visit.person, id, form.change(ExtensionChange, **given))
     return go_to(visit.request, local_path(form["back"]), _SAVED)
-
-
-def _changed_times(form: Form, *names: str) -> dict[str, str | None]:
-    """A time's field shows no seconds, so saving it untouched would move 23:59:59 to 23:59:00."""
-    return {name: None if form[name] == form[f"was:{name}"] else form[name] for name in names}

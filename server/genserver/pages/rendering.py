@@ -52,7 +52,6 @@ def _templates(language: str) -> jinja2.Environment:
         "points": as_points,
         "when": functools.partial(formats.when, language=language),
         "from_now": functools.partial(formats.from_now, language=language),
-        "for_input": formats.for_input,
     }
     return templates
 

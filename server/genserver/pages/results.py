@@ -15,12 +15,17 @@ router = APIRouter()
 
 
 @router.get("/submissions/{id}")
-async def submission(id: int, visit: Viewer) -> Response:
+async def submission(id: int, visit: Viewer, practice: str = "") -> Response:
     result = await run_sync(
         views.result_of, visit.database, visit.catalog, visit.person, id, visit.language
     )
     listing, files = visit.catalog.get(result.assignment), await files_to_read(visit, result)
-    return page(visit.request, "submission.html", listing=listing, result=result, files=files)
+    owner, instance = await run_sync(views.origin_of, visit.database, visit.person, id)
+    # The way back must not lead from practice to the graded form.
+    if instance.is_practice and owner.id == visit.person.id:
+        practice = instance.label
+    shown = {"listing": listing, "result": result, "files": files, "practice": practice}
+    return page(visit.request, "submission.html", 200, **shown)
 
 
 @router.get("/submissions/{id}/files")

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, HTTPException, Query, Request
 
@@ -47,6 +48,10 @@ class Visit:
     @property
     def language(self) -> str:
         return language_of(self.request)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.request.state.course.timezone or "UTC")
 
     @property
     def address(self) -> str:

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Response
 from gengrader.text import Text
 from genserver.course.catalog import require_assignment
 from genserver.course.instances import as_stored, issued_instance
-from genserver.gradebook.overrides import OverrideChange, override, override_of
+from genserver.errors import invalid
+from genserver.gradebook.overrides import OverrideChange, override, override_fields, override_of
 from genserver.gradebook.status import status_of
 from genserver.grading.page_jobs import WriteKey
 from genserver.pages.formats import url
@@ -16,10 +17,17 @@ from genserver.pages.forms import Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.results import files_to_read
 from genserver.pages.visits import Instructor, Staff
-from genserver.policy.extensions import extensions_of
+from genserver.policy.extensions import extension_fields, extensions_of
 from genserver.submissions import views
 
 _SAVED = Text("The grade is updated.", "성적을 바꿨습니다.")
+_NO_POINTS = Text("Type the points.", "점수를 입력하세요.")
+_POINTS_UNUSED = Text(
+    "Nothing was saved, because you typed points and did not choose “Set the grade”. Choose it, "
+    "or empty the points.",
+    "점수를 입력했지만 ‘점수 지정’을 고르지 않아 저장하지 않았습니다. ‘점수 지정’을 고르거나 점수를 "
+    "지우세요.",
+)
 
 router = APIRouter()
 
@@ -39,6 +47,8 @@ async def work(id: str, student: str, visit: Staff, submission: int = 0) -> Resp
     if instance and not listing.fault:
         key = await visit.server.pool.run(WriteKey(id, as_stored(instance)))
     extensions = await run_sync(extensions_of, database, id)
+    extension = next((each for each in extensions if each.student == owner.login), None)
+    by_hand = await run_sync(override_of, database, id, owner)
     return page(
         visit.request,
         "work.html",
@@ -53,14 +63,21 @@ async def work(id: str, student: str, visit: Staff, submission: int = 0) -> Resp
         instance=instance,
         parameters=json.loads(instance.parameters) if instance else {},
         key=key,
-        extension=next((each for each in extensions if each.student == owner.login), None),
-        override=await run_sync(override_of, database, id, owner),
+        extension=extension_fields(extension, visit.zone),
+        override=by_hand,
+        override_fields=override_fields(by_hand),
     )
 
 
 @router.post("/work/{id}/override")
 def save_override(id: str, visit: Instructor, form: Posted) -> Response:
-    score = form["score"] if form["kind"] == "score" else None
+    sets_score, is_typed = form["kind"] == "score", "score" in form.edits() and form["score"]
+    if sets_score and not form["score"]:
+        raise invalid(_NO_POINTS)
+    if is_typed and not sets_score:
+        raise invalid(_POINTS_UNUSED)
+    score = form["score"] if sets_score else None
     change = form.change(OverrideChange, score=score, excused=form["kind"] == "excuse")
-    override(visit.database, visit.catalog, visit.person, id, form["student"], change)
+    seen = form.relying_on("override")
+    override(visit.database, visit.catalog, visit.person, id, form["student"], change, seen)
     return go_to(visit.request, url("work", id, student=form["student"]), _SAVED)

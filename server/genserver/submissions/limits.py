@@ -7,6 +7,7 @@ MAX_PER_MINUTE = 60
 
 # So that no one person can fill the disk. The rate alone would let them store 1.2 GB a minute.
 MAX_BYTES_PER_DAY = 1_000_000_000
+MAX_DRAFT_BYTES = 200_000_000
 MAX_INSTANCES_PER_DAY = 1000
 # A submission that adds no more than this is always accepted, and spared the query.
 SMALL_BYTES = 20_000

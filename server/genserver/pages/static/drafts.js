@@ -1,54 +1,280 @@
-// Keeping what is typed but not sent, for as long as the tab is open.
-import { onShown } from "./showing.js";
+// Saving the answer form on the server as it is filled in. Until the server has a text, this
+// browser keeps it.
+import { onRefreshed, onShown, refresh, showNews, showParts } from "./showing.js";
+import { withStorage } from "./storage.js";
 
-const isTick = (field) => field.type === "checkbox" || field.type === "radio";
-const keyOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
+const PAUSE_MS = 600;
+const LONGEST_WAIT_MS = 4000;
+const RETRY_MS = 3000;
+const MAX_KEEPALIVE_BYTES = 60_000; // Browsers refuse more from a page that is closing.
+const TAB = Math.random().toString(36).slice(2);
 
-function fieldsOf(form) {
-  const kept = "textarea, input:not([type=hidden], [type=file], [type=password])";
-  return [...(form?.querySelectorAll(kept) ?? [])];
+let form, timer, waitingSince, isSaving, isSubmitting;
+let submissions = 0;
+/** By text field. `known` has the text that the server confirmed, then those sent since. */
+let states = new Map();
+let newFiles = new Set();
+let removedFiles = new Set();
+let leftOut = new Set();
+
+const field = (name) => form.elements.namedItem(name);
+const short = (name) => name.slice("typed:".length);
+const isPending = ([name, { known }]) => known.length > 1 || field(name).value !== known[0];
+const pending = () => [...states].filter(isPending);
+const storagePrefix = () => `draft ${field("instance").value} `;
+const hasWork = () => pending().some(([, state]) => !state.clash) || newFiles.size || removedFiles.size;
+
+function keepLocally() {
+  const texts = pending().map(([name, { known }]) => [name, field(name).value, known]);
+  const key = storagePrefix() + TAB;
+  return withStorage("localStorage", (storage) => {
+    if (texts.length) storage.setItem(key, JSON.stringify(texts));
+    else storage.removeItem(key);
+    return true;
+  });
 }
 
-/** The fields that differ from what the server sent. */
-export function typedIn(form) {
-  const changed = fieldsOf(form).filter((field) =>
-    isTick(field) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue,
+function recoverLocal() {
+  const left = withStorage("localStorage", (storage) =>
+    Object.keys(storage)
+      .filter((key) => key.startsWith(storagePrefix()))
+      .flatMap((key) => {
+        const texts = JSON.parse(storage.getItem(key));
+        storage.removeItem(key);
+        return texts;
+      }),
   );
-  return Object.fromEntries(changed.map((field) => [keyOf(field), isTick(field) ? field.checked : field.value]));
+  for (const [name, text, known] of (left ?? []).filter(([name]) => states.has(name))) {
+    const state = states.get(name);
+    if (text === field(name).value) continue;
+    if (isPending([name, state])) {
+      showClash(name, text); // Two tabs were closed with it unsaved.
+    } else {
+      field(name).value = text;
+      state.known = [...known, text];
+    }
+  }
+  if (pending().length) saveSoon();
 }
 
-export function restore(form, typed) {
-  for (const field of fieldsOf(form).filter((each) => Object.hasOwn(typed, keyOf(each)))) {
-    field[isTick(field) ? "checked" : "value"] = typed[keyOf(field)];
-    field.dispatchEvent(new Event("input", { bubbles: true }));
+function tell(state, words) {
+  const line = document.getElementById("draft-state");
+  line.textContent = words ?? line.dataset[state] ?? "";
+}
+
+function saveSoon() {
+  keepLocally();
+  tell("saving");
+  waitingSince ??= performance.now();
+  clearTimeout(timer);
+  timer = setTimeout(save, Math.min(PAUSE_MS, waitingSince + LONGEST_WAIT_MS - performance.now()));
+}
+
+/** The texts that the server lacks. One whose save was not confirmed goes again, as it was. */
+function textsToSave(isLeaving) {
+  const body = new FormData();
+  for (const name of ["instance", "earlier"]) body.append(name, field(name).value);
+  const sent = pending().filter(([, state]) => !state.clash).map(([name, state]) => {
+    const text = state.known.length > 1 && !isLeaving ? state.known.at(-1) : field(name).value;
+    body.append(name, text);
+    for (const each of state.known) body.append(`known:${short(name)}`, each);
+    if (text !== state.known.at(-1)) state.known.push(text);
+    return [name, text];
+  });
+  keepLocally();
+  return { body, sent };
+}
+
+async function post(body, options) {
+  const response = await fetch(form.dataset.draft, { method: "post", body, ...options }).catch(() => null);
+  if (response?.ok) return response.json().catch(() => ({ isLost: true }));
+  const isLost = !response || response.status >= 500 || [401, 408, 429].includes(response.status);
+  const page = new DOMParser().parseFromString((await response?.text().catch(() => "")) ?? "", "text/html");
+  return { isLost, refusal: page.querySelector("[data-error]")?.textContent ?? "" };
+}
+
+async function save() {
+  waitingSince = null;
+  if (isSaving || isSubmitting || !form?.isConnected) return;
+  isSaving = true;
+  const [saving, submitted] = [form, submissions];
+  const isCurrent = () => saving === form && submitted === submissions && !isSubmitting;
+  const fault = (await saveTexts(isCurrent)) ?? (await saveFiles(isCurrent));
+  isSaving = false;
+  if (!form) return;
+  keepLocally();
+  if (fault && isCurrent()) {
+    tell("failed", fault.isLost ? undefined : fault.refusal);
+    if (fault.isLost) timer = setTimeout(save, RETRY_MS);
+  } else if (hasWork()) {
+    saveSoon();
+  } else if (isCurrent()) {
+    tell(pending().length ? "clash" : "saved");
   }
 }
 
-/** Storage may be full or turned off, and the form must work all the same. */
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
+async function saveTexts(isCurrent) {
+  const { body, sent } = textsToSave(false);
+  if (!sent.length) return null;
+  const reply = await post(body);
+  if (!isCurrent()) return null;
+  for (const [name, text] of sent) {
+    const state = states.get(name);
+    if (reply.newer && name in reply.newer) {
+      showClash(name, reply.newer[name]);
+    } else if (reply.newer) {
+      // A later text may have left meanwhile, as the tab was hidden.
+      state.known = state.known.slice(state.known.lastIndexOf(text));
+      state.touchedAt = performance.now();
+    } else if (!reply.isLost) {
+      state.known = state.known.slice(0, 1);
+    }
   }
+  if (reply.newer && reply.earlier !== field("earlier").value) refresh();
+  return reply.newer ? null : reply;
 }
 
-export function forgetDraft(form) {
-  withStorage((storage) => storage.removeItem(form.dataset.draft));
+async function saveFiles(isCurrent) {
+  if (!isCurrent() || !(newFiles.size || removedFiles.size)) return null;
+  const body = new FormData();
+  for (const name of ["instance", "earlier"]) body.append(name, field(name).value);
+  const inputs = [...newFiles].map((input) => [input, input.files[0]]);
+  const removed = [...removedFiles];
+  for (const [input] of inputs) for (const file of input.files) body.append(input.name, file);
+  for (const id of removed) body.append("unchoose", id);
+  const reply = await post(body);
+  if (!isCurrent()) return null;
+  // The field is emptied only once the page names the saved file in its place.
+  if (reply.isLost || (reply.newer && !(await refresh()))) return { isLost: true };
+  for (const id of removed) removedFiles.delete(id);
+  for (const [input] of inputs.filter(([input, file]) => input.files[0] === file)) {
+    newFiles.delete(input);
+    if (reply.newer) input.value = "";
+  }
+  return reply.newer ? null : reply;
 }
 
-document.addEventListener("input", ({ target: { form } }) => {
-  if (form?.dataset.draft) {
-    withStorage((storage) => storage.setItem(form.dataset.draft, JSON.stringify(typedIn(form))));
+function showClash(name, theirs) {
+  const state = states.get(name);
+  state.clash?.remove();
+  const box = (state.clash = document.getElementById("clash").content.firstElementChild.cloneNode(true));
+  box.querySelector("pre").textContent = theirs;
+  box.addEventListener("click", ({ target }) => {
+    if (!target.matches("button")) return;
+    if (target.value === "theirs") field(name).value = theirs;
+    Object.assign(state, { known: [...state.known, theirs, field(name).value], clash: null });
+    box.remove();
+    field(name).focus();
+    saveSoon();
+  });
+  document.getElementById(`unsent-${short(name)}`).after(box);
+}
+
+/** Call it as the form is sent. Give the function that it returns the reply, or null for none. */
+export function beginSubmission(fields) {
+  const sent = [...states].map(([name, state]) => {
+    for (const each of state.known) fields.append(`known:${short(name)}`, each);
+    return [state, name, field(name).value];
+  });
+  for (const id of removedFiles) {
+    const others = fields.getAll("chosen").filter((each) => each !== id);
+    fields.delete("chosen");
+    for (const each of others) fields.append("chosen", each);
+  }
+  const inputs = [...form.querySelectorAll("[type=file]")].map((input) => [input, input.files[0]]);
+  isSubmitting = true;
+  submissions += 1;
+  return (reply) => {
+    isSubmitting = false;
+    if (!reply) {
+      if (hasWork()) saveSoon();
+      return refresh();
+    }
+    const isTyping = sent.some(([, name, text]) => field(name).value !== text);
+    for (const [state, name, text] of sent) {
+      state.clash?.remove();
+      // The server may show a submitted text in a tidier form.
+      const tidied = field(name).value !== text && reply.page.getElementById(`unsent-${short(name)}`)?.hidden;
+      Object.assign(state, { known: [tidied ? reply.page.getElementById(field(name).id).value : text], clash: null });
+      if (field(name).value === text) state.touchedAt = 0;
+    }
+    for (const [input] of inputs.filter(([input, file]) => input.files[0] === file)) {
+      newFiles.delete(input);
+      input.value = "";
+    }
+    leftOut.clear();
+    keepLocally();
+    tell("submitted");
+    if (!showParts(reply)) return location.assign(reply.response.url);
+    document.getElementById("notice")?.remove();
+    document.querySelector(".heading").before(reply.page.getElementById("notice") ?? "");
+    if (hasWork()) saveSoon();
+    if (!isTyping) showNews();
+  };
+}
+
+// A field that is left alone here follows what is typed or submitted elsewhere.
+onRefreshed(({ page, askedAt }) => {
+  const fresh = form && page.querySelector("[data-draft]")?.elements;
+  if (!fresh) return;
+  const follow = (name) => (field(name).value = fresh.namedItem(name).value);
+  follow("earlier");
+  for (const [name, state] of states) {
+    follow(`was:${short(name)}`);
+    if (isPending([name, state]) || state.touchedAt > askedAt) continue;
+    follow(`shown:${short(name)}`);
+    if (field(name).value !== fresh.namedItem(name).value) follow(name);
+    state.known = [field(name).value];
+    const note = `unsent-${short(name)}`;
+    document.getElementById(note).replaceWith(page.getElementById(note));
+  }
+  for (const tick of form.querySelectorAll("[name=remove]")) tick.checked = leftOut.has(tick.value);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!form || target.form !== form) return;
+  if (target.name === "remove") return leftOut[target.checked ? "add" : "delete"](target.value);
+  if (target.type === "file") newFiles.add(target);
+  else states.get(target.name).touchedAt = performance.now();
+  saveSoon();
+  if (target.type === "file") save();
+});
+
+document.addEventListener("click", ({ target }) => {
+  const { unchoose, revert, confirm: question } = target.dataset;
+  if (unchoose) {
+    removedFiles.add(unchoose);
+    save();
+  } else if (revert && confirm(question)) {
+    field(revert).value = target.value;
+    target.parentElement.hidden = true;
+    field(revert).focus();
+    field(revert).dispatchEvent(new Event("input", { bubbles: true }));
   }
 });
 
-document.addEventListener("submit", ({ target }) => {
-  if (target.hasAttribute("data-forget-drafts")) withStorage((storage) => storage.clear());
+export function saveBeforeLeaving() {
+  if (!form || isSubmitting) return;
+  const { body, sent } = textsToSave(true);
+  const size = new Blob([...body.values()]).size;
+  if (sent.length) post(body, { keepalive: size < MAX_KEEPALIVE_BYTES });
+}
+
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) saveBeforeLeaving();
+  else if (form) refresh();
+});
+addEventListener("focus", () => form && refresh());
+addEventListener("online", save);
+addEventListener("beforeunload", (event) => {
+  // Only the server can keep a file.
+  if (form && (newFiles.size || (pending().length && !keepLocally()))) event.preventDefault();
 });
 
 onShown(() => {
-  for (const form of document.querySelectorAll("[data-draft]")) {
-    restore(form, JSON.parse(withStorage((storage) => storage.getItem(form.dataset.draft))) ?? {});
-  }
+  form = document.querySelector("[data-draft]");
+  const texts = [...(form?.querySelectorAll("[name^='typed:']") ?? [])];
+  states = new Map(texts.map((each) => [each.name, { known: [each.defaultValue.replace(/\r\n?/g, "\n")], touchedAt: 0 }]));
+  [newFiles, removedFiles, leftOut] = [new Set(), new Set(), new Set()];
+  if (form) recoverLocal();
 });

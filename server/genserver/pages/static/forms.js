@@ -1,6 +1,7 @@
 // Sending forms without leaving the page, so that an error or an expired sign-in loses nothing.
-import { forgetDraft, restore, typedIn } from "./drafts.js";
+import { beginSubmission, saveBeforeLeaving } from "./drafts.js";
 import { load, rememberAddress, showParts, showWhole } from "./showing.js";
+import { keepOthers } from "./unsaved.js";
 
 const TYPING_PAUSE_MS = 200;
 let interrupted;
@@ -13,18 +14,21 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy || (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm))) return;
   form.ariaBusy = "true";
-  form.querySelector(".complaint")?.remove();
   const fields = new FormData(form, submitter);
+  form.querySelector(".complaint")?.remove(); // Only now: the button may be in it.
+  const endSubmission = form.dataset.draft && beginSubmission(fields);
   const body = form.getAttribute("enctype") ? fields : new URLSearchParams(fields);
   const reply = await load(form.getAttribute("action") ?? location.href, { method, body }).catch(() => null);
   form.ariaBusy = null;
   const error = reply?.page.querySelector("[data-error]");
   const dialog = document.getElementById("sign-in-again");
-  if (!reply?.page.getElementById("main")) {
+  const hasArrived = reply?.page.getElementById("main");
+  if (endSubmission) endSubmission(hasArrived && !error ? reply : null);
+  if (!hasArrived) {
     complain(form, document.body.dataset.unreachable);
   } else if (error?.dataset.error === "signed_out" && dialog) {
     complain(form, ...error.childNodes);
-    interrupted = () => form.requestSubmit(submitter);
+    interrupted = () => form.requestSubmit(submitter?.isConnected ? submitter : null);
     dialog.showModal();
     dialog.querySelector("[type=password]")?.focus();
   } else if (error) {
@@ -33,17 +37,16 @@ document.addEventListener("submit", async (event) => {
     form.reset();
     dialog.close();
     interrupted();
-  } else {
+  } else if (!endSubmission) {
     showOutcome(form, reply);
   }
 });
 
 function showOutcome(sent, { response, page }) {
-  const others = [...document.querySelectorAll("form[id]")].filter((form) => form !== sent);
-  const typed = others.map((form) => [form.getAttribute("id"), typedIn(form)]);
-  forgetDraft(sent);
-  if (!showWhole(page, response.redirected && response.url)) return;
-  for (const [id, values] of typed) restore(document.getElementById(id), values);
+  const putBack = keepOthers(sent);
+  saveBeforeLeaving();
+  showWhole(page, response.redirected && response.url);
+  putBack();
 }
 
 function complain(form, ...words) {
@@ -63,7 +66,7 @@ document.addEventListener("input", ({ target: { form } }) => {
     const url = `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`;
     const reply = await load(url).catch(() => null);
     if (search !== latestSearch || !form.isConnected) return;
-    if (reply && showParts(reply.page)) rememberAddress(url);
+    if (reply && showParts(reply)) rememberAddress(url);
     else location.assign(url);
   }, TYPING_PAUSE_MS));
 });

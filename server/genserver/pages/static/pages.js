@@ -1,10 +1,12 @@
 // Every page works without these. They keep what was typed, and spare reloads.
 import "./forms.js";
-import "./drafts.js";
+import "./deadline.js";
 import "./marking.js";
 import { onShown } from "./showing.js";
 
 document.querySelector("[data-send-at-once]")?.submit();
+
+document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 
 onShown(() => {
   for (const field of document.querySelectorAll("[data-own-zone]")) {

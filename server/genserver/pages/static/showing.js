@@ -2,6 +2,8 @@
 
 const POLL_PAUSE_MS = 700;
 const listeners = [];
+const refreshListeners = [];
+let refreshedAt = 0;
 
 /** Runs now, and again whenever another page has been put in place. */
 export function onShown(listener) {
@@ -9,11 +11,17 @@ export function onShown(listener) {
   listener();
 }
 
+/** Runs with the fetched reply whenever parts of this page have been refreshed from it. */
+export function onRefreshed(listener) {
+  refreshListeners.push(listener);
+}
+
 export async function load(url, options) {
+  const askedAt = performance.now();
   const response = await fetch(url, options);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const unused of page.querySelectorAll("noscript")) unused.remove();
-  return { response, page };
+  return { response, page, askedAt };
 }
 
 export function showWhole(page, url) {
@@ -26,24 +34,36 @@ export function showWhole(page, url) {
   document.body.replaceWith(page.body);
   for (const id of isSamePlace ? opened : []) document.getElementById(id)?.toggleAttribute("open", true);
   for (const listener of listeners) listener();
-  const first = ["[autofocus]", "#notice", "#outcome[tabindex]", "h1"].map((each) => document.querySelector(each));
-  const news = first.find(Boolean);
+  showNews();
+}
+
+export function showNews() {
+  const starts = "[autofocus], [data-focus]";
+  const news = [starts, "#notice", "#outcome[tabindex]", "h1"].map((each) => document.querySelector(each)).find(Boolean);
   news.focus({ preventScroll: true });
   scrollTo(0, 0);
-  if (news.getBoundingClientRect().top > innerHeight / 2 && !news.autofocus) news.scrollIntoView();
-  return isSamePlace;
+  if (news.getBoundingClientRect().top > innerHeight / 2 && !news.matches(starts)) news.scrollIntoView();
 }
 
 /** Only the parts that can change, so that whatever is being typed stays. */
-export function showParts(page) {
-  const parts = [...document.querySelectorAll("[data-refreshed]")];
-  for (const part of parts) {
-    const fresh = page.getElementById(part.id);
-    if (!fresh) return false;
-    part.replaceChildren(...fresh.childNodes);
-    if (!fresh.dataset.poll) delete part.dataset.poll;
+export function showParts(reply) {
+  const parts = [...document.querySelectorAll("[data-refreshed]")].map((part) => [part, reply.page.getElementById(part.id)]);
+  if (parts.some(([, fresh]) => !fresh)) return false;
+  if (reply.askedAt < refreshedAt) return true; // A later reply has overtaken it.
+  refreshedAt = reply.askedAt;
+  for (const [part, fresh] of parts) {
+    if (part.innerHTML !== fresh.innerHTML) part.replaceChildren(...fresh.childNodes);
+    if (fresh.dataset.poll) part.dataset.poll = fresh.dataset.poll;
+    else delete part.dataset.poll;
   }
+  for (const listener of refreshListeners) listener(reply);
   return true;
+}
+
+export async function refresh() {
+  const address = location.href;
+  const reply = await load(address).catch(() => null);
+  return Boolean(reply && address === location.href && showParts(reply));
 }
 
 export function rememberAddress(url) {
@@ -56,13 +76,19 @@ addEventListener("popstate", () => {
   if (shownAt !== location.pathname + location.search) location.reload();
 });
 
-onShown(async () => {
+const polled = new WeakSet();
+async function poll() {
   const waiting = document.querySelector("[data-poll]");
-  while (waiting?.isConnected && waiting.dataset.poll) {
+  if (!waiting || polled.has(waiting)) return;
+  polled.add(waiting);
+  while (waiting.isConnected && waiting.dataset.poll) {
     // A server that is restarting is simply asked again.
     const reply = await load(waiting.dataset.poll).catch(() => null);
     if (!waiting.isConnected) return;
-    if (reply && reply.response.status < 500 && !showParts(reply.page)) return location.reload();
+    if (reply && reply.response.status < 500 && !showParts(reply)) return location.reload();
     await new Promise((resume) => setTimeout(resume, POLL_PAUSE_MS));
   }
-});
+  polled.delete(waiting);
+}
+onShown(poll);
+onRefreshed(poll);

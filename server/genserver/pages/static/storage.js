@@ -1,0 +1,14 @@
+// The browser's storage may be full or turned off, and a form must work all the same.
+
+export function withStorage(name, use) {
+  try {
+    return use(window[name]);
+  } catch {
+    return null;
+  }
+}
+
+document.addEventListener("submit", ({ target }) => {
+  if (!target.hasAttribute("data-forget-drafts")) return;
+  for (const name of ["localStorage", "sessionStorage"]) withStorage(name, (storage) => storage.clear());
+});
