@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     timezone: str | None = None
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
+    mails_per_minute: int = Field(default=30, ge=1, le=100_000)
     workers: int | None = Field(default=None, ge=2, le=256)
     sandbox: Literal["auto", "landlock", "seccomp"] = "auto"
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _COMMA_SEPARATED] = []
@@ -43,6 +44,7 @@ class Settings(BaseSettings):
     oidc_client_id: str = Field(default="", validate_default=True)
     oidc_client_secret: SecretStr | None = None
     oidc_id_claim: str = ""
+    oidc_domains: Annotated[list[str], NoDecode, _COMMA_SEPARATED] = []
     oidc_scopes: str = Field(default="openid email profile", pattern=r"\bopenid\b")
 
     @field_validator("oidc_client_id")

@@ -67,7 +67,26 @@ class Token(SQLModel, table=True):
     purpose: str
     person_id: int | None = Field(foreign_key="person.id", index=True)  # None: the set-up link.
     created_at: datetime = Field(default_factory=now)
-    expires_at: datetime | None
+    expires_at: datetime | None = Field(index=True)
+    made_with: str | None = None  # The digest of the API token that it ends with.
+    by_ta: bool = False  # Such a link opens only an account that is not in use.
+
+
+class Letter(Numbered, table=True):
+    """An invitation by mail. Its link is made only as it leaves."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    person_id: int = Field(foreign_key="person.id", ondelete="CASCADE", index=True)
+    asked_at: datetime  # The same for all letters of one mailing.
+    address: str  # This server's.
+    by_ta: bool
+    # Then `sending`; at last `sent`, `failed`, `cancelled`, or `stopped` if no mail could go.
+    state: str = Field(default="waiting", index=True)
+    due_at: datetime = Field(default_factory=now)
+    tried_at: datetime | None = Field(default=None, index=True)
+    refusals: int = 0  # Those that asked us to try later, since a letter last went.
+    fault: dict[str, str] | None = Field(default=None, sa_type=JSON)
 
 
 class SignInTry(Numbered, table=True):
@@ -320,6 +339,7 @@ class LmsCourse(Numbered, table=True):
     deployment: str
     context: str
     title: str = ""
+    product: str = ""  # As a launch names it, such as `moodle` or `canvas`.
     is_linked: bool = False
     members_url: str | None = None
     columns_url: str | None = None
@@ -337,6 +357,7 @@ class LmsMember(SQLModel, table=True):
 
     course_id: int = Field(foreign_key="lms_course.id", primary_key=True)
     identity_id: int = Field(foreign_key="identity.id", primary_key=True)
+    role: str = ""  # In this course.
 
 
 class LmsColumn(Numbered, table=True):
@@ -360,6 +381,7 @@ class Delivery(SQLModel, table=True):
     sent_at: datetime
     has_arrived: bool
     submitted_at: datetime | None = None  # Of the last submission that the LMS has heard of.
+    is_excused_there: bool = False  # By hand, says the instructor. LTI cannot carry an excusal.
     failures: int = 0
     retry_at: datetime | None = None
     fault: dict[str, str] | None = Field(default=None, sa_type=JSON)

@@ -6,7 +6,7 @@ from typing import Literal
 from genserver.storage.database import Database
 from genserver.storage.models import Remembered
 
-Key = Literal["course_folder", "address", "heartbeat", "lti_key"]
+Key = Literal["course_folder", "address", "heartbeat", "lti_key", "unverifying_issuer"]
 
 
 def recall(database: Database, key: Key) -> str | None:
