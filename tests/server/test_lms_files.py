@@ -192,7 +192,7 @@ def test_what_could_put_a_grade_in_the_wrong_place_is_refused(export, targets, w
 
 @pytest.mark.parametrize("title", ["Lab (70)", "Lab |70", "Final Score", "=1+1", "Second lab"])
 def test_a_title_that_would_mislead_the_lms_gives_way_to_the_id(title):
-    header = lines_of(fill(CANVAS, NEW, GradeColumn("extra", [title], 1, {})))[0]
+    header = lines_of(fill(CANVAS, NEW, GradeColumn("extra", [title], 1, {"007": 1})))[0]
     assert header.endswith("Section,Second lab,extra")
 
 
@@ -217,6 +217,34 @@ def test_a_link_goes_to_its_student_alone(export, heading):
     assert heading in notes_of(filled)
 
 
+@pytest.mark.parametrize("system", EXPORTS)
+def test_no_column_is_added_with_nothing_in_it(system):
+    unused = GradeColumn("lab-three", ["Third lab"], 5, {"007": None, "404": 5})
+    filled = fill(EXPORTS[system], LAB, unused)
+    assert filled.content == fill(EXPORTS[system]).content
+    assert "no grade to enter yet: `lab-three`" in notes_of(filled)
+    assert "need not be imported" in notes_of(fill(EXPORTS[system], unused))
+
+
+@pytest.mark.parametrize("system", EXPORTS)
+def test_an_excusal_is_in_the_file_or_named_to_be_set_by_hand(system):
+    filled = fill(EXPORTS[system], GradeColumn("lab-one", [], 10, {"2026000002": "excused"}))
+    is_named = "by hand: `2026000002`" in notes_of(filled) and "as zero" in notes_of(filled)
+    assert (is_named, ",EX" in text_of(filled)) == (system != "Canvas", system == "Canvas")
+
+
+@pytest.mark.parametrize("system", EXPORTS)
+def test_another_courses_export_is_refused(system):
+    export, strangers = EXPORTS[system].encode(), [Student("sample-other", "x@example.com")]
+    cause = f"No one in this {system} export.*`007 .*`sample-other`"
+    with pytest.raises(Refusal, match=cause):
+        fill_grades(export, strangers, [LAB])
+    with pytest.raises(Refusal, match=cause):
+        fill_links(export, strangers, {"sample-other": "https://example.com/i/a"})
+    with pytest.raises(Refusal, match="no students yet"):
+        fill_grades(export, [], [LAB])
+
+
 def test_canvas_cannot_carry_links():
     with pytest.raises(Refusal, match="mail merge"):
         fill_links(CANVAS.encode(), STUDENTS, {"007": "https://example.com/i/a"})
@@ -233,7 +261,10 @@ def test_no_name_becomes_a_formula(system, start):
     assert not any(cell.startswith(tuple("=+-@＝")) for cell in cells)
 
 
-@given(st.dictionaries(st.text("019", min_size=1, max_size=4), st.integers(-9, 80)), st.randoms())
+@given(
+    st.dictionaries(st.text("019", min_size=1, max_size=4), st.integers(-9, 80), min_size=1),
+    st.randoms(),
+)
 def test_each_grade_reaches_its_own_row(grades, random):
     order = random.sample(list(grades), len(grades))
     export = "OrgDefinedId,Lab Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator\n"

@@ -1,51 +1,71 @@
 """Filling the grades into an LMS's own export."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
+from sqlalchemy import select
+from sqlmodel import col
+
 from gengrader.text import LANGUAGES, Text
 from genserver.course.catalog import Catalog, require_assignment
-from genserver.gradebook.points import as_points
-from genserver.gradebook.table import UNFINISHED, GradeRow, grade_table
+from genserver.gradebook.points import as_points, as_points_or_none
+from genserver.gradebook.table import UNFINISHED
 from genserver.people import accounts
 from genserver.policy.stored import policies_of
 from genserver.sheets import lms
-from genserver.storage.database import Database
+from genserver.sheets.records import listed
+from genserver.storage.database import Database, rows
+from genserver.storage.models import Person, Standing
 
-_LEFT_BLANK = Text(
-    "{count} grades await marking, and were left out. Export again when they are marked.",
-    "채점 대기 중인 성적 {count}건은 비워 두었습니다. 채점을 마친 뒤 다시 내보내세요.",
+_GRADES = (
+    select(col(Person.login), col(Standing.assignment), col(Standing.state))
+    .add_columns(col(Standing.score), col(Standing.shown_score))
+    .join(Standing)
+    .where(*accounts.IS_ENROLLED)
+)
+
+_UNRELEASED = Text(
+    "The file holds the grades that students see, so it lacks the marks that are not released: "
+    "{ids}. Release them, then export again.",
+    "파일에는 학생에게 보이는 성적을 넣으므로, 아직 공개하지 않은 채점 결과는 빠져 있습니다: {ids}. "
+    "공개한 뒤 다시 내보내세요.",
+)
+_MAY_RISE = Text(
+    "Grades that await marking, and may still rise: {count}. Export again when they are marked.",
+    "채점 대기 중이어서 오를 수 있는 성적이 {count}건 있습니다. 채점을 마친 뒤 다시 내보내세요.",
 )
 
 
 def into_lms_export(
     database: Database, catalog: Catalog, export: bytes, targets: Mapping[str, str]
 ) -> lms.Filled:
-    """Visible assignments only. A grade that may still rise is left out: students would see it."""
+    """The LMS shows students what it gets, so it gets what they see here, as it does by LTI."""
     for id in targets:
         require_assignment(catalog, id)
     with database.reading() as session:
         students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
-        visible = [id for id, policy in policies_of(session, catalog).items() if not policy.hidden]
-    rows = grade_table(database, catalog)
+        policies = policies_of(session, catalog)
+        visible = [id for id, it in policies.items() if not (it.hidden or catalog[id].fault)]
+        grades = [row for row in rows(session, _GRADES) if row.assignment in visible]
+    cells: dict[str, dict[str, float | Literal["excused"] | None]] = defaultdict(dict)
+    for login, id, state, _, shown in grades:
+        cells[id][login] = "excused" if state == "excused" else as_points_or_none(shown)
     columns = [
         lms.GradeColumn(
             id,
             [catalog[id].title.pick(language) for language in LANGUAGES],
             as_points(catalog[id].max_points),
-            {row.id: _for_lms(row, id) for row in rows},
+            cells[id],
         )
         for id in visible
-        if not catalog[id].fault
     ]
     filled = lms.fill_grades(export, students, columns, targets)
-    if unfinished := sum(row.states[id] in UNFINISHED for row in rows for id in visible):
-        return replace(filled, notes=[*filled.notes, _LEFT_BLANK.format(count=unfinished)])
-    return filled
-
-
-def _for_lms(row: GradeRow, id: str) -> float | Literal["excused"] | None:
-    if row.states[id] == "excused":
-        return "excused"
-    return None if row.states[id] in UNFINISHED else row.scores[id]
+    absent, notes = set(filled.absent), list(filled.notes)
+    entered = [row for row in grades if row.login not in absent]
+    if unreleased := sorted({row.assignment for row in entered if row.score != row.shown_score}):
+        notes.append(_UNRELEASED.format(ids=listed(unreleased, 30)))
+    if unfinished := sum(row.state in UNFINISHED for row in entered):
+        notes.append(_MAY_RISE.format(count=unfinished))
+    return replace(filled, notes=notes)

@@ -58,6 +58,26 @@ _NO_KEY = Text(
     "{system}에서 사람을 찾는 데 쓸 열 중 모두에게 서로 다른 값이 있는 열이 없습니다. "
     "사용자 이름이나 이메일 주소를 포함해 다시 내보내세요.",
 )
+_NO_STUDENTS = Text(
+    "This course has no students yet, so no one in the file can be matched. Import the roster first.",
+    "아직 학생이 없어 파일의 누구와도 연결할 수 없습니다. 먼저 명단을 가져오세요.",
+)
+_NO_ONE_MATCHES = Text(
+    "No one in this {system} export is on the roster, so it may be another course's. It has: "
+    "{theirs}. The roster has: {ours}. Export this course's gradebook, with the ids or e-mail "
+    "addresses that the roster uses.",
+    "이 {system} 파일에는 명단에 있는 학생이 한 명도 없습니다. 다른 강의의 파일일 수 있습니다. "
+    "파일: {theirs}. 명단: {ours}. 명단과 같은 ID나 이메일 주소가 들어가도록 이 강의의 성적부를 "
+    "내보내세요.",
+)
+_LEFT_OUT = Text(
+    "No column was added for these, which have no grade to enter yet: {ids}.",
+    "아직 입력할 성적이 없는 과제는 열을 추가하지 않았습니다: {ids}.",
+)
+_NOTHING_TO_IMPORT = Text(
+    "The file holds no grade, and need not be imported.",
+    "파일에 성적이 하나도 없으므로 올리지 않아도 됩니다.",
+)
 _GOES_INTO = Text("`{id}` goes into `{heading}`.", "`{id}` 성적은 `{heading}` 열에 넣었습니다.")
 _ADDED = Text(
     "`{id}` is the new column `{heading}`.", "`{id}` 성적은 새 열 `{heading}`에 넣었습니다."
@@ -71,8 +91,10 @@ _NO_MAXIMUM = Text(
     "파일에 그 열의 만점이 없어 환산하지 않았습니다. 만점이 {maximum}점인지 확인하세요.",
 )
 _EXCUSE_BY_HAND = Text(
-    "{system} cannot import an excuse. In `{heading}`, excuse these students by hand: {ids}.",
-    "{system}에서는 면제를 파일로 가져올 수 없습니다. `{heading}` 열에서 직접 면제하세요: {ids}.",
+    "{system} cannot import an excuse. In `{heading}`, excuse these students by hand: {ids}. "
+    "Until then, {system} keeps their old grade, and may count an empty one as zero.",
+    "{system}에서는 면제를 파일로 가져올 수 없습니다. `{heading}` 열에서 직접 면제하세요: {ids}. "
+    "그때까지는 이전 성적이 남고, 빈칸은 0점으로 계산될 수 있습니다.",
 )
 _OVER_100 = Text(
     "`{heading}` has grades over 100, which Moodle refuses unless its administrator allows them.",
@@ -131,13 +153,17 @@ def fill_grades(
     targets: Mapping[str, str] | None = None,
 ) -> Filled:
     """`targets` sends an assignment, by id, to the export's column of that heading or title."""
-    export = _read(data, students)
+    export = _read_ours(data, students)
     system, listing, rows = export.system, export.listing, export.matches.rows
     items = items_of(system, listing)
     mark = _decimal_mark(listing, items)
     outputs: list[_Output] = []
     notes: list[Text] = []
+    left_out = []
     for column, item in _placed(system, items, columns, targets or {}):
+        if item.column is None and not any(_cell(system, column.cells.get(id)) for id in rows):
+            left_out.append(column.id)
+            continue
         theirs = number_in(item.maximum)
         scale = theirs / column.max_points if theirs and column.max_points else 1
         cells = {
@@ -147,16 +173,19 @@ def fill_grades(
         maximum = _written(column.max_points, mark) if item.column is None else item.maximum
         outputs.append(_Output(item.heading, cells, maximum))
         notes += _notes(export, column, item, scale)
+    if left_out:
+        notes.append(_LEFT_OUT.format(ids=listed(left_out, 30)))
+    how_to_import = system.how_to_import.format(key=_key(export, rows))
+    notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
     for at in stamp_columns(listing):
         outputs.append(
             _Output(listing.headings[at], {id: row.text(at) for id, row in rows.items()})
         )
-    notes += [_ONLY_OURS, system.how_to_import.format(key=_key(export, rows))]
     return _filled(export, rows, outputs, notes)
 
 
 def fill_links(data: bytes, students: Sequence[Student], links: Mapping[str, str]) -> Filled:
-    export = _read(data, students)
+    export = _read_ours(data, students)
     system = export.system
     if system.how_to_show_links is None:
         raise invalid(_NO_LINKS)
@@ -176,6 +205,17 @@ def _read(data: bytes, students: Sequence[Student]) -> _Export:
         raise invalid(NOT_AN_EXPORT)
     listing = listing_of(headers[0])
     return _Export(listing, system_of(listing), match(listing, students))
+
+
+def _read_ours(data: bytes, students: Sequence[Student]) -> _Export:
+    export = _read(data, students)
+    if not students:
+        raise invalid(_NO_STUDENTS)
+    if not export.matches.rows:
+        theirs = listed(export.matches.unmatched or ["-"], 3)
+        ours = listed([student.id for student in students], 3)
+        raise invalid(_NO_ONE_MATCHES.format(system=export.system.name, theirs=theirs, ours=ours))
+    return export
 
 
 def _placed(
@@ -206,7 +246,7 @@ def _written(points: float, mark: str = ".") -> str:
 
 
 def _cell(
-    system: System, grade: float | Literal["excused"] | None, scale: float, mark: str
+    system: System, grade: float | Literal["excused"] | None, scale: float = 1, mark: str = "."
 ) -> str | None:
     if isinstance(grade, str):
         return system.excused
