@@ -39,7 +39,7 @@ def create_token(credentials: Credentials, server: TheServer) -> NewToken:
 
 @router.delete("/tokens/current", status_code=204)
 def revoke_token(server: TheServer, caller: Caller, secret: Secret) -> None:
-    """Revoke the token that this request carries."""
+    """Revoke the token that this request carries, and the sessions and tokens made with it."""
     tokens.revoke(server.database, secret)
 
 
@@ -51,7 +51,7 @@ def list_tokens(server: TheServer, caller: Caller) -> list[tokens.TokenView]:
 
 @router.delete("/tokens/{id}", status_code=204)
 def revoke_other_token(id: str, server: TheServer, caller: Caller) -> None:
-    """Revoke one of the caller's own tokens."""
+    """Revoke one of the caller's own tokens, and the sessions and tokens made with it."""
     tokens.revoke_by_id(server.database, caller, id)
 
 

@@ -1,12 +1,13 @@
 """The command that hands out one-time links."""
 
+import os
 import sys
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from gengrader.text import Text
+from gengrader.text import Text, join
 from genserver.cli.lms import fill_in, lms_option
 from genserver.cli.options import (
     data_option,
@@ -16,6 +17,10 @@ from genserver.cli.options import (
     public_address,
 )
 from genserver.cli.terminal import LANGUAGE, say, show_error, show_note
+from genserver.errors import invalid
+
+if TYPE_CHECKING:
+    from genserver.storage.database import Database
 
 _NO_ADDRESS = Text(
     "People without an e-mail address: {count}. If your roster has addresses under another "
@@ -23,14 +28,31 @@ _NO_ADDRESS = Text(
     "이메일 주소가 없는 사람이 {count}명 있습니다. 명단의 다른 열에 주소가 있다면 "
     "`--column email=열이름`을 붙여 다시 가져오세요.",
 )
+_PACED = Text(
+    "Letters to send: {count}, at most {pace} a minute. If you stop this, the server or the next "
+    "`invite --send` sends the rest.",
+    "보낼 메일은 {count}통이며, 1분에 {pace}통까지 보냅니다. 중간에 멈추면 나머지는 서버가 보내거나 "
+    "다음 `invite --send` 때 보냅니다.",
+)
+_PROGRESS = Text("Sent: {sent}. Waiting: {waiting}.", "{sent}통 보냄, {waiting}통 대기 중.")
+_ENDED = Text(
+    "People whose earlier link no longer works: {count}. Give them their new one.",
+    "이전 링크를 더는 쓸 수 없게 된 사람이 {count}명 있습니다. 새 링크를 전달하세요.",
+)
+_UNWRITABLE = Text(
+    "{file} cannot be written, so no link was made. Choose another place.",
+    "{file}에 쓸 수 없어 링크를 만들지 않았습니다. 다른 위치를 지정하세요.",
+)
 
 
 @click.command(
     help=say(
         "Print a CSV of one-time links at which people set a password. With no id, for every "
-        "student who has none yet. A new link resets a forgotten password.",
+        "student who has none yet. A new link ends the earlier ones, and resets a forgotten "
+        "password.",
         "비밀번호를 정하는 일회용 링크를 CSV로 출력합니다. ID를 생략하면 아직 비밀번호가 없는 모든 "
-        "학생이 대상입니다. 비밀번호를 잊은 사람에게는 새 링크를 주세요.",
+        "학생이 대상입니다. 새 링크를 만들면 이전 링크는 쓸 수 없습니다. 비밀번호를 잊은 사람에게는 "
+        "새 링크를 주세요.",
     )
 )
 @click.argument("ids", nargs=-1, metavar="[ID...]")
@@ -49,21 +71,23 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
                 "--send는 파일을 만들지 않으며, --lms에는 ID를 지정할 수 없습니다.",
             )
         )
+    # Asked first, since the new links end the earlier ones even if no one gets them.
+    if output and not os.access(output if output.exists() else f"{output.parent}/.", os.W_OK):
+        raise invalid(_UNWRITABLE.format(file=output))
     database = open_database()
     address = public_address(database)
     if send:
-        mailing = invitations.send(database, load_settings(), None, ids, address, LANGUAGE)
-        for login, why in mailing.failed.items():
-            show_error(f"{login}: {why}")
-        sent = say("{} sent, {} not sent.", "{}명에게 보냈고, {}명에게는 보내지 못했습니다.")
-        click.echo(sent.format(len(mailing.sent), len(mailing.failed)))
-        sys.exit(1 if mailing.failed else 0)
+        _send(database, ids, address)
     if lms:
         fill_in(
             lms, output, lambda export: invitations.into_lms_export(database, None, export, address)
         )
         return
+    with database.reading() as session:
+        holders = links.count_holders(session, links.invitees(session, None, ids))
     invited = links.invite(database, None, ids, address)
+    if holders:
+        show_note(_ENDED.format(count=holders))
     if lacking := sum(not each.email for each in invited):
         show_note(_NO_ADDRESS.format(count=lacking))
     cells = invitations.as_cells(invited)
@@ -71,3 +95,25 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         output.write_bytes(as_file(cells, "xlsx" if output.suffix.lower() == ".xlsx" else "csv"))
     else:
         click.echo(as_csv(cells).encode(), nl=False)
+
+
+def _send(database: "Database", ids: tuple[str, ...], address: str) -> None:
+    from genserver.people import invitations, mailing
+
+    settings = load_settings()
+    letters = invitations.ask_to_mail(database, settings, None, ids, address)
+    if len(letters) > settings.mails_per_minute:
+        show_note(_PACED.format(count=len(letters), pace=settings.mails_per_minute))
+    told = None
+    for progress in invitations.follow(database, letters, LANGUAGE):
+        news = _PROGRESS.format(sent=len(progress.sent), waiting=len(progress.waiting))
+        if told and progress.waiting and told != (news, progress.delay):
+            show_note(join([news, progress.delay]))
+        told = news, progress.delay
+        mailing.send_due(database, settings)  # No server need be running.
+    outcome = invitations.outcome_of(progress)
+    for login, why in outcome.failed.items():
+        show_error(f"{login}: {why}")
+    sent = say("{} sent, {} not sent.", "{}명에게 보냈고, {}명에게는 보내지 못했습니다.")
+    click.echo(sent.format(len(outcome.sent), len(outcome.failed)))
+    sys.exit(1 if outcome.failed else 0)

@@ -6,14 +6,17 @@ from gengrader.text import Text
 from genserver.pages.forms import Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.signing_in import with_session
-from genserver.pages.visits import SignedIn, Visit
+from genserver.pages.visits import SESSION_COOKIE, SignedIn, Visit
 from genserver.people import passwords, tokens
 
 _CHANGED = Text(
     "Your password is changed, and your other browsers are signed out.",
     "비밀번호를 바꾸고 다른 브라우저에서는 로그아웃했습니다.",
 )
-_REVOKED = Text("The token is revoked.", "토큰을 폐기했습니다.")
+_REVOKED = Text(
+    "The token is revoked, with the sign-ins and tokens that were made with it.",
+    "토큰을 폐기했습니다. 이 토큰으로 한 로그인과 거기서 만든 토큰도 함께 폐기했습니다.",
+)
 
 router = APIRouter()
 
@@ -25,24 +28,28 @@ def account(visit: SignedIn) -> Response:
 
 @router.post("/account/tokens")
 def create_token(visit: SignedIn) -> Response:
-    with visit.database.writing() as session:
-        secret = tokens.issue(session, visit.person, "api")
-    return _page(visit, secret)
+    return _page(visit, tokens.token_for_session(visit.database, _session(visit)))
 
 
 @router.post("/account/tokens/{id}/revoke")
 def revoke_token(id: str, visit: SignedIn) -> Response:
     tokens.revoke_by_id(visit.database, visit.person, id)
-    return go_to(visit.request, "/account", _REVOKED)
+    is_still_in = tokens.holder(visit.database, _session(visit), "session")
+    return go_to(visit.request, "/account" if is_still_in else "/sign-in", _REVOKED)
 
 
 @router.post("/account/password")
 def change_password(visit: SignedIn, form: Posted) -> Response:
     passwords.require_allowed(visit.server.settings)
-    passwords.change_password(visit.database, visit.person, form["current"], form["new"])
-    with visit.database.writing() as session:
-        secret = tokens.issue(session, visit.person, "session")
+    secret = passwords.change_password(
+        visit.database, visit.person, form["current"], form["new"], _session(visit)
+    )
+    assert secret
     return with_session(visit.request, go_to(visit.request, "/account", _CHANGED), secret)
+
+
+def _session(visit: Visit) -> str:
+    return visit.request.cookies[SESSION_COOKIE]
 
 
 def _page(visit: Visit, new_token: str | None) -> Response:

@@ -1,16 +1,33 @@
 """Getting links to the students who have no way in yet."""
 
-from fastapi import APIRouter, Response
+from collections import defaultdict
+from datetime import datetime
 
+from fastapi import APIRouter, Response
+from pydantic import AwareDatetime
+
+from gengrader.text import Text
 from genserver import mail
+from genserver.inputs import Change
 from genserver.pages.exports import as_link
-from genserver.pages.forms import Posted
-from genserver.pages.rendering import page
+from genserver.pages.forms import Form, Posted
+from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Staff, Visit
-from genserver.people import accounts, invitations, links, tokens
+from genserver.people import accounts, invitations, links, outbox, tokens
+from genserver.storage.models import now
 from genserver.web.downloads import sheet
 
+_NO_ONE_LEFT = Text(
+    "Everyone has a letter with a working link already, so none was sent.",
+    "모두 유효한 링크를 이미 메일로 받아서 새로 보내지 않았습니다.",
+)
+_STOPPED = Text("The letters that were waiting are called off.", "대기 중이던 메일을 취소했습니다.")
+
 router = APIRouter()
+
+
+class _Seen(Change):
+    seen_at: AwareDatetime | None = None
 
 
 @router.get("/invitations")
@@ -19,38 +36,56 @@ def choices(visit: Staff) -> Response:
 
 
 @router.post("/invitations/mail")
-def send_by_mail(visit: Staff) -> Response:
-    settings = visit.server.settings
-    mailing = invitations.send(
-        visit.database, settings, visit.person, [], visit.address, visit.language
+def send_by_mail(visit: Staff, form: Posted) -> Response:
+    if "stop" in form:
+        outbox.cancel(visit.database)
+        return go_to(visit.request, "/invitations", _STOPPED)
+    letters = invitations.ask_to_mail(
+        visit.database, visit.server.settings, visit.person, [], visit.address, _seen_at(form)
     )
-    return _page(visit, mailing=mailing)
+    return go_to(visit.request, "/invitations", None if letters else _NO_ONE_LEFT)
 
 
 @router.post("/invitations/file")
 def download_links(visit: Staff, form: Posted) -> Response:
-    cells = invitations.as_cells(links.invite(visit.database, visit.person, [], visit.address))
+    invited = links.invite(visit.database, visit.person, [], visit.address, _seen_at(form))
+    cells = invitations.as_cells(invited)
     return sheet(cells, "invitations", "xlsx" if form["format"] == "xlsx" else "csv")
 
 
 @router.post("/invitations/lms")
 def fill_lms_export(visit: Staff, form: Posted) -> Response:
     export = form.file("export").content
-    filled = invitations.into_lms_export(visit.database, visit.person, export, visit.address)
+    filled = invitations.into_lms_export(
+        visit.database, visit.person, export, visit.address, _seen_at(form)
+    )
     return _page(visit, filled=filled, link=as_link(filled))
 
 
+def _seen_at(form: Form) -> datetime | None:
+    return form.change(_Seen, **form.overwriting()).seen_at
+
+
 def _page(visit: Visit, **outcome: object) -> Response:
+    seen_at = now()
+    mailing, failures = outbox.progress(visit.database, visit.language), defaultdict(list)
+    for login, why in mailing.failed.items():
+        failures[why].append(login)
     with visit.database.reading() as session:
         students = accounts.students(session)
-        waiting = accounts.students_with_no_way_in(session)
+        waiting = links.invitees(session, visit.person, [])
+        holders = links.count_holders(session, waiting)
     shown = {
         "here": "/invitations",
         "students": len(students),
         "waiting": len(waiting),
+        "holders": holders,
+        "seen_at": seen_at.isoformat(),
         "can_mail": mail.is_set_up(visit.server.settings),
+        "pace": visit.server.settings.mails_per_minute,
         "link_days": tokens.LINK_LIFETIME.days,
-        "mailing": None,
+        "mailing": mailing,
+        "failures": failures,
         "filled": None,
     }
     return page(visit.request, "invitations.html", 200, **shown | outcome)

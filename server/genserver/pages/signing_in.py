@@ -4,7 +4,6 @@ from fastapi import APIRouter, Request, Response
 
 from gengrader.text import Text
 from genserver.course.details import DetailsChange, change_details
-from genserver.errors import Refusal
 from genserver.lti.platforms import linked_courses
 from genserver.pages.formats import local_path
 from genserver.pages.forms import Posted
@@ -12,9 +11,8 @@ from genserver.pages.rendering import go_to, page, set_cookie
 from genserver.pages.visits import SESSION_COOKIE
 from genserver.people import links, passwords, tokens
 from genserver.policy.times import zone_name, zone_names
-from genserver.web.context import Server, TheServer
+from genserver.web.context import TheServer
 
-_BAD_TOKEN = Text("That token is wrong or revoked.", "잘못되었거나 폐기된 토큰입니다.")
 _WELCOME = Text("Your password is set.", "비밀번호를 설정했습니다.")
 
 router = APIRouter()
@@ -29,7 +27,7 @@ def sign_in_form(request: Request, server: TheServer, next: str = "/") -> Respon
 @router.post("/sign-in")
 def sign_in(request: Request, server: TheServer, form: Posted) -> Response:
     if form["token"]:
-        secret = _session_for_token(server, form["token"])
+        secret = tokens.session_for_token(server.database, form["token"])
     else:
         passwords.require_allowed(server.settings)
         secret = passwords.sign_in(server.database, form["login"], form["password"], "session")
@@ -70,11 +68,3 @@ def welcome(secret: str, request: Request, server: TheServer, form: Posted) -> R
 def with_session(request: Request, response: Response, secret: str) -> Response:
     set_cookie(request, response, SESSION_COOKIE, secret)
     return response
-
-
-def _session_for_token(server: Server, token: str) -> str:
-    person = tokens.holder(server.database, token, "api")
-    if person is None:
-        raise Refusal(401, "bad_token", _BAD_TOKEN)
-    with server.database.writing() as session:
-        return tokens.issue(session, person, "session")

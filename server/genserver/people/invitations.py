@@ -1,40 +1,40 @@
 """Getting one-time links to people: by mail, or in a file."""
 
-import re
-import smtplib
-from collections import deque
-from collections.abc import Sequence
-from email.message import EmailMessage
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from pydantic import BaseModel
-from sqlmodel import update
 
-from gengrader.text import Text, quoted
+from gengrader.text import Text
 from genserver import audit, mail
-from genserver.course.details import course_details
-from genserver.errors import Refusal
-from genserver.people import accounts, links, tokens
+from genserver.errors import Refusal, conflict
+from genserver.people import accounts, links, outbox, tokens
 from genserver.settings import Settings
 from genserver.sheets import lms
 from genserver.sheets.writing import Cells
 from genserver.storage.database import Database
 from genserver.storage.models import Person, now
 
-# One plain address: nothing that a header would read as a name, a comment or a second recipient.
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
+_LOOK_EVERY_SECONDS = 0.5
+_PATIENCE_SECONDS = 600  # Longer than a sender that works ever goes without news.
 
-_NO_ADDRESS = Text("there is no usable e-mail address", "쓸 수 있는 이메일 주소가 없습니다")
-_REFUSED = Text("the mail server refused it: {why}", "메일 서버가 거부했습니다: {why}")
-_SUBJECT = "[{course}] 비밀번호 설정 / Choose your password"
-_BODY = """\
-{name} 님, 아래 링크에서 {course} 비밀번호를 정하세요.
-링크는 {days}일 안에 한 번만 쓸 수 있습니다. ID는 {login}입니다.
-
-{link}
-
-Hello {name}. Open the link above to choose your password for {course}.
-It works once, within {days} days. Your id is {login}.
-"""
+_STILL_WAITING = Text(
+    "it has not gone yet, and stays in the queue", "아직 보내지 못했으며 대기열에 남아 있습니다"
+)
+_ROSTER_CHANGED = Text(
+    "Someone on the roster changed while the file was read, so no link was made. Try again.",
+    "파일을 읽는 동안 명단이 바뀌어 링크를 만들지 않았습니다. 다시 시도하세요.",
+)
+_NO_ONE_NEEDS_ONE = Text(
+    "Its students all have a way in already, so the file holds no link and need not be imported.",
+    "파일의 학생은 모두 이미 로그인할 수 있어 링크를 넣지 않았습니다. 이 파일은 올리지 않아도 됩니다.",
+)
+_ENDED = Text(
+    "Students whose earlier link no longer works: {count}. They need the one in this file.",
+    "이전 링크를 더는 쓸 수 없게 된 학생이 {count}명 있습니다. 이 파일의 링크를 전달하세요.",
+)
 
 
 class Mailing(BaseModel):
@@ -47,18 +47,82 @@ def as_cells(invitations: Sequence[links.Invitation]) -> Cells:
 
 
 def into_lms_export(
-    database: Database, actor: audit.Actor, export: bytes, address: str
+    database: Database,
+    actor: audit.Actor,
+    export: bytes,
+    address: str,
+    seen_at: datetime | None = None,
 ) -> lms.Filled:
-    """A link for each student of the export who has no way in yet."""
-    with database.writing() as session:
+    """A link for each student of the export who has no way in yet.
+
+    They are stored last: a file that is refused ends no link, and reading it holds up no write.
+    """
+    with database.reading() as session:
         students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
-        matched = set(lms.matched_ids(export, students))
-        issued = {
-            person.login: links.new_link(session, actor, person, address)
-            for person in links.invitees(session, actor, [])
-            if person.login in matched
-        }
-        return lms.fill_links(export, students, issued)
+        wanted = {(each.id, each.login) for each in links.invitees(session, actor, [])}
+    secrets = {login: tokens.new_secret() for _, login in wanted}
+    urls = {login: links.url_of(address, secret) for login, secret in secrets.items()}
+    filled = lms.fill_links(export, students, urls)
+    absent = set(filled.absent)
+    wanted = {(id, login) for id, login in wanted if login not in absent}
+    with database.writing() as session:
+        people = [it for it in links.invitees(session, actor, []) if (it.id, it.login) in wanted]
+        if len(people) != len(wanted):
+            raise conflict(_ROSTER_CHANGED)
+        links.require_seen(session, people, seen_at)
+        ended = links.count_holders(session, people)
+        for person in people:
+            links.replace_links(session, actor, person, secrets[person.login])
+    notes = filled.notes if people else [_NO_ONE_NEEDS_ONE]
+    return replace(filled, notes=[*notes, _ENDED.format(count=ended)] if ended else notes)
+
+
+def ask_to_mail(
+    database: Database,
+    settings: Settings,
+    actor: audit.Actor,
+    logins: Sequence[str],
+    address: str,
+    seen_at: datetime | None = None,
+) -> set[int]:
+    """With no ids, to each student who has neither a password nor a mailed link that still works.
+
+    Returns their letters. Whoever has one waiting already gets no second.
+    """
+    with database.writing() as session:
+        people = [it for it in links.invitees(session, actor, logins) if logins or _needs_mail(it)]
+        mail.require_set_up(settings)
+        waiting = outbox.open_letters(session)
+        others = [person for person in people if person.id not in waiting]
+        links.require_seen(session, others, seen_at)
+        joined = [waiting[person.id] for person in people if person.id in waiting]
+        for letter in joined:
+            letter.by_ta &= links.is_ta(actor)
+        return {letter.id for letter in joined + outbox.add(session, actor, others, address)}
+
+
+def follow(
+    database: Database, letters: Collection[int], language: str
+) -> Iterator[outbox.Progress]:
+    """Until none of them waits, or nothing has happened for too long."""
+    last, deadline = None, 0.0
+    while True:
+        progress = outbox.progress(database, language, letters)
+        if progress != last:
+            last, deadline = progress, time.monotonic() + _PATIENCE_SECONDS
+        if time.monotonic() > deadline:
+            progress.failed |= dict.fromkeys(progress.waiting, _STILL_WAITING.pick(language))
+            progress.waiting = []
+        yield progress
+        if not progress.waiting:
+            return
+        time.sleep(_LOOK_EVERY_SECONDS)
+
+
+def outcome_of(progress: outbox.Progress) -> Mailing:
+    if progress.stopped_by and not progress.sent:
+        raise Refusal(409, "mail_failed", progress.stopped_by)
+    return Mailing(sent=progress.sent, failed=progress.failed)
 
 
 def send(
@@ -69,60 +133,10 @@ def send(
     address: str,
     language: str,
 ) -> Mailing:
-    """With no ids, to each student who has neither a password nor a mailed link that still works."""
-    with database.reading() as session:
-        people = links.invitees(session, actor, logins)
-    waiting = deque(person for person in people if logins or _needs_mail(person))
-    course, mailing = course_details(database).name or "gencourse", Mailing()
-
-    def deliver(server: smtplib.SMTP, person: Person) -> Text | None:
-        if not _ADDRESS.fullmatch(person.email):
-            return _NO_ADDRESS
-        with database.writing() as session:
-            link = links.new_link(session, actor, person, address)
-        fields = {"name": person.name or person.login, "login": person.login, "link": link}
-        body = _BODY.format(course=course, days=tokens.LINK_LIFETIME.days, **fields)
-        letter = mail.letter(settings, person.email, _SUBJECT.format(course=course), body)
-        if refusal := _refusal_of(server, letter, person.email):
-            return _REFUSED.format(why=refusal)
-        with database.writing() as session:
-            session.exec(update(Person).filter_by(id=person.id).values(mailed_at=now()))
-        return None
-
-    while True:
-        left = len(waiting)
-        try:
-            with mail.connected(settings) as server:
-                while waiting:
-                    if fault := deliver(server, waiting[0]):
-                        mailing.failed[waiting.popleft().login] = fault.pick(language)
-                    else:
-                        mailing.sent.append(waiting.popleft().login)
-            return mailing
-        except Refusal as refusal:
-            # Servers hang up after so many letters, so connect again while that gets anywhere.
-            if len(waiting) < left:
-                continue
-            if not mailing.sent:
-                raise
-            mailing.failed |= {each.login: refusal.message.pick(language) for each in waiting}
-            return mailing
+    """Waits while the server sends them, which goes on if the caller leaves."""
+    letters = ask_to_mail(database, settings, actor, logins, address)
+    return outcome_of(next(it for it in follow(database, letters, language) if not it.waiting))
 
 
 def _needs_mail(person: Person) -> bool:
     return person.mailed_at is None or person.mailed_at + tokens.LINK_LIFETIME < now()
-
-
-def _refusal_of(server: smtplib.SMTP, letter: EmailMessage, to: str) -> str | None:
-    try:
-        server.send_message(letter, to_addrs=[to])
-    except smtplib.SMTPRecipientsRefused as error:
-        code, words = error.recipients[to]
-    except smtplib.SMTPDataError as error:
-        code, words = error.smtp_code, error.smtp_error  # type: ignore[assignment]
-    else:
-        return None
-    refusal = quoted(f"{code} {words.decode(errors='replace')}")
-    if code == 421:  # About the connection, not this letter.
-        raise smtplib.SMTPServerDisconnected(refusal)
-    return refusal

@@ -5,7 +5,7 @@ import threading
 from datetime import timedelta
 
 import argon2
-from sqlmodel import Session, col, delete, func, select, update
+from sqlmodel import Session, col, delete, func, select
 
 from gengrader.text import Text
 from genserver.errors import Refusal, invalid, too_often
@@ -55,18 +55,33 @@ def hashed(password: str) -> str:
 
 
 def sign_in(database: Database, login: str, password: str, purpose: tokens.Purpose) -> str:
-    person = _holder(database, login, password)
+    checked = _holder(database, login, password)
     with database.writing() as session:
-        return tokens.issue(session, person, purpose)
+        return tokens.issue(session, _unchanged(session, checked), purpose)
 
 
-def change_password(database: Database, person: Person, current: str, new: str) -> None:
-    """Signs every browser out. API tokens have a list of their own to be revoked from."""
-    _holder(database, person.login, current)
-    change = update(Person).filter_by(id=person.id).values(password_hash=hashed(new))
+def change_password(
+    database: Database, person: Person, current: str, new: str, browser: str | None = None
+) -> str | None:
+    """Signs every browser out, and returns a new session in place of `browser`, if that is given.
+
+    API tokens have a list of their own to be revoked from.
+    """
+    checked, password_hash = _holder(database, person.login, current), hashed(new)
     with database.writing() as session:
-        session.exec(change)
-        tokens.revoke_all(session, session.get_one(Person, person.id), "session", "link")
+        person = _unchanged(session, checked)
+        own = tokens.require_session(session, browser) if browser else None
+        person.password_hash = password_hash
+        tokens.revoke_all(session, person, "session", "link")
+        return tokens.issue(session, person, "session", own.made_with) if own else None
+
+
+def _unchanged(session: Session, checked: Person) -> Person:
+    """A hash takes a while, and a reset may have come in between."""
+    person = session.get(Person, checked.id)
+    if not person or person.password_hash != checked.password_hash:
+        raise Refusal(401, "wrong_password", _WRONG)
+    return accounts.admitted(person)
 
 
 def forget_tries(session: Session, login: str) -> None:

@@ -2,17 +2,18 @@
 
 import hashlib
 import secrets
+from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlmodel import Session, bindparam, col, delete, or_, select
+from sqlmodel import Session, bindparam, col, delete, or_, select, update
 
 from gengrader.text import Text
 from genserver import audit
-from genserver.errors import not_found
+from genserver.errors import Refusal, not_found
 from genserver.storage.database import Database
-from genserver.storage.models import Person, Token, now
+from genserver.storage.models import Letter, Person, Token, now
 
 Purpose = Literal["api", "session", "link"]
 
@@ -33,6 +34,11 @@ _HOLDER = select(Person).join(Token).where(*_IS_LIVE, col(Person.is_active))
 _ID_LENGTH = 12
 
 _NO_SUCH_TOKEN = Text("You have no such token.", "그런 토큰은 없습니다.")
+_BAD_TOKEN = Text("That token is wrong or revoked.", "잘못되었거나 폐기된 토큰입니다.")
+_SIGNED_OUT = Text(
+    "You have been signed out. Sign in, then try again.",
+    "로그아웃되었습니다. 로그인한 뒤 다시 시도하세요.",
+)
 
 
 class TokenView(BaseModel):
@@ -40,19 +46,52 @@ class TokenView(BaseModel):
     created_at: datetime
 
 
-def issue(session: Session, person: Person | None, purpose: Purpose) -> str:
+def new_secret() -> str:
     # Hexadecimal never starts with `-`, and a double click selects all of it.
-    secret = secrets.token_hex(24)
+    return secrets.token_hex(24)
+
+
+def store(session: Session, secret: str, person: Person | None, purpose: Purpose) -> Token:
     lifetime = LIFETIMES[purpose]
-    session.add(
-        Token(
-            digest=_digest(secret),
-            purpose=purpose,
-            person_id=person.id if person else None,
-            expires_at=now() + lifetime if lifetime else None,
-        )
+    token = Token(
+        digest=_digest(secret),
+        purpose=purpose,
+        person_id=person.id if person else None,
+        expires_at=now() + lifetime if lifetime else None,
     )
+    session.add(token)
+    return token
+
+
+def issue(
+    session: Session, person: Person | None, purpose: Purpose, made_with: str | None = None
+) -> str:
+    if purpose == "session":  # So that their number never outgrows a week's sign-ins.
+        purge(session)
+    secret = new_secret()
+    store(session, secret, person, purpose).made_with = made_with
     return secret
+
+
+def session_for_token(database: Database, secret: str) -> str:
+    with database.writing() as session:
+        if not (person := _holder(session, secret, "api")):
+            raise Refusal(401, "bad_token", _BAD_TOKEN)
+        return issue(session, person, "session", _digest(secret))
+
+
+def token_for_session(database: Database, secret: str) -> str:
+    """It outlasts the session, but not the token that the session was made with."""
+    with database.writing() as session:
+        own = require_session(session, secret)
+        return issue(session, session.get_one(Person, own.person_id), "api", own.made_with)
+
+
+def require_session(session: Session, secret: str) -> Token:
+    """For a write that must not follow a revocation which came in during its request."""
+    if token := find(session, secret, "session"):
+        return token
+    raise Refusal(401, "signed_out", _SIGNED_OUT)
 
 
 def find(session: Session, secret: str, purpose: Purpose) -> Token | None:
@@ -61,7 +100,11 @@ def find(session: Session, secret: str, purpose: Purpose) -> Token | None:
 
 def holder(database: Database, secret: str, purpose: Purpose) -> Person | None:
     with database.reading() as session:
-        return session.exec(_HOLDER, params=_looking_for(secret, purpose)).first()
+        return _holder(session, secret, purpose)
+
+
+def _holder(session: Session, secret: str, purpose: Purpose) -> Person | None:
+    return session.exec(_HOLDER, params=_looking_for(secret, purpose)).first()
 
 
 def _looking_for(secret: str, purpose: Purpose) -> dict[str, object]:
@@ -70,7 +113,8 @@ def _looking_for(secret: str, purpose: Purpose) -> dict[str, object]:
 
 def revoke(database: Database, secret: str) -> None:
     with database.writing() as session:
-        session.exec(delete(Token).where(col(Token.digest) == _digest(secret)))
+        if token := session.get(Token, _digest(secret)):
+            _revoke_with_descendants(session, token)
 
 
 def api_tokens(database: Database, person: Person) -> list[TokenView]:
@@ -86,9 +130,19 @@ def revoke_by_id(database: Database, person: Person, id: str) -> None:
     with database.writing() as session:
         for token in session.exec(select(Token).filter_by(person_id=person.id, purpose="api")):
             if token.digest[:_ID_LENGTH] == id:
-                session.delete(token)
+                _revoke_with_descendants(session, token)
                 return
     raise not_found(_NO_SUCH_TOKEN)
+
+
+def _revoke_with_descendants(session: Session, token: Token) -> None:
+    children = defaultdict(list)
+    for each in session.exec(select(Token).filter_by(person_id=token.person_id)):
+        children[each.made_with].append(each)
+    ended = [token]
+    while ended:
+        session.delete(last := ended.pop())
+        ended += children[last.digest]
 
 
 def revoke_everything(session: Session, actor: audit.Actor, person: Person) -> None:
@@ -100,9 +154,17 @@ def revoke_all(session: Session, person: Person | None, *purposes: Purpose) -> N
     owner = person.id if person else None
     if person and "link" in purposes:
         person.mailed_at = None  # The letter's link is dead, so the next mailing includes them.
+        # A letter that is still waiting would bring a link back, and end any newer one.
+        waiting = update(Letter).filter_by(person_id=person.id, state="waiting")
+        session.exec(waiting.values(state="cancelled"))
     session.exec(
         delete(Token).where(col(Token.person_id) == owner, col(Token.purpose).in_(purposes))
     )
+
+
+def purge(session: Session) -> None:
+    """Only sessions and links expire, and nothing is recorded as made with those."""
+    session.exec(delete(Token).where(col(Token.expires_at) <= now()))
 
 
 def _digest(secret: str) -> str:

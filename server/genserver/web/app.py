@@ -13,6 +13,7 @@ from genserver.api import (
     assignments,
     grades,
     insight,
+    invitations,
     marking,
     operations,
     people,
@@ -26,6 +27,7 @@ from genserver.operations.health import keep_watch
 from genserver.operations.schedule import keep_backing_up
 from genserver.pages import launching
 from genserver.pages.routes import router as pages
+from genserver.people.chores import keep_mailing, keep_purging
 from genserver.regrading.running import keep_regrading
 from genserver.web import metrics_route, open_routes
 from genserver.web.body_limit import BodyLimit
@@ -39,7 +41,10 @@ async def _course_chores(server: Server) -> None:
     places = server.queue.slow_places
     regrading = keep_regrading(server.database, server.pool, server.catalog, places)
     await asyncio.gather(
-        regrading, keep_backing_up(server), keep_lms_informed(server.database, server.catalog)
+        regrading,
+        keep_backing_up(server),
+        keep_lms_informed(server.database, server.catalog),
+        keep_purging(server.database),
     )
 
 
@@ -50,6 +55,9 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         chores = (
             server.queue.run(),
             keep_watch(server),
+            server.queue.once_for_all(
+                "mail", lambda: keep_mailing(server.database, server.settings)
+            ),
             server.queue.once_for_all("chores", lambda: _course_chores(server)),
         )
         tasks = [asyncio.create_task(each) for each in chores]
@@ -74,6 +82,7 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         grades,
         tokens,
         people,
+        invitations,
         policy,
         marking,
         insight,
