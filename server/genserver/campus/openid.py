@@ -7,10 +7,20 @@ from authlib.oauth2.rfc6749.parameters import prepare_grant_uri, prepare_token_r
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from pydantic import BaseModel, RootModel
 
+from gengrader.text import Text
 from genserver.campus import handshakes, id_tokens
 from genserver.campus.addresses import Address
 from genserver.campus.calls import call
+from genserver.campus.vouching import VERIFYING
+from genserver.errors import invalid
 from genserver.settings import Settings
+
+_ANY_TENANT = Text(
+    "This is Microsoft Entra's address for all tenants. Use your own tenant's: "
+    "https://login.microsoftonline.com/TENANT-ID/v2.0.",
+    "Microsoft Entra의 모든 테넌트용 주소입니다. 학교 테넌트의 주소를 쓰세요: "
+    "https://login.microsoftonline.com/TENANT-ID/v2.0",
+)
 
 
 class _Provider(BaseModel):
@@ -20,6 +30,7 @@ class _Provider(BaseModel):
     jwks_uri: Address
     userinfo_endpoint: Address | None = None
     token_endpoint_auth_methods_supported: list[str] = ["client_secret_basic"]
+    claims_supported: list[str] = []
 
 
 class _Tokens(BaseModel):
@@ -34,6 +45,8 @@ class _UserInfo(RootModel[dict[str, Any]]):
 async def discovered(settings: Settings) -> _Provider:
     issuer = str(settings.oidc_issuer).rstrip("/")
     provider = (await call("GET", f"{issuer}/.well-known/openid-configuration")).read(_Provider)
+    if "{tenantid}" in provider.issuer:
+        raise invalid(_ANY_TENANT)
     if provider.issuer.rstrip("/") != issuer:
         raise id_tokens.wrong("iss", provider.issuer)
     return provider
@@ -64,17 +77,18 @@ async def claims_for(
     issuer = id_tokens.Issuer(provider.issuer, settings.oidc_client_id, provider.jwks_uri)
     nonce = handshakes.nonce_for(handshakes.state_for(secret))
     claims = await id_tokens.checked(tokens.id_token, issuer, nonce)
-    wanted = {"email", "email_verified", settings.oidc_id_claim or "sub"}
-    if wanted <= claims.keys() or not provider.userinfo_endpoint:
+    has_address = "email" in claims and not claims.keys().isdisjoint(VERIFYING)
+    has_id = (settings.oidc_id_claim or "sub") in claims
+    if (has_address and has_id) or not provider.userinfo_endpoint:
         return claims
     # In this flow, a provider may leave the person's details out of the token.
     bearer = {"Authorization": f"Bearer {tokens.access_token}"}
     details = (await call("GET", provider.userinfo_endpoint, bearer)).read(_UserInfo).root
     if details.get("sub") != claims["sub"]:
         raise id_tokens.bad_claim("sub")
-    # An address and its `email_verified` count only from the same source.
-    mail = claims if {"email", "email_verified"} <= claims.keys() else details
-    return details | claims | {name: mail.get(name) for name in ("email", "email_verified")}
+    # An address and the word that it is verified count only from the same source.
+    mail = claims if has_address or "email" not in details else details
+    return details | claims | {name: mail.get(name) for name in ("email", *VERIFYING)}
 
 
 async def _exchanged(

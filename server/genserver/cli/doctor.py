@@ -43,6 +43,7 @@ _MEND_ASSIGNMENT = Text(
 )
 @data_option
 def doctor() -> None:
+    from genserver.campus.checkup import check_campus_sign_in
     from genserver.operations import checkup
 
     settings = load_settings()
@@ -55,13 +56,17 @@ def doctor() -> None:
             show_check(is_kept, promise)
     click.secho(say("Set-up", "설정"), bold=True)
     database = checkup.check_database(settings)
+    is_sound = database.verdict == "ok"
     findings = [
         _shown(database),
         *map(_shown, checkup.check_disk(settings.data) if settings.data.is_dir() else []),
-        *map(_shown, _check_course(settings) if database.verdict == "ok" else []),
+        *map(_shown, _check_course(settings) if is_sound else []),
         _shown(checkup.check_backups(settings)),
         _shown(checkup.check_mail(settings)),
-        *map(_shown, [checkup.check_campus_sign_in(settings)] if settings.oidc_issuer else []),
+        *map(
+            _shown,
+            [check_campus_sign_in(settings, has_database=is_sound)] if settings.oidc_issuer else [],
+        ),
         _shown(checkup.check_address(settings.public_url)),
     ]
     if not reports[-1].holds:

@@ -1,6 +1,5 @@
 """What `doctor` asks of the disk, the database, backups, mail and the public address."""
 
-import asyncio
 import contextlib
 import http.client
 import json
@@ -20,7 +19,6 @@ from sqlalchemy.exc import DatabaseError
 from gengrader.text import Text, join, quoted
 from genserver import mail
 from genserver.campus.addresses import is_loopback
-from genserver.campus.extra import require_extra
 from genserver.errors import Refusal
 from genserver.operations.schedule import backup_folder, last_backup_time
 from genserver.settings import Settings
@@ -150,6 +148,10 @@ _NO_MAIL = Text(
     "GENSERVER_MAIL_FROM을 설정하세요.",
 )
 _MAIL_WORKS = Text("the mail server takes mail from {sender}", "메일 서버가 {sender}의 메일을 받음")
+_PASSWORDS_ENDING = Text(
+    "Mail works today, but Microsoft 365 is ending SMTP sign-in by password.",
+    "지금은 메일을 보낼 수 있지만, Microsoft 365는 비밀번호를 쓰는 SMTP 로그인을 종료하고 있습니다.",
+)
 _MEND_MAIL = Text(
     "Check GENSERVER_SMTP_URL (write @ : / in a password as %40 %3A %2F), GENSERVER_MAIL_FROM and "
     "the firewall.",
@@ -164,25 +166,11 @@ def check_mail(settings: Settings) -> Finding:
     try:
         mail.try_sender(settings)
     except Refusal as refusal:
-        return Finding("fail", join([refusal.message, _MEND_MAIL]))
+        is_explained = isinstance(refusal, mail.ServerFault) and refusal.is_explained
+        return Finding("fail", join([refusal.message, None if is_explained else _MEND_MAIL]))
+    if mail.uses_microsoft_password(settings):
+        return Finding("note", join([_PASSWORDS_ENDING, mail.USE_ANOTHER_WAY]))
     return Finding("ok", _MAIL_WORKS.format(sender=settings.mail_from))
-
-
-_PROVIDER_FOUND = Text("{issuer} offers a sign-in", "{issuer}에서 로그인을 제공함")
-_MEND_PROVIDER = Text(
-    "Check GENSERVER_OIDC_ISSUER with your campus.", "GENSERVER_OIDC_ISSUER 값을 학교에 확인하세요."
-)
-
-
-def check_campus_sign_in(settings: Settings) -> Finding:
-    try:
-        require_extra()
-        from genserver.campus.openid import discovered
-
-        asyncio.run(discovered(settings))
-    except Refusal as refusal:
-        return Finding("fail", join([refusal.message, _MEND_PROVIDER]))
-    return Finding("ok", _PROVIDER_FOUND.format(issuer=settings.oidc_issuer))
 
 
 _NO_ADDRESS = Text(

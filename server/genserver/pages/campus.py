@@ -53,7 +53,7 @@ async def finish(
     secret, afterwards = handshakes.kept(request, state)
     claims = await openid.claims_for(settings, address_of(request) + _CALLBACK, secret, code, iss)
     await run_sync(handshakes.use_up, database, state)
-    session = await run_sync(admission.admit, database, claims, settings.oidc_id_claim)
+    session = await run_sync(admission.admit, database, claims, settings)
     response = go_to(request, local_path(afterwards))
     handshakes.forget(response, state)
     return with_session(request, response, session)

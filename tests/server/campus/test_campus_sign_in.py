@@ -111,10 +111,36 @@ def test_with_passwords_off_none_is_taken_and_a_link_still_works(campus):
 
 
 def test_doctor_tries_the_provider(campus, provider):
+    sign_in(campus, provider, student_number=campus.enrol().login)
     assert f"{provider} offers a sign-in" in campus.run("doctor").stdout
     wrong = campus.run("doctor", status=1, GENSERVER_OIDC_ISSUER=f"{provider}/wrong")
     assert "GENSERVER_OIDC_ISSUER" in wrong.stdout
     assert "OIDC_CLIENT_ID" in campus.run("doctor", status=1, GENSERVER_OIDC_CLIENT_ID="").stderr
+
+
+def test_entra_gets_in_by_xms_edov_and_doctor_tells_how_it_stands(course, provider):
+    course.environment |= settings_for(provider)
+    course.serve("--course", SAMPLE_COURSE)
+    student, address = course.enrol(email="entra@example.edu"), "entra@example.edu"
+    entra = {"tid": "sample-tenant", "email": address, "preferred_username": address}
+    assert re.search(r"note .*no one has got in.*\n.*xms_edov", course.run("doctor").stdout)
+    refused = sign_in(course, provider, **entra)
+    assert cause_of(refused) == "not_verified" and "xms_edov" in refused.text
+    assert re.search(
+        r"FAIL .*No one has got in.*\n.*xms_edov", course.run("doctor", status=1).stdout
+    )
+    assert cause_of(sign_in(course, provider, **entra, xms_edov=False)) == "not_verified"
+    assert who_is(sign_in(course, provider, **entra, xms_edov=True))[0] == student.login
+    assert "offers a sign-in" in course.run("doctor").stdout
+    assert "OIDC_SCOPES" in course.run("doctor", status=1, GENSERVER_OIDC_SCOPES="openid").stdout
+
+
+def test_doctor_names_entras_address_for_all_tenants(course):
+    names = ("authorization_endpoint", "token_endpoint", "jwks_uri")
+    with answering(lambda *_: (200, found)) as url:
+        found = dict.fromkeys(names, url) | {"issuer": url + "/{tenantid}/v2.0"}
+        said = course.run("doctor", status=1, **settings_for(f"{url}/common/v2.0")).stdout
+    assert "all tenants" in said
 
 
 def test_a_bad_token_is_refused_with_its_cause(course):
