@@ -154,6 +154,7 @@ class Lms:
         self.context, self.title = f"course-{next(_numbers)}", "Machine Learning (sample LMS)"
         self.members, self.columns, self.scores = {}, {}, {}
         self.requests, self.posted, self.attempts = [], [], {}
+        self.product, self.launch_roles = None, {}
         self.meddle = lambda method, path, respond: respond()
         self.unpublished, self.allowed_attempts, self.next_host = set(), 1000, None
         self.registration = _Registration().set_client_id(self.client_id)
@@ -183,6 +184,12 @@ class Lms:
         details |= {"lis_person_sourcedid": number} if number else {}
         self.members[id] = {"user_id": id, "roles": list(roles or [LEARNER]), **details}
         return id
+
+    def add_non_editing_teacher(self, **details):
+        """As Moodle has them: an Instructor in a launch, and a Learner in the roster."""
+        user = self.add(LEARNER, **details)
+        self.product, self.launch_roles[user] = "moodle", [INSTRUCTOR]
+        return user
 
     def add_column(self, assignment, **details):
         # Moodle's have a query.
@@ -326,12 +333,12 @@ class Lms:
         assert asked["redirect_uri"] == f"{self.tool}/lti/launch"
         member, hint = self.members[asked["login_hint"]], asked["lti_message_hint"]
         launch = _Launch(_Request({"get_data": asked}), self.configuration)
-        launch.set_user_data(
-            member["user_id"], member["roles"], member.get("name"), member.get("email")
-        )
-        launch.set_extra_claims(
-            {CLAIM + "lis": {"person_sourcedid": member.get("lis_person_sourcedid")}}
-        )
+        roles = self.launch_roles.get(member["user_id"], member["roles"])
+        launch.set_user_data(member["user_id"], roles, member.get("name"), member.get("email"))
+        extra = {CLAIM + "lis": {"person_sourcedid": member.get("lis_person_sourcedid")}}
+        if self.product:
+            extra[CLAIM + "tool_platform"] = {"guid": "sample", "product_family_code": self.product}
+        launch.set_extra_claims(extra)
         launch.set_launch_context_claim(self.context, context_title=self.title)
         launch.set_nrps(f"{self.url}/members")
         launch.set_ags(f"{self.url}/columns", self.columns.get(hint, {}).get("id"))

@@ -1,5 +1,7 @@
 """The two steps of a launch: sending the browser back to the LMS, and checking what it brings."""
 
+import asyncio
+import contextlib
 from collections.abc import Mapping
 
 from anyio.to_thread import run_sync
@@ -7,10 +9,14 @@ from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
 from pydantic import ValidationError
 
 from genserver.campus import handshakes, id_tokens
+from genserver.campus.calls import CallFailed
+from genserver.lti import roles, services
 from genserver.lti.messages import CLAIM, DEEP_LINKING, Launch
 from genserver.lti.platforms import of_issuer
 from genserver.storage.database import Database
-from genserver.storage.models import Platform
+from genserver.storage.models import LmsCourse, Platform
+
+_ROSTER_SECONDS = 10
 
 
 def sign_in_url(database: Database, asked: Mapping[str, str], callback: str, state: str) -> str:
@@ -46,6 +52,17 @@ async def checked(database: Database, token: str, state: str) -> tuple[Platform,
     if (launch.kind == "LtiDeepLinkingRequest") != bool(launch.choosing):
         raise id_tokens.bad_claim(DEEP_LINKING + "deep_linking_settings")
     return platform, launch
+
+
+async def listed_role(database: Database, course: LmsCourse, launch: Launch) -> str | None:
+    """Asked only where the launch may be a TA's. A roster that fails keeps no one out."""
+    if launch.role == "instructor" and roles.may_be_moodle(course):
+        key, course, platform = await run_sync(services.reach, database, course.id)
+        with contextlib.suppress(CallFailed, TimeoutError):
+            async with asyncio.timeout(_ROSTER_SECONDS):
+                listing = await services.members_of(key, platform, course)
+            return next((each.role for each in listing if each.user_id == launch.user_id), None)
+    return None
 
 
 def _platform(database: Database, issuer: str, client_id: str | None) -> Platform:

@@ -49,15 +49,27 @@ def matches(accounts: Sequence[Account], people: Sequence[Listed]) -> list[Match
 
     def settled(account: Account, match: Match) -> Match:
         if match.kind == "matched" and match.login not in certain:
-            return Match("unclear")
+            return Match("unclear", match.login)
         # They may be that student, under other details.
         if match.kind == "new" and account.role == "student" and is_anyone_left:
             namesakes = [each.login for each in by_name[_plain(account.name)]]
-            is_one = len(namesakes) == 1 and namesakes[0] not in wanted
+            is_one = len(namesakes) == 1 and namesakes[0] not in certain
             return Match("unclear", namesakes[0] if is_one else "")
         return match
 
-    return list(map(settled, accounts, found))
+    found = list(map(settled, accounts, found))
+    # Suggestions are confirmed by the hundred, so none may name someone whom two accounts could be.
+    rivals = Counter(match.login for match in found if match.login)
+    return [Match("unclear") if rivals[each.login] > 1 else each for each in found]
+
+
+def is_likely(account: Account, person: Listed) -> bool:
+    """A student whose address fits, and whose name and number do not speak against it."""
+    has_address = account.email.lower() in {person.email.lower(), person.login.lower()} - {""}
+    has_other_name = account.name and person.name and _plain(account.name) != _plain(person.name)
+    has_other_number = "@" not in person.login and account.number not in ("", person.login)
+    is_student = account.role == person.role == "student"
+    return is_student and has_address and not has_other_name and not has_other_number
 
 
 def _match(account: Account, numbered: Listed | None, by_email: dict[str, set[Listed]]) -> Match:
@@ -69,10 +81,8 @@ def _match(account: Account, numbered: Listed | None, by_email: dict[str, set[Li
         return Match("unclear")
     # In some LMSs people can edit their own number, so nothing else may speak against it.
     other_email = person not in mailed and bool(mailed or (account.email and person.email))
-    # A roster without numbers has addresses for ids, and staff choose their own.
-    has_numbers = person.role == "student" and "@" not in person.login
-    other_number = has_numbers and account.number not in ("", person.login)
-    is_certain = person.role == account.role and not other_email and not other_number
+    # In many they can edit their address, so that alone is never enough.
+    is_certain = bool(numbered) and person.role == account.role and not other_email
     return Match("matched" if is_certain else "unclear", person.login)
 
 
@@ -85,4 +95,5 @@ def _grouped(pairs: Iterable[tuple[str, Listed]]) -> defaultdict[str, set[Listed
 
 
 def _plain(name: str) -> str:
-    return "".join(name.lower().split())
+    """Without the order of its letters: one system has 김 민준 where another has 민준 김."""
+    return "".join(sorted(filter(str.isalnum, name.casefold())))

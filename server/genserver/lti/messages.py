@@ -1,6 +1,6 @@
 """What an LMS sends, read into plain values."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qs
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
@@ -14,6 +14,11 @@ _GRADES = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 _ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _COURSE_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#testuser"
+_ROLE_NAMES = {
+    "student": "Learner",
+    "ta": "Instructor#TeachingAssistant",
+    "instructor": "Instructor",
+}
 
 
 def _detail(value: object) -> str:
@@ -60,6 +65,9 @@ class Member(Message):
             return "instructor"
         return "student" if "learner" in principal else None
 
+    def as_role(self, role: str) -> Self:
+        return self.model_copy(update={"roles": [_ROLE_NAMES[role]]})
+
 
 class Choosing(Message):
     deep_link_return_url: Address
@@ -77,6 +85,7 @@ class Launch(Member):
     deployment: Id = _at(CLAIM + "deployment_id")
     context: Id = _at(CLAIM + "context", "id")
     title: Detail = _at(CLAIM + "context", "title", default="")
+    product: Detail = _at(CLAIM + "tool_platform", "product_family_code", default="")
     link: Id | None = _at(CLAIM + "resource_link", "id", default=None)
     target: Detail = _at(CLAIM + "target_link_uri", default="")
     custom_assignment: Detail = _at(CLAIM + "custom", "assignment", default="")

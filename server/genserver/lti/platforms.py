@@ -1,13 +1,15 @@
 """The LMSs that are registered, and which of their courses are linked to this one."""
 
+from collections.abc import Mapping
+
 from pydantic import Field
 from sqlmodel import Session, col, delete, select
 
 from gengrader.text import Text, quoted
-from genserver import audit
+from genserver import audit, edits
 from genserver.campus.addresses import Address
-from genserver.errors import Refusal, not_found
-from genserver.inputs import Change, Line
+from genserver.errors import Refusal, conflict, not_found
+from genserver.inputs import Change, Line, change_from
 from genserver.lti.messages import Launch
 from genserver.storage.database import Database
 from genserver.storage.models import (
@@ -26,6 +28,19 @@ _OTHER_DEPLOYMENT = Text(
     "여기에 등록되지 않은 배포(deployment)에서 온 요청입니다: `{id}`. 교수자가 이 서버의 LMS "
     "페이지에서 추가할 수 있습니다.",
 )
+_LINKED_MEANWHILE = Text(
+    "Someone has linked this course since you opened the page, so it was kept. Load the page again.",
+    "페이지를 연 뒤에 다른 사람이 이 강의를 연결해서 지우지 않았습니다. 페이지를 새로 고치세요.",
+)
+LABELS = {
+    "issuer": Text("Issuer (platform ID)", "발급자(플랫폼 ID)"),
+    "client_id": Text("Client ID", "클라이언트 ID"),
+    "sign_in_url": Text("Authentication request URL", "인증 요청 URL"),
+    "token_url": Text("Access token URL", "액세스 토큰 URL"),
+    "keys_url": Text("Public keyset URL", "공개 키 세트 URL"),
+    "deployments": Text("Deployment IDs", "배포 ID"),
+    "token_audience": Text("Token audience", "토큰 대상"),
+}
 
 
 class Registration(Change):
@@ -38,15 +53,51 @@ class Registration(Change):
     token_audience: Line = ""
 
 
-def register(database: Database, actor: audit.Actor, details: Registration) -> None:
-    """Registering an issuer and client id again changes their details."""
-    after = details.model_dump()
+def fields_of(platform: Platform) -> dict[str, edits.Field]:
+    texts = platform.model_dump() | {"deployments": ", ".join(platform.deployments)}
+    return {name: edits.Field(label, texts[name]) for name, label in LABELS.items()}
+
+
+def register(
+    database: Database, actor: audit.Actor, typed: Mapping[str, str], seen: Mapping[str, str]
+) -> None:
+    """An issuer and client id that are registered already keep their details, unless those have
+    been `seen`."""
+    details = _checked(typed)
     same = select(Platform).filter_by(issuer=details.issuer, client_id=details.client_id)
     with database.writing() as session:
-        platform = session.exec(same).first()
-        before = platform.model_dump(include=set(after)) if platform else {}
-        session.add(platform.sqlmodel_update(after) if platform else Platform(**after))
-        audit.record(session, actor, "platform", before=before, after=after)
+        if platform := session.exec(same).first():
+            texts = {name: it.text for name, it in fields_of(Platform(**dict(details))).items()}
+            changes = {name: edits.Edit(seen.get(name, ""), it) for name, it in texts.items() if it}
+            _edit(session, actor, platform, changes)
+        else:
+            session.add(Platform(**dict(details)))
+            audit.record(session, actor, "platform", after=details.model_dump())
+
+
+def edit(database: Database, actor: audit.Actor, id: int, changes: edits.Edits) -> None:
+    with database.writing() as session:
+        if not (platform := session.get(Platform, id)):
+            raise not_found(_GONE)
+        _edit(session, actor, platform, changes)
+
+
+def _edit(session: Session, actor: audit.Actor, platform: Platform, changes: edits.Edits) -> None:
+    fields = fields_of(platform)
+    edits.require_current(changes, fields)
+    texts = {
+        name: changes[name].typed if name in changes else it.text for name, it in fields.items()
+    }
+    after = _checked(texts).model_dump(exclude={"issuer", "client_id"})
+    before = platform.model_dump(include=set(after))
+    session.add(platform.sqlmodel_update(after))
+    audit.record(session, actor, "platform", before=before, after=after)
+
+
+def _checked(texts: Mapping[str, str]) -> Registration:
+    given = {name: text for name, text in texts.items() if text.strip()}
+    deployments = texts["deployments"].replace(",", " ").split()
+    return change_from(Registration, given | {"deployments": deployments})
 
 
 def remove(database: Database, actor: audit.Actor, id: int) -> None:
@@ -90,7 +141,7 @@ def course_of(database: Database, platform: Platform, launch: Launch) -> LmsCour
             course = seen
         if course:
             told = launch.model_dump(
-                include={"title", "columns_url", "members_url", "grade_scopes"}
+                include={"title", "product", "columns_url", "members_url", "grade_scopes"}
             )
             session.add(course.sqlmodel_update({name: it for name, it in told.items() if it}))
         return course if course and course.is_linked else None
@@ -103,9 +154,11 @@ def link(database: Database, actor: audit.Actor, id: int) -> None:
         audit.record(session, actor, "lms_course", after={"name": course.name})
 
 
-def unlink(database: Database, actor: audit.Actor, id: int) -> None:
+def unlink(database: Database, actor: audit.Actor, id: int, *, seen_linked: bool = True) -> None:
     with database.writing() as session:
         course, _ = course_and_platform(session, id)
+        if course.is_linked and not seen_linked:
+            raise conflict(_LINKED_MEANWHILE)
         audit.record(session, actor, "lms_course", before={"name": course.name})
         _forget(session, course)
 

@@ -6,12 +6,11 @@ from typing import NoReturn
 
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
-from sqlmodel import Session, func, select
 
 from gengrader.text import Text
 from genserver.campus.extra import has_extra
 from genserver.course.catalog import Catalog
-from genserver.lti import deliveries, members
+from genserver.lti import deliveries, excusals, questions
 from genserver.lti.platforms import linked_courses
 from genserver.storage.database import Database
 
@@ -28,6 +27,12 @@ _FAILING = Text(
     "then LMS.",
     "LMS로 보내는 데 계속 실패하는 성적이 {count}건 있습니다. 보관해 두고 다시 보냅니다. 구성원 메뉴의 "
     "LMS 연동에서 확인하세요.",
+)
+_TO_EXCUSE = Text(
+    "Excusals to set or take back in the LMS by hand: {count}. It only gets an empty grade, which "
+    "it may count as zero. See People, then LMS.",
+    "LMS에서 직접 설정하거나 해제해야 할 면제가 {count}건 있습니다. LMS에는 빈 성적만 전달되어 0점으로 "
+    "계산될 수 있습니다. 구성원 메뉴의 LMS 연동에서 확인하세요.",
 )
 _NO_EXTRA = Text(
     "An LMS course is linked, but the `lti` extra is not installed, so no grade is sent.",
@@ -59,13 +64,11 @@ def lms_problems(database: Database, catalog: Catalog) -> list[Text | None]:
     if not linked_courses(database):
         return []
     with database.reading() as session:
-        unclear, failing = count_unclear(session), deliveries.count_failing(session, catalog)
+        unclear, failing = questions.count(session), deliveries.count_failing(session, catalog)
+        to_excuse = len(excusals.owed(session, catalog))
     return [
         _UNCLEAR.format(count=unclear) if unclear else None,
         _FAILING.format(count=failing) if failing else None,
+        _TO_EXCUSE.format(count=to_excuse) if to_excuse else None,
         None if has_extra() else _NO_EXTRA,
     ]
-
-
-def count_unclear(session: Session) -> int:
-    return session.exec(select(func.count()).select_from(members.UNCLEAR.subquery())).one()

@@ -18,7 +18,7 @@ from genserver.pages.formats import url
 from genserver.pages.forms import Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.signing_in import with_session
-from genserver.storage.models import Platform
+from genserver.storage.models import LmsCourse, Platform
 from genserver.web.context import Server, TheServer, address_of, language_of
 
 LAUNCH, CHOOSE = "/lti/launch", "/lti/choose"
@@ -80,7 +80,14 @@ async def finish(request: Request, server: TheServer, form: Posted) -> Response:
         why = quoted(f"{form['error']} {form['error_description']}".strip(), 200)
         raise Refusal(401, "declined", _DECLINED.format(why=why))
     platform, launch = await launches.checked(server.database, form["id_token"], form["state"])
-    return await run_sync(_enter, request, server, platform, launch, form["state"])
+    course = await run_sync(_course_of, request, server, platform, launch, form["state"])
+    if launch.choosing:
+        return await run_sync(_offer_choice, request, server, platform, launch, launch.choosing)
+    listed_as = await launches.listed_role(server.database, course, launch)
+    session = await run_sync(_admit, server, platform, course, launch, listed_as)
+    response = go_to(request, url("assignments", launch.assignment) if launch.assignment else "/")
+    handshakes.forget(response, form["state"])
+    return with_session(request, response, session)
 
 
 @router.post(CHOOSE)
@@ -93,9 +100,9 @@ def send_choice(request: Request, server: TheServer, form: Posted) -> Response:
     return page(request, "lms_return.html", to=to, reply=reply)
 
 
-def _enter(
+def _course_of(
     request: Request, server: Server, platform: Platform, launch: Launch, state: str
-) -> Response:
+) -> LmsCourse:
     database = server.database
     handshakes.require_unused(database, state)
     if not launch.choosing:  # Choosing signs no one in, and its frame may get no cookie.
@@ -103,17 +110,18 @@ def _enter(
     handshakes.use_up(database, state)
     if not (course := platforms.course_of(database, platform, launch)):
         raise Refusal(403, "not_linked", _NOT_LINKED.format(address=address_of(request)))
-    if launch.choosing:
-        return _offer_choice(request, server, platform, launch, launch.choosing)
+    return course
+
+
+def _admit(
+    server: Server, platform: Platform, course: LmsCourse, launch: Launch, listed_as: str | None
+) -> str:
     is_known = launch.assignment in server.catalog
     if is_known and launch.column_url:
-        columns.note_launched(database, course.id, launch.column_url, launch.assignment)
+        columns.note_launched(server.database, course.id, launch.column_url, launch.assignment)
     if not launch.role:
         raise Refusal(403, "no_role", _NO_ROLE)
-    session = members.admit(database, platform.issuer, course, launch)
-    response = go_to(request, url("assignments", launch.assignment) if launch.assignment else "/")
-    handshakes.forget(response, state)
-    return with_session(request, response, session)
+    return members.admit(server.database, platform.issuer, course, launch, listed_as)
 
 
 def _offer_choice(

@@ -1,23 +1,26 @@
 """The staff's side of LTI: registering, linking, the roster, unclear people and unsent grades."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 from sqlmodel import col, select
 
-from gengrader.text import Text
+from gengrader.text import Text, join, quoted
 from genserver.campus.extra import require_extra
-from genserver.inputs import Change, RowId
-from genserver.lti import deliveries, members, platforms, roster
-from genserver.lti.watching import count_unclear
-from genserver.pages.forms import Posted
+from genserver.errors import invalid
+from genserver.inputs import Change, RowId, change_from
+from genserver.lti import deliveries, excusals, platforms, questions, roster
+from genserver.pages.forms import Form, Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Instructor, Staff
 from genserver.people import accounts
 from genserver.storage.models import LmsColumn, LmsCourse, Platform
 
 _SHOWN = 200
+# With one field for each that is likely and four for each other, the form stays within its limit.
+_LIKELY_SHOWN, _OTHERS_SHOWN = 500, 100
 
 _SAVED = Text("The LMS's details are saved.", "LMS 정보를 저장했습니다.")
 _REMOVED = Text("The LMS is removed.", "LMS 등록을 삭제했습니다.")
@@ -28,13 +31,33 @@ _LINKED = Text(
 _UNLINKED = Text("The course is no longer linked.", "강의 연결을 해제했습니다.")
 _SYNCHRONIZED = Text("The roster is synchronized.", "명단을 동기화했습니다.")
 _SETTLED = Text("Settled: {count}.", "{count}명을 처리했습니다.")
+_SETTLED_BEFORE = Text(
+    "Settled already, and left as they were: {count}.",
+    "{count}명은 이미 처리되어 그대로 두었습니다.",
+)
+_UNDECIDED = Text(
+    "You typed the id `{login}` but left it undecided, so nothing was saved. Choose what to do with it.",
+    "ID(`{login}`)를 입력했지만 처리 방법을 고르지 않아 저장하지 않았습니다. 처리 방법을 고르세요.",
+)
+_NOTED = Text(
+    "Noted as done in the LMS: {count}.", "{count}건을 LMS에서 처리한 것으로 기록했습니다."
+)
 _RETRYING = Text("They are being sent again now.", "지금 다시 보내고 있습니다.")
 
 router = APIRouter()
 
 
-class _Asked(Change):
+class _Ids(Change):
     ids: list[RowId]
+
+
+def _ids(texts: Iterable[str]) -> list[int]:
+    return change_from(_Ids, {"ids": list(texts)}).ids
+
+
+def _keyed(form: Form, prefix: str) -> dict[str, str]:
+    """The fields whose names start with it, by the rest of their names."""
+    return {name.removeprefix(prefix): it for name, it in form.fields if name.startswith(prefix)}
 
 
 @router.get("/lms")
@@ -48,7 +71,10 @@ def overview(visit: Staff) -> Response:
         shown = {
             "platforms": session.exec(select(Platform).order_by(col(Platform.id))).all(),
             "courses": session.exec(select(LmsCourse).order_by(col(LmsCourse.id))).all(),
-            "unclear": count_unclear(session),
+            "unclear": questions.count(session),
+            "excusals": excusals.owed(session, visit.catalog)[:_SHOWN],
+            "labels": platforms.LABELS,
+            "fields_of": platforms.fields_of,
         }
     owed = deliveries.owed(visit.database, visit.catalog)
     shown |= {"owed": owed[:_SHOWN], "owed_count": len(owed), "catalog": visit.catalog}
@@ -57,9 +83,11 @@ def overview(visit: Staff) -> Response:
 
 @router.post("/lms/platforms")
 def register(visit: Instructor, form: Posted) -> Response:
-    deployments = form["deployments"].replace(",", " ").split()
-    details = form.change(platforms.Registration, deployments=deployments)
-    platforms.register(visit.database, visit.person, details)
+    if form["platform"]:
+        platforms.edit(visit.database, visit.person, _ids([form["platform"]])[0], form.edits())
+    else:
+        typed = {name: form[name] for name in platforms.LABELS}
+        platforms.register(visit.database, visit.person, typed, form.overwriting())
     return go_to(visit.request, "/lms", _SAVED)
 
 
@@ -76,8 +104,8 @@ def link(id: RowId, visit: Instructor) -> Response:
 
 
 @router.post("/lms/courses/{id}/unlink")
-def unlink(id: RowId, visit: Instructor) -> Response:
-    platforms.unlink(visit.database, visit.person, id)
+def unlink(id: RowId, visit: Instructor, form: Posted) -> Response:
+    platforms.unlink(visit.database, visit.person, id, seen_linked="forget" not in form)
     return go_to(visit.request, "/lms", _UNLINKED)
 
 
@@ -105,21 +133,47 @@ async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> 
 
 
 @router.get("/lms/people")
-def unclear_people(visit: Instructor) -> Response:
-    questions = members.questions(visit.database)
+def unclear_people(visit: Instructor, singly: bool = False) -> Response:
+    waiting = questions.waiting(visit.database)
+    likely = [each for each in waiting if each.is_likely and not singly]
+    others = [each for each in waiting if singly or not each.is_likely]
     people = [each for each in accounts.everyone(visit.database) if each.active]
-    shown = {"questions": questions[:_SHOWN], "count": len(questions), "people": people}
-    return page(visit.request, "lms_people.html", 200, **shown)
+    shown = {"likely": likely[:_LIKELY_SHOWN], "others": others[:_OTHERS_SHOWN], "people": people}
+    return page(visit.request, "lms_people.html", 200, count=len(waiting), **shown)
 
 
 @router.post("/lms/people")
 def settle(visit: Instructor, form: Posted) -> Response:
-    logins = {id: form[f"login:{id}"] for id in form.change(_Asked, ids=form.all("id")).ids}
-    answers = {id: form[f"answer:{id}"] or (logins[id] and form["rest"]) for id in logins}
-    matched = {id: logins[id] for id, answer in answers.items() if answer == "match"}
-    added = [id for id, answer in answers.items() if answer == "add"]
-    members.settle(visit.database, visit.person, matched, added)
-    return go_to(visit.request, "/lms/people", _SETTLED.format(count=len(matched) + len(added)))
+    confirmed, typed = _keyed(form, "confirm:"), form.edits()
+    matched, added = dict(zip(_ids(confirmed), confirmed.values(), strict=True)), []
+    for id in _ids(form.all("id")):
+        login = form[f"login:{id}"].strip()
+        answer = form[f"answer:{id}"] or (login and form["rest"])
+        if answer == "match":
+            matched[id] = login
+        elif answer == "add":
+            added.append(id)
+        elif login and f"login:{id}" in typed:
+            raise invalid(_UNDECIDED.format(login=quoted(login)))
+    count = questions.settle(visit.database, visit.person, matched, added)
+    late = len(matched) + len(added) - count
+    words = [_SETTLED.format(count=count), _SETTLED_BEFORE.format(count=late) if late else None]
+    # Those who were unticked must not come back ticked.
+    is_all = form["offered"] in ("", str(len(confirmed)))
+    return go_to(
+        visit.request, "/lms/people" if is_all else "/lms/people?singly=1", join(words, " ")
+    )
+
+
+@router.post("/lms/excusals")
+def note_excusals(visit: Instructor, form: Posted) -> Response:
+    ticked = _keyed(form, "done:")
+    columns = _ids(key.partition(":")[0] for key in ticked)
+    identities = _ids(key.partition(":")[2] for key in ticked)
+    keys, states = zip(columns, identities, strict=True), ticked.values()
+    done = {key: state == "excused" for key, state in zip(keys, states, strict=True)}
+    excusals.note_done(visit.database, visit.catalog, done)
+    return go_to(visit.request, "/lms", _NOTED.format(count=len(done)))
 
 
 @router.post("/lms/retry")

@@ -51,6 +51,30 @@ def test_each_way_of_changing_a_grade_sends_it(term, lms, launched):
     assert lms.requests.count(("POST", "/token")) == 2  # One for each scope.
 
 
+def test_the_instructor_is_told_whom_to_excuse_there_until_it_is_done(term, lms, launched):
+    student, _ = launched
+
+    def override(**change):
+        path = f"/assignments/quiz/overrides/{student.login}"
+        term.instructor.send("PUT", path, change | {"reason": "Sample"})
+
+    def is_told():
+        return any("Excusals" in each for each in term.ta.send("GET", "/problems"))
+
+    with signed_in(term.instructor) as staff:
+        for change, words in (
+            ({"excused": True}, "Excuse"),
+            ({"score": 5}, "Take the excusal back"),
+        ):
+            assert not is_told()
+            override(**change)
+            (row,) = parsed(staff.get("/lms")).select("#excusals label")
+            assert is_told() and all(it in row.text for it in (student.login, "Quiz", words))
+            done = {row.input["name"]: row.input["value"]}
+            assert not parsed(staff.post("/lms/excusals", data=done)).select("#excusals")
+    arrives(lms, launched[1], "quiz", 5)
+
+
 def test_a_regrade_sends_it_too(course, tmp_path):
     own = shutil.copytree(TERM_COURSE, tmp_path / "own", ignore=shutil.ignore_patterns("*.pyc"))
     course.serve("--course", own)

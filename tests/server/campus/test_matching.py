@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genserver.lti.matching import Listed, matches
+from genserver.lti.matching import Listed, is_likely, matches
 
 
 def account(number="", email="", name="", role="student"):
@@ -33,11 +33,12 @@ ROSTER = [
     ("told", "kind", "login"),
     [
         (account("001"), "matched", "001"),
-        (account("", "ONE@example.edu"), "matched", "001"),
+        (account("", "ONE@example.edu"), "unclear", "001"),
         (account("003", "three@example.edu"), "matched", "003"),
         (account("004", "shared@example.edu"), "matched", "004"),
-        (account("007", "seven@example.edu"), "matched", "seven@example.edu"),
-        (account("staff-1", "helper@example.edu", role="ta"), "matched", "helper"),
+        (account("007", "seven@example.edu"), "unclear", "seven@example.edu"),
+        (account("staff-1", "helper@example.edu", role="ta"), "unclear", "helper"),
+        (account("helper", "helper@example.edu", role="ta"), "matched", "helper"),
         (account("1"), "unclear", ""),
         (account(name="sample one"), "unclear", "001"),
         (account("001", "two@example.edu"), "unclear", "001"),
@@ -58,6 +59,26 @@ def test_a_stranger_is_new_once_no_one_is_left_whom_they_could_be():
     assert matches([account("9"), account("001")], ROSTER[:1]) == [("new", ""), ("matched", "001")]
 
 
+def test_no_one_is_suggested_whom_two_accounts_could_be():
+    copier, real = account(email="one@example.edu"), account(email="x@a.edu", name="Sample One")
+    assert matches([copier, real], ROSTER) == [("unclear", "")] * 2
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [
+        (account("", "ONE@example.edu", "One, Sample"), True),
+        (account("", "one@example.edu"), True),
+        (account("", "one@example.edu", "Sample Two"), False),
+        (account("999", "one@example.edu", "Sample One"), False),
+        (account("", "", "Sample One"), False),
+        (account("", "one@example.edu", "Sample One", "ta"), False),
+    ],
+)
+def test_a_suggestion_is_ticked_only_if_nothing_speaks_against_it(told, expected):
+    assert is_likely(told, ROSTER[0]) == expected
+
+
 details = st.sampled_from(["", "001", "002", "003", "006", "helper", "9"])
 addresses = st.sampled_from(["", "other@example.edu", *(each.email for each in ROSTER)])
 accounts = st.builds(account, details, addresses, role=st.sampled_from(["student", "ta"]))
@@ -68,8 +89,9 @@ def test_no_one_is_matched_twice_or_without_evidence_whatever_the_order(told):
     found = matches(told, ROSTER)
     assert matches(told[::-1], ROSTER) == found[::-1]
     matched = [(a, m.login) for a, m in zip(told, found, strict=True) if m.kind == "matched"]
-    assert len({login for _, login in matched}) == len(matched)
+    named = [match.login for match in found if match.login]
+    assert len(set(named)) == len(named)
     for each, login in matched:
         (person,) = (one for one in ROSTER if one.login == login)
-        assert each.number == login or each.email == person.email != ""
+        assert each.number == login
         assert each.role == person.role and not person.is_claimed
