@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.lms import sample_lms
+from support.mailbox import Mailbox, receiving
 from support.pages import sign_in
 from support.provider import add_account, sample_provider, settings_for
 from support.server import eventually
@@ -60,6 +61,49 @@ def test_from_registering_the_lms_to_a_grade_in_it(course, open_browser):
         expect(staff.get_by_role("row", name="Sample Absentee")).to_contain_text("Added")
         staff.get_by_role("button", name="Synchronize", exact=True).click()
         expect(staff.get_by_text("The LMS has the grade of every student")).to_be_visible()
+
+
+def test_a_class_is_confirmed_and_typing_outlasts_another_form(course, open_browser):
+    course.serve("--course", TERM_COURSE)
+    instructor = course.enrol("instructor")
+    with sample_lms(course.url, instructor) as lms:
+        for n in range(3):
+            course.enrol(name=f"Sample {n}", email=f"s{n}@example.edu")
+            lms.add(name=f"Sample {n}", email=f"s{n}@example.edu")
+        page = sign_in(open_browser(), instructor, "/lms")
+        page.get_by_role("button", name="Synchronize the roster").click()
+        page.get_by_role("button", name="Synchronize", exact=True).click()
+        page.get_by_label("Sample 1").uncheck()
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(page.get_by_text("Settled: 2")).to_be_visible()
+        expect(page.get_by_role("group")).to_contain_text("Sample 1")
+
+        page.goto(f"{course.url}/lms")
+        page.get_by_text("Register an LMS").click()
+        page.locator("#platform-new [name=issuer]").fill("half typed")
+        page.locator("summary", has_text=lms.client_id).click()
+        page.locator("#platform-1 [name=token_audience]").fill("sample")
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_text("details are saved")).to_be_visible()
+        expect(page.locator("#platform-new [name=issuer]")).to_have_value("half typed")
+
+
+def test_a_mailing_shows_its_progress_and_can_be_stopped(course, open_browser):
+    with receiving(mailbox := Mailbox()) as server:
+        mail = {
+            "SMTP_URL": f"smtp://{server}",
+            "MAIL_FROM": "c@example.edu",
+            "MAILS_PER_MINUTE": "2",
+        }
+        course.serve("--course", TERM_COURSE, **{f"GENSERVER_{n}": it for n, it in mail.items()})
+        for n in range(5):
+            course.enrol(email=f"s{n}@example.edu")
+        page = sign_in(open_browser(), course.enrol("instructor"), "/invitations")
+        page.get_by_role("button", name="Send the invitations").click()
+        expect(page.get_by_text("Sending the invitations: 2 of 5")).to_be_visible()
+        page.get_by_role("button", name="Stop sending").click()
+        expect(page.get_by_text("Sent: 2. Not sent: 3.")).to_be_visible()
+    assert len(mailbox.letters) == 2
 
 
 def test_signing_in_with_the_campus_account(course, open_browser):

@@ -169,7 +169,12 @@ def test_the_server_goes_on_through_a_closed_tab_a_double_click_and_a_restart(co
         for _ in range(2):
             staff.post("/invitations/mail", data=form).raise_for_status()
         eventually(lambda: "3 of 8" in staff.get("/invitations").text)
-    course.stop()
+    with ThreadPoolExecutor() as threads:
+        reply = threads.submit(course.enrol("instructor").send, "POST", "/invitations/mail", {})
+        # An instructor's request takes over the TA's letters, which shows that it has arrived.
+        eventually(lambda: course.sql("SELECT id FROM letter WHERE NOT by_ta"))
+        course.stop()
+        assert "stays in the queue" in reply.result()["failed"]["007"]
     office.let_pass(70)
     course.serve("--course", SAMPLE_COURSE)
     eventually(lambda: len(ta.send("GET", "/invitations/mail")["sent"]) == 6)

@@ -1,10 +1,26 @@
-from fastapi import APIRouter
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Request
 
 from genserver.api.callers import Staff
-from genserver.people import outbox
-from genserver.web.context import Language, TheServer
+from genserver.api.people import Invitees
+from genserver.people import invitations, outbox
+from genserver.web.context import Language, TheServer, address_of
 
 router = APIRouter()
+
+
+@router.post("/invitations/mail")
+async def send_invitations(
+    invitees: Invitees, request: Request, server: TheServer, caller: Staff, language: Language
+) -> invitations.Mailing:
+    """Staff: send one-time links by mail. It answers when all have gone, and goes on if you leave."""
+    database, address = server.database, address_of(request)
+    letters = await run_sync(
+        invitations.ask_to_mail, database, server.settings, caller, invitees.ids, address
+    )
+    return await invitations.wait_for(
+        database, letters, language, lambda _: not server.queue.is_stopping
+    )
 
 
 @router.get("/invitations/mail")

@@ -98,20 +98,27 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
 
 
 def _send(database: "Database", ids: tuple[str, ...], address: str) -> None:
-    from genserver.people import invitations, mailing
+    import asyncio
+
+    from genserver.people import invitations, mailing, outbox
 
     settings = load_settings()
     letters = invitations.ask_to_mail(database, settings, None, ids, address)
     if len(letters) > settings.mails_per_minute:
         show_note(_PACED.format(count=len(letters), pace=settings.mails_per_minute))
     told = None
-    for progress in invitations.follow(database, letters, LANGUAGE):
-        news = _PROGRESS.format(sent=len(progress.sent), waiting=len(progress.waiting))
-        if told and progress.waiting and told != (news, progress.delay):
-            show_note(join([news, progress.delay]))
-        told = news, progress.delay
+
+    def send_and_tell(progress: outbox.Progress) -> bool:
+        nonlocal told
+        counts = _PROGRESS.format(sent=len(progress.sent), waiting=len(progress.waiting))
+        news = join([counts, progress.delay])
+        if told not in (None, news):
+            show_note(news)
+        told = news
         mailing.send_due(database, settings)  # No server need be running.
-    outcome = invitations.outcome_of(progress)
+        return True
+
+    outcome = asyncio.run(invitations.wait_for(database, letters, LANGUAGE, send_and_tell))
     for login, why in outcome.failed.items():
         show_error(f"{login}: {why}")
     sent = say("{} sent, {} not sent.", "{}명에게 보냈고, {}명에게는 보내지 못했습니다.")

@@ -95,5 +95,6 @@ def _grouped(pairs: Iterable[tuple[str, Listed]]) -> defaultdict[str, set[Listed
 
 
 def _plain(name: str) -> str:
-    """Without the order of its letters: one system has 김 민준 where another has 민준 김."""
-    return "".join(sorted(filter(str.isalnum, name.casefold())))
+    """The same wherever the family name stands: one system has 김민준 where another has 민준 김."""
+    letters = "".join(filter(str.isalnum, name.casefold()))
+    return min((letters[at:] + letters[:at] for at in range(len(letters))), default="")

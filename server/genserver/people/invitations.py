@@ -1,10 +1,12 @@
 """Getting one-time links to people: by mail, or in a file."""
 
+import asyncio
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from anyio.to_thread import run_sync
 from pydantic import BaseModel
 
 from gengrader.text import Text
@@ -101,28 +103,24 @@ def ask_to_mail(
         return {letter.id for letter in joined + outbox.add(session, actor, others, address)}
 
 
-def follow(
-    database: Database, letters: Collection[int], language: str
-) -> Iterator[outbox.Progress]:
-    """Until none of them waits, or nothing has happened for too long."""
+async def wait_for(
+    database: Database,
+    letters: Collection[int],
+    language: str,
+    meanwhile: Callable[[outbox.Progress], bool],
+) -> Mailing:
+    """Until none of them waits, `meanwhile` returns False, or nothing has happened for too long."""
     last, deadline = None, 0.0
-    while True:
-        progress = outbox.progress(database, language, letters)
+    while (progress := await run_sync(outbox.progress, database, language, letters)).waiting:
         if progress != last:
             last, deadline = progress, time.monotonic() + _PATIENCE_SECONDS
-        if time.monotonic() > deadline:
-            progress.failed |= dict.fromkeys(progress.waiting, _STILL_WAITING.pick(language))
-            progress.waiting = []
-        yield progress
-        if not progress.waiting:
-            return
-        time.sleep(_LOOK_EVERY_SECONDS)
-
-
-def outcome_of(progress: outbox.Progress) -> Mailing:
+        if time.monotonic() > deadline or not meanwhile(progress):
+            break
+        await asyncio.sleep(_LOOK_EVERY_SECONDS)
     if progress.stopped_by and not progress.sent:
         raise Refusal(409, "mail_failed", progress.stopped_by)
-    return Mailing(sent=progress.sent, failed=progress.failed)
+    waiting = dict.fromkeys(progress.waiting, _STILL_WAITING.pick(language))
+    return Mailing(sent=progress.sent, failed=progress.failed | waiting)
 
 
 def send(
@@ -133,9 +131,8 @@ def send(
     address: str,
     language: str,
 ) -> Mailing:
-    """Waits while the server sends them, which goes on if the caller leaves."""
     letters = ask_to_mail(database, settings, actor, logins, address)
-    return outcome_of(next(it for it in follow(database, letters, language) if not it.waiting))
+    return asyncio.run(wait_for(database, letters, language, lambda _: True))
 
 
 def _needs_mail(person: Person) -> bool:

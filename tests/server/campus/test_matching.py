@@ -41,6 +41,8 @@ ROSTER = [
         (account("helper", "helper@example.edu", role="ta"), "matched", "helper"),
         (account("1"), "unclear", ""),
         (account(name="sample one"), "unclear", "001"),
+        (account(name="One, Sample"), "unclear", "001"),
+        (account(name="Sample Neo"), "unclear", ""),
         (account("001", "two@example.edu"), "unclear", "001"),
         (account("001", "other@example.edu"), "unclear", "001"),
         (account("999", "one@example.edu"), "unclear", "001"),
