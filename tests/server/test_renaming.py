@@ -118,6 +118,17 @@ def test_a_merge_keeps_all_work_and_the_best_of_it_counts(term):
     assert len(third.send("GET", "/submissions")) == 6
 
 
+def test_a_draft_stays_on_the_form_or_is_said_to_be_set_aside(term):
+    student, drafter, third = term.enrol(), term.enrol(), term.enrol()
+    _, x = x_of(student, "quiz"), x_of(drafter, "quiz")
+    for each in (drafter, third):
+        add_draft(term, each, "typed:twice", b"12")
+    assert rename(term, student, drafter.login, merge=True)["drafts_set_aside"] == []
+    assert x_of(student, "quiz") == x
+    said = term.run("person", "rename", drafter.login, third.login, "--merge").stderr
+    assert "worked on quiz" in said and x_of(student, "quiz") == x
+
+
 def test_what_cannot_be_one_person_is_refused_whole(term):
     student, other = term.enrol(), term.enrol()
     for each, score in ((student, "5"), (other, "6")):

@@ -307,3 +307,63 @@ def test_any_text_gives_distinct_ids_or_a_refusal(text, columns):
 def test_a_total_whose_count_is_under_the_ids_is_no_student():
     roster = read_roster("번호,학과,학번,성명\n1,예시학과,2026001,예시 학생\n합계,,1명,\n".encode())
     assert list(roster.lines) == ["2026001"] and "합계" in roster.notes[0].en
+
+
+@pytest.mark.parametrize(
+    ("heading", "stays", "leaves"),
+    [
+        ("Status", "Enrolled", "Withdrawn"),
+        ("Enrollment Status", "Enrolled from Wait List", "Waitlisted"),
+        ("Status Note", "", "withdrawn"),
+        ("Registration Status", "**Web Registered**", "Drop/Delete"),
+        ("Reg Status", "RW", "W"),
+        ("enrollment_state", "active", "inactive"),
+        ("Status", "Not dropped", "Not enrolled"),
+        ("수강상태", "수강", "수강취소"),
+        ("상태(Status)", "수강중", "수강 철회"),
+        ("학적상태", "재학", "휴학"),
+        ("비고", "수강취소 후 재신청", "수강취소(3/9)"),
+        ("Withdrawn", "N", "Y"),
+        ("Dropped", "", "2027-03-09"),
+        ("수강여부", "Y", "N"),
+    ],
+)
+def test_those_who_do_not_take_the_course_are_left_out_and_named(heading, stays, leaves):
+    data = f"id,{heading}\n1,{stays}\n2,{leaves}\n3,{leaves}\n3,{stays}".encode()
+    roster = read_roster(data)
+    assert (list(roster.lines), roster.columns["status"]) == (["1", "3"], heading)
+    assert "not taking the course: `3 (" in notes_of(roster)
+    assert list(read_roster(data, {"status": ""}).lines) == ["1", "2", "3"]
+
+
+def test_a_status_that_is_not_understood_keeps_the_student_and_is_named():
+    roster = read_roster(b"id,State,Lage\n1,DC,Zugelassen\n2,WA,Dropped", {"status": "Lage"})
+    assert list(roster.lines) == ["1"] and "are not: `Zugelassen`" in notes_of(roster)
+    assert list(read_roster(b"id,State\n1,DC").lines) == ["1"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Campus ID,Display Name,Campus Email,Class Section",
+        "EMPLID,Legal Name,University E-mail Address,Section Number",
+        "학번,성명,학교 이메일,수강분반",
+    ],
+)
+def test_a_heading_with_a_word_more_is_read(header):
+    assert read_roster(CLEAN.replace("id,name,email,section", header).encode()).rows == ROWS
+
+
+def test_the_plainest_heading_is_read_and_each_other_column_is_named():
+    data = b"id,Advisor Email,Personal Email,Campus Email,Major,,\n1,a@x.edu,b@x.edu,c@x.edu,CS,?,"
+    roster = read_roster(data)
+    assert roster.rows == [{"id": "1", "email": "c@x.edu"}]
+    assert "not read: `Advisor Email`, `Personal Email`, `Major`, `6`." in notes_of(roster)
+    assert read_roster(data.replace(b"Personal ", b"")).rows[0]["email"] == "b@x.edu"
+    assert read_roster(CLEAN.encode()).notes == []
+
+
+def test_what_is_no_address_is_not_taken_for_one():
+    roster = read_roster(b"id,email\n1,not an email\n2,\n3,a@x.edu")
+    assert roster.rows == [{"id": "1"}, {"id": "2", "email": ""}, {"id": "3", "email": "a@x.edu"}]
+    assert "without them: `2: not an email`" in notes_of(roster)

@@ -8,6 +8,7 @@ from genserver.people import accounts
 from genserver.storage.models import Draft, Instance
 from genserver.storage.opening import connect
 from support import loopback
+from support.pages import fields_of, parsed
 
 PASSWORD = "a sample password"
 
@@ -40,3 +41,20 @@ def add_draft(term, student, field, content, file_name=""):
         graded = select(Instance.id).filter_by(person_id=person.id, assignment="quiz", number=0)
         whose = {"person_id": person.id, "instance_id": session.exec(graded).one()}
         session.add(Draft(field=field, file_name=file_name, content=content, **whose))
+
+
+def form_on(reply, id):
+    """Where it goes and what it would send, with its lists as they stand."""
+    form = parsed(reply).find("form", id=id)
+    chosen = {
+        each["name"]: (each.find("option", selected=True) or each.option)["value"]
+        for each in form("select")
+    }
+    return form["action"], fields_of(form) | chosen
+
+
+def press(browser, reply, id, /, **typed):
+    """A value of None unticks a box."""
+    action, fields = form_on(reply, id)
+    sent = {name: value for name, value in (fields | typed).items() if value is not None}
+    return browser.post(action, data=sent)

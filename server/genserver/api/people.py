@@ -1,6 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from genserver.api.callers import Instructor, Staff
@@ -8,7 +9,17 @@ from genserver.api.replies import FILE_REPLY, FilledExport, filled_export
 from genserver.api.uploads import FILE_DESCRIPTION, SentFile
 from genserver.gradebook.status import AssignmentStatus, status_of
 from genserver.inputs import Change, Line, read_pairs
-from genserver.people import accounts, invitations, links, personal_data, renaming, roster, tokens
+from genserver.people import (
+    accounts,
+    erasing,
+    exporting,
+    invitations,
+    links,
+    renaming,
+    roster,
+    tokens,
+)
+from genserver.people.roster_plan import RosterChange
 from genserver.sheets.roster import read_roster
 from genserver.storage.models import Person
 from genserver.submissions import views
@@ -21,7 +32,12 @@ router = APIRouter()
 class Imported(BaseModel):
     columns: dict[str, str]
     notes: list[str]
-    students: list[roster.RosterChange]
+    students: list[RosterChange]
+    digest: str  # Of the plan. Sent back as `previewed`, it lets no other plan be carried out.
+
+
+class UnfinishedErasure(BaseModel):
+    message: str
 
 
 class NewStaff(Change):
@@ -66,15 +82,16 @@ def import_roster(
     language: Language,
     dry_run: bool = False,
     drop_absent: bool = False,
+    rename: bool = False,
+    previewed: str | None = None,
     column: Annotated[list[str] | None, Query(description="FIELD=HEADING")] = None,
 ) -> Imported:
     """Instructors: add and update students from an export, all or nothing."""
     read = read_roster(file, read_pairs(column))
-    plan = roster.import_roster(
-        server.database, caller, read, dry_run=dry_run, drop_absent=drop_absent
-    )
-    notes = [note.pick(language) for note in read.notes]
-    return Imported(columns=read.columns, notes=notes, students=plan)
+    choices = {"dry_run": dry_run, "drop_absent": drop_absent, "rename": rename}
+    plan = roster.import_roster(server.database, caller, read, previewed=previewed, **choices)
+    notes = [note.pick(language) for note in plan.notes]
+    return Imported(columns=read.columns, notes=notes, students=plan.students, digest=plan.digest)
 
 
 @router.post("/staff")
@@ -156,11 +173,20 @@ def revoke(id: str, server: TheServer, caller: Instructor) -> None:
 
 @router.post("/people/{id:path}/export", response_class=Response, responses=FILE_REPLY)
 def export(id: str, server: TheServer, caller: Instructor) -> Response:
-    """Instructors: all that is stored about them, as a zip."""
-    return download(personal_data.export(server.database, caller, id), "person.zip")
+    """Instructors: what is stored about them and they may see, as a zip."""
+    return download(exporting.export(server.database, caller, id), "person.zip")
 
 
-@router.post("/people/{id:path}/erase", status_code=204)
-def erase(id: str, server: TheServer, caller: Instructor) -> None:
+@router.post(
+    "/people/{id:path}/erase",
+    status_code=204,
+    responses={
+        202: {"model": UnfinishedErasure, "description": "The database's files still hold them."}
+    },
+)
+def erase(id: str, server: TheServer, caller: Instructor, language: Language) -> Response:
     """Instructors: erase all that is stored about them, for good."""
-    personal_data.erase(server.database, caller, id)
+    erasure = erasing.erase(server.database, caller, id)
+    if erasure.is_finished:
+        return Response(status_code=204)
+    return JSONResponse(dict(UnfinishedErasure(message=erasure.message.pick(language))), 202)

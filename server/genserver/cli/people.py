@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import click
 
+from gengrader.text import quoted
 from genserver.cli.options import data_option, dry_run_option, json_option, open_database
 from genserver.cli.terminal import LANGUAGE, say, show_json, show_note, show_table
 
 if TYPE_CHECKING:
-    from genserver.people.roster import RosterChange
+    from genserver.people.roster_plan import RosterChange
     from genserver.people.sections import GradeEffect
     from genserver.storage.database import Database
 
@@ -19,11 +20,19 @@ _KINDS = {
     "added": say("added", "추가"),
     "updated": say("updated", "변경"),
     "restored": say("restored", "복귀"),
+    "renamed": say("renamed", "ID 변경"),
+    "proposed": say("proposed for a new id", "ID 변경 제안"),
     "dropped": say("dropped", "제외"),
     "absent": say("not in the file, and kept", "파일에 없으나 유지"),
     "unchanged": say("unchanged", "그대로"),
 }
 _UNSAVED = say("Dry run: nothing was saved.", "미리 보기이므로 저장하지 않았습니다.")
+_PROPOSAL = say(
+    "To correct those ids and keep their work, import again with --rename, or run `genserver "
+    "person rename OLD NEW` for each.",
+    "제출물을 유지한 채 ID를 고치려면 --rename을 붙여 다시 가져오거나, 한 명씩 `genserver person "
+    "rename OLD NEW`를 실행하세요.",
+)
 
 _ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 
@@ -49,8 +58,8 @@ def roster() -> None:
     multiple=True,
     metavar="FIELD=HEADING",
     help=say(
-        "Say which column holds id, name, family_name, given_name, email or section.",
-        "id, name, family_name, given_name, email, section이 어느 열인지 직접 지정합니다.",
+        "Say which column holds id, name, family_name, given_name, email, section or status.",
+        "id, name, family_name, given_name, email, section, status가 어느 열인지 직접 지정합니다.",
     ),
 )
 @click.option(
@@ -60,43 +69,54 @@ def roster() -> None:
         "Drop the students who are not in the file.", "파일에 없는 학생을 명단에서 제외합니다."
     ),
 )
+@click.option(
+    "--rename",
+    is_flag=True,
+    help=say(
+        "Correct the id of each student who is in the file under a new one.",
+        "파일에 새 ID로 적힌 학생의 ID를 고칩니다.",
+    ),
+)
 @dry_run_option
 @data_option
-def import_students(
-    file: BinaryIO, column: tuple[str, ...], drop_absent: bool, dry_run: bool
-) -> None:
+def import_students(file: BinaryIO, column: tuple[str, ...], **choices: bool) -> None:
     from genserver.inputs import read_pairs
     from genserver.people.roster import import_roster
     from genserver.sheets.roster import MAX_BYTES, read_roster
 
     read = read_roster(file.read(MAX_BYTES + 1), read_pairs(column))
-    plan = import_roster(open_database(), None, read, dry_run=dry_run, drop_absent=drop_absent)
+    database, dry_run = open_database(), choices["dry_run"]
+    plan = import_roster(database, None, read, previewed=None, **choices)
     columns = ", ".join(f"{field}={heading}" for field, heading in read.columns.items())
-    click.echo(say("Columns: ", "읽은 열: ") + columns)
-    for note in read.notes:
+    click.echo(say("Columns: ", "읽은 열: ") + quoted(columns, 2000))
+    for note in plan.notes:
         show_note(note)
-    shown = [
-        each for each in plan if (each.kind != "unchanged" if dry_run else each.kind == "dropped")
-    ]
-    if shown:
+    told = _KINDS.keys() - {"unchanged"} if dry_run else {"dropped", "renamed", "proposed"}
+    if shown := [each for each in plan.students if each.kind in told]:
         heading = ["id", say("name", "이름"), say("change", "구분"), say("details", "내용")]
         show_table([heading, *([c.id, c.name, _KINDS[c.kind], _details(c)] for c in shown)])
-    counts: Counter[str] = Counter(change.kind for change in plan)
+    _show_grades(
+        database, {c.id: c.grades for c in plan.students if c.kind != "proposed" or dry_run}
+    )
+    counts: Counter[str] = Counter(change.kind for change in plan.students)
     usual = ("added", "updated", "unchanged")
     summary = ", ".join(
         say("{0} {1}", "{1} {0}명").format(counts[kind], words)
         for kind, words in _KINDS.items()
         if counts[kind] or kind in usual
     )
-    unsaved = say(" Dry run: nothing was saved.", " 미리 보기이므로 저장하지 않았습니다.")
-    click.echo(f"{summary}.{unsaved if dry_run else ''}")
+    click.echo(f"{summary}. {_UNSAVED}" if dry_run else f"{summary}.")
+    if counts["proposed"]:
+        click.echo(_PROPOSAL)
 
 
 def _details(change: "RosterChange") -> str:
     pairs = change.changes.items()
     if change.kind == "added":
         return ", ".join(f"{field}: {new}" for field, (_, new) in pairs if field != "name")
-    return ", ".join(f"{field}: {old or '-'} -> {new or '-'}" for field, (old, new) in pairs)
+    told = [f"{field}: {old or '-'} -> {new or '-'}" for field, (old, new) in pairs]
+    is_let_in = change.was_dropped and change.kind != "restored"
+    return ", ".join(told + [say("lets them back in", "명단에 복귀")] * is_let_in)
 
 
 @roster.command("list", help=say("List the students.", "학생 명단을 보여 줍니다."))
@@ -241,6 +261,8 @@ def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> 
     if other := outcome.absorbed:
         taken_in = say("Takes in the record of {0} ({1}).", "함께 합치는 기록: {0}({1})")
         click.echo(taken_in.format(other.name or outcome.new, other.work().pick(LANGUAGE)))
+    if note := outcome.note():
+        show_note(note)
     _show_grades(database, {outcome.new: outcome.grades})
     click.echo(say("Renamed.", "ID를 바꿨습니다.") if outcome.done else _UNSAVED)
 
@@ -285,16 +307,17 @@ def revoke(id: str) -> None:
 
 @person.command(
     help=say(
-        "Write all that is stored about them to a zip.", "저장된 모든 자료를 zip 파일로 내보냅니다."
+        "Write what is stored about them to a zip that you can hand to them.",
+        "저장된 자료를 본인에게 전달할 수 있는 zip 파일로 내보냅니다.",
     )
 )
 @click.argument("id")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @data_option
 def export(id: str, file: Path) -> None:
-    from genserver.people import personal_data
+    from genserver.people import exporting
 
-    file.write_bytes(personal_data.export(open_database(), None, id))
+    file.write_bytes(exporting.export(open_database(), None, id))
 
 
 @person.command(
@@ -312,9 +335,10 @@ def export(id: str, file: Path) -> None:
 )
 @data_option
 def erase(id: str) -> None:
-    from genserver.people import personal_data
+    from genserver.people import erasing
 
-    personal_data.erase(open_database(), None, id)
-    click.echo(
-        say("Erased. Backups still hold them.", "지웠습니다. 백업에는 그대로 남아 있습니다.")
-    )
+    erasure = erasing.erase(open_database(), None, id)
+    if not erasure.is_finished:
+        show_note(erasure.message)
+        raise SystemExit(1)
+    click.echo(erasure.message.pick(LANGUAGE))

@@ -1,38 +1,42 @@
 """The list of people, and what staff can do about one of them."""
 
 from fastapi import APIRouter, Response
+from pydantic import AwareDatetime
 
-from gengrader.text import Text
-from genserver.api.people import NewStaff
+from gengrader.text import Text, join
 from genserver.errors import invalid
 from genserver.gradebook.status import status_of
-from genserver.inputs import Change, Line, tidy
+from genserver.inputs import Change, tidy
 from genserver.pages.formats import url
-from genserver.pages.forms import Posted
+from genserver.pages.forms import Form, Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Instructor, Staff, Visit
-from genserver.people import accounts, links, personal_data, roster, tokens
+from genserver.people import accounts, editing, erasing, exporting, links, renaming, roster, tokens
+from genserver.people.sections import GradeEffect
 from genserver.searching import matches
-from genserver.sheets.roster import Roster
+from genserver.storage.models import Person, now
 from genserver.web.downloads import download
 
 _SAVED = Text("Saved.", "저장했습니다.")
+_STILL_DROPPED = Text("They are still dropped.", "명단에서는 제외된 상태입니다.")
+_GRADE_MOVES = Text(
+    "Their grade in {assignment} went from {before} to {after}.",
+    "{assignment} 성적이 {before}점에서 {after}점으로 바뀌었습니다.",
+)
+_KEEPS_TIME = Text(
+    "They keep their old section's extension for {assignment}.",
+    "이전 분반의 {assignment} 기한 연장은 그대로 유지됩니다.",
+)
+_RENAMED = Text("Their id is now {new}.", "ID를 바꿨습니다: {new}")
 _DROPPED = Text(
     "They are dropped. Their work is kept.", "명단에서 제외했습니다. 제출물은 보관됩니다."
 )
+_RESTORED = Text("They are back in.", "명단에 복귀했습니다.")
 _UNMATCHED = Text(
     "Their LMS and campus accounts no longer stand for them.",
     "LMS 계정과 학교 계정의 연결을 해제했습니다.",
 )
 _REVOKED = Text("They are signed out everywhere.", "모든 토큰과 로그인을 폐기했습니다.")
-_ERASED = Text(
-    "All that was stored about them is erased.", "이 사람에 대해 저장된 모든 정보를 삭제했습니다."
-)
-_TAKEN = Text(
-    "Someone has this id already. Open them in the list to change them or let them back in.",
-    "이미 있는 ID입니다. 정보를 고치거나 복귀시키려면 목록에서 그 사람을 여세요.",
-)
-_NEEDS_AN_ID = Text("Give an id.", "ID를 입력하세요.")
 _NOT_CONFIRMED = Text(
     "That is not their id, so nothing was erased.", "ID가 일치하지 않아 삭제하지 않았습니다."
 )
@@ -40,11 +44,8 @@ _NOT_CONFIRMED = Text(
 router = APIRouter()
 
 
-class Student(Change):
-    id: Line
-    name: Line
-    email: Line
-    section: Line
+class _Seen(Change):
+    seen_at: AwareDatetime | None = None
 
 
 @router.get("/people")
@@ -52,81 +53,136 @@ def people(visit: Staff, q: str = "") -> Response:
     everyone = accounts.everyone(visit.database)
     found = [each for each in everyone if matches(q, each.id, each.name, each.email, each.section)]
     found.sort(key=lambda each: each.role == "student")
-    return page(visit.request, "people.html", people=found, q=q)
+    warning = erasing.UNFINISHED if erasing.owed(visit.database) else None
+    return page(visit.request, "people.html", people=found, q=q, warning=warning)
 
 
 @router.get("/person")
 def person(id: str, visit: Staff) -> Response:
-    return _page(visit, id, link=None)
+    return _page(visit, visit.named(id))
 
 
 @router.post("/person")
-def save_person(visit: Instructor, form: Posted) -> Response:
-    """Adds them, changes their details, or lets them back in."""
-    with visit.database.reading() as session:
-        if "new" in form and accounts.find(session, form["id"]):
-            raise invalid(_TAKEN)
-    if form["role"] == "student":
-        student = form.change(Student, **{name: form[name] for name in Student.model_fields})
-        if not student.id:
-            raise invalid(_NEEDS_AN_ID)
-        roster.import_roster(
-            visit.database, visit.person, Roster([dict(student)], {student.id: 1}, {}, [])
-        )
-    else:
-        new = form.change(NewStaff)
-        with visit.database.writing() as session:
-            accounts.add_staff(session, visit.person, new.id, new.name, new.role, new.email)
-    return go_to(visit.request, url("person", id=tidy(form["id"])), _SAVED)
+def add(visit: Instructor, form: Posted) -> Response:
+    added = editing.add(visit.database, visit.person, form.change(editing.NewPerson))
+    return _back_to(visit, added, _SAVED)
+
+
+@router.post("/person/details")
+def save_details(visit: Instructor, form: Posted) -> Response:
+    them, effects = editing.edit(visit.database, visit.person, _who(form), form.edits())
+    notices = [_SAVED, None if them.is_active else _STILL_DROPPED, *map(_in_words, effects)]
+    return _back_to(visit, them, join(notices, " "))
+
+
+@router.post("/person/rename")
+def rename(visit: Instructor, form: Posted) -> Response:
+    """If the new id has a record, that is shown first, even an empty one: it may be a slip."""
+    outcome = renaming.rename(
+        visit.database,
+        visit.person,
+        _who(form),
+        form["new_id"],
+        merge=True,
+        decided=form["decided"],
+    )
+    if outcome.done:
+        notice = _RENAMED.format(new=outcome.new)
+        return go_to(visit.request, url("person", id=outcome.new), notice)
+    return _page(visit, _shown(visit, form), merge=outcome, has_changed=bool(form["decided"]))
 
 
 @router.post("/person/link")
 def new_link(visit: Staff, form: Posted) -> Response:
-    (invitation,) = links.invite(visit.database, visit.person, [form["id"]], visit.address)
-    return _page(visit, invitation.id, invitation.link)
+    them = _shown(visit, form)
+    seen_at = form.change(_Seen, **form.overwriting()).seen_at
+    (invitation,) = links.invite(visit.database, visit.person, [them.login], visit.address, seen_at)
+    return _page(visit, them, link=invitation.link)
 
 
 @router.post("/person/drop")
 def drop(visit: Instructor, form: Posted) -> Response:
-    roster.drop(visit.database, visit.person, [form["id"]])
-    return go_to(visit.request, url("person", id=form["id"]), _DROPPED)
+    with visit.database.writing() as session:
+        roster.drop_person(session, visit.person, them := accounts.require(session, _who(form)))
+    return _back_to(visit, them, _DROPPED)
+
+
+@router.post("/person/restore")
+def restore(visit: Instructor, form: Posted) -> Response:
+    with visit.database.writing() as session:
+        editing.let_back_in(session, visit.person, them := accounts.require(session, _who(form)))
+    return _back_to(visit, them, _RESTORED)
 
 
 @router.post("/person/revoke")
 def revoke(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        tokens.revoke_everything(session, visit.person, accounts.require(session, form["id"]))
-    return go_to(visit.request, url("person", id=form["id"]), _REVOKED)
+        them = accounts.require(session, _who(form))
+        tokens.revoke_everything(session, visit.person, them)
+    return _back_to(visit, them, _REVOKED)
 
 
 @router.post("/person/unmatch")
 def unmatch(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        accounts.unmatch(session, visit.person, accounts.require(session, form["id"]))
-    return go_to(visit.request, url("person", id=form["id"]), _UNMATCHED)
+        accounts.unmatch(session, visit.person, them := accounts.require(session, _who(form)))
+    return _back_to(visit, them, _UNMATCHED)
 
 
 @router.post("/person/export")
 def export(visit: Instructor, form: Posted) -> Response:
-    return download(personal_data.export(visit.database, visit.person, form["id"]), "person.zip")
+    return download(exporting.export(visit.database, visit.person, _who(form)), "person.zip")
 
 
 @router.post("/person/erase")
 def erase(visit: Instructor, form: Posted) -> Response:
     if tidy(form["confirmation"]) != form["id"]:
         raise invalid(_NOT_CONFIRMED)
-    personal_data.erase(visit.database, visit.person, form["id"])
-    return go_to(visit.request, "/people", _ERASED)
+    erasure = erasing.erase(visit.database, visit.person, _who(form))
+    return go_to(visit.request, "/people", erasure.message if erasure.is_finished else None)
 
 
-def _page(visit: Visit, login: str, link: str | None) -> Response:
-    them = visit.named(login)
+def _who(form: Form) -> accounts.Who:
+    """The person whom the page showed, whoever has their id by now."""
+    record = form["record"]
+    return int(record) if record.isdecimal() and len(record) < 10 else form["id"]
+
+
+def _shown(visit: Visit, form: Form) -> Person:
+    with visit.database.reading() as session:
+        return accounts.require(session, _who(form))
+
+
+def _back_to(visit: Visit, them: Person, notice: Text) -> Response:
+    return go_to(visit.request, url("person", id=them.login), notice)
+
+
+def _in_words(effect: GradeEffect) -> Text:
+    moves = _GRADE_MOVES if effect.before != effect.after else None
+    return join([_KEEPS_TIME if effect.kept_until else None, moves], " ").format(**dict(effect))
+
+
+def _page(
+    visit: Visit,
+    them: Person,
+    link: str | None = None,
+    merge: renaming.Renaming | None = None,
+    has_changed: bool = False,
+) -> Response:
+    with visit.database.reading() as session:
+        may_link = visit.person.is_instructor or not links.is_in_use(session, them)
     return page(
         visit.request,
         "person.html",
         here=url("person", id=them.login),
         them=accounts.view_of(visit.database, them),
+        record=them.id,
+        details=editing.fields_of(them),
         statuses=status_of(visit.database, visit.catalog, visit.person, them, visit.language),
-        link=link,
+        may_link=them.is_active and may_link,
+        seen_at=now().isoformat(),
         link_days=tokens.LINK_LIFETIME.days,
+        link=link,
+        renaming=merge,
+        has_changed=has_changed,
     )

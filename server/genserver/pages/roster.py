@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import functools
 from collections import Counter
 
 from fastapi import APIRouter, HTTPException, Response
@@ -10,9 +11,10 @@ from gengrader.text import Text
 from genserver.errors import Refusal
 from genserver.pages.forms import Form, Posted
 from genserver.pages.rendering import go_to, page
-from genserver.pages.visits import Instructor
+from genserver.pages.visits import Instructor, Visit
 from genserver.people import accounts
-from genserver.people.roster import import_roster
+from genserver.people.roster import NotAsPreviewed, import_roster
+from genserver.people.roster_plan import Plan
 from genserver.sheets.roster import FIELDS, headings_of, read_roster
 
 _LEAVE_OUT = "-"
@@ -32,41 +34,47 @@ def choose_file(visit: Instructor) -> Response:
 
 @router.post("/roster")
 def preview_or_import(visit: Instructor, form: Posted) -> Response:
-    file, drop_absent = _file_in(form), "drop_absent" in form
+    file = _file_in(form)
     chosen = {field: form[field] for field in FIELDS if form[field]}
     columns = {field: "" if text == _LEAVE_OUT else text for field, text in chosen.items()}
-    choices = repr((chosen, drop_absent))
-    # Only what has been previewed is imported: a changed choice is previewed again first.
-    is_confirmed = "import" in form and form["previewed"] == choices
-    headings, roster, plan, fault = headings_of(file), None, [], None
+    # A proposal comes ticked, until the instructor has had the box before them.
+    rename = "rename" in form or "offered_rename" not in form
+    choices = {"drop_absent": "drop_absent" in form, "rename": rename}
+    headings, roster, plan, fault, outdated = headings_of(file), None, Plan([], []), None, None
     try:
         roster = read_roster(file, columns)
-        plan = import_roster(
-            visit.database, visit.person, roster, dry_run=not is_confirmed, drop_absent=drop_absent
-        )
+        run = functools.partial(import_roster, visit.database, visit.person, roster)
+        if "import" in form:
+            try:
+                return _imported(visit, run(dry_run=False, previewed=form["previewed"], **choices))
+            except NotAsPreviewed as refusal:
+                outdated = refusal.message
+        plan = run(dry_run=True, previewed=None, **choices)
     except Refusal as refusal:
         if not headings:
             raise
         fault = refusal.message  # Another choice of columns may mend it.
-    counts = Counter(change.kind for change in plan)
-    if is_confirmed and not fault:
-        changed = counts["updated"] + counts["restored"]
-        notice = _IMPORTED.format(added=counts["added"], changed=changed, dropped=counts["dropped"])
-        return go_to(visit.request, "/invitations" if counts["added"] else "/people", notice)
     return page(
         visit.request,
         "roster_preview.html",
-        400 if fault else 200,
+        400 if fault else 409 if outdated else 200,
         content=base64.b64encode(file).decode(),
         headings=headings,
         chosen=chosen,
-        choices=choices,
-        drop_absent=drop_absent,
         roster=roster,
         plan=plan,
-        counts=counts,
+        counts=Counter(change.kind for change in plan.students),
         fault=fault,
+        outdated=outdated,
+        **choices,
     )
+
+
+def _imported(visit: Visit, plan: Plan) -> Response:
+    counts = Counter(change.kind for change in plan.students)
+    changed = counts["updated"] + counts["restored"] + counts["renamed"]
+    notice = _IMPORTED.format(added=counts["added"], changed=changed, dropped=counts["dropped"])
+    return go_to(visit.request, "/invitations" if counts["added"] else "/people", notice)
 
 
 def _file_in(form: Form) -> bytes:

@@ -71,6 +71,12 @@ def described(session: Session, person: Person) -> OtherRecord:
     )
 
 
+def drafts_set_aside(session: Session, person: Person) -> list[str]:
+    """The assignments in which they have a draft for an instance that the pages do not show."""
+    theirs = select(Instance.assignment).join(Draft).where(Draft.person_id == person.id)
+    return sorted(session.exec(theirs.where(Instance.number < 0).distinct()))
+
+
 def require_mergeable(session: Session, person: Person, other: Person) -> None:
     if person.role != other.role:
         raise invalid(_OTHER_ROLE.format(login=other.login))

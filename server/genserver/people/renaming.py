@@ -1,9 +1,10 @@
 """Correcting an id. All else refers to `Person.id`, so work, grades and sign-in stay theirs."""
 
 import hashlib
+from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, select, update
+from sqlmodel import Session, col, select, update
 
 from gengrader.text import Text, quoted
 from genserver import audit
@@ -13,7 +14,7 @@ from genserver.people import accounts, merging, passwords
 from genserver.people.sections import GradeEffect
 from genserver.sheets.fields import student_id
 from genserver.storage.database import Database
-from genserver.storage.models import AuditEntry, Mark, Person, Standing
+from genserver.storage.models import AuditEntry, Mark, Person, SignInTry, Standing
 
 _SAME = Text("Their id is `{login}` already.", "이미 이 ID입니다: `{login}`")
 _HAS_WORK = Text(
@@ -24,6 +25,12 @@ _HAS_WORK = Text(
     "--merge(API에서는 `merge`)로 합치세요. 양쪽 내역이 모두 보존됩니다. 다른 사람이라면 다른 ID를 "
     "쓰거나 그 사람의 ID를 먼저 바꾸세요.",
 )
+_SET_ASIDE = Text(
+    "Both records have worked on {assignments}, with different numbers. The answer form shows only "
+    "one, so the other's unsent draft is kept in their export instead.",
+    "두 기록 모두 서로 다른 숫자로 {assignments} 과제를 풀었습니다. 답안 화면에는 한쪽만 나오므로, "
+    "다른 쪽의 임시 저장 내용은 데이터 내보내기로 받을 수 있습니다.",
+)
 
 
 class Renaming(BaseModel):
@@ -32,8 +39,13 @@ class Renaming(BaseModel):
     done: bool = False
     absorbed: merging.OtherRecord | None = None  # What was under the new id.
     grades: list[GradeEffect] = []
+    drafts_set_aside: list[str] = []  # By assignment.
     # Stands for what there is to decide. It is empty if the new id is free.
     decision: str = Field(default="", exclude=True)
+
+    def note(self) -> Text | None:
+        assignments = ", ".join(self.drafts_set_aside)
+        return _SET_ASIDE.format(assignments=assignments) if assignments else None
 
 
 def rename(
@@ -61,25 +73,31 @@ def rename(
                 raise Refusal(409, "has_work", _HAS_WORK.format(**told))
             merging.absorb(session, actor, person, other)
             outcome.grades = _effects(before, _grades(session, person))
+            outcome.drafts_set_aside = merging.drafts_set_aside(session, person)
             outcome.decision = hashlib.sha256(f"{other.id} {outcome!r}".encode()).hexdigest()
-        change_id(session, actor, person, login)
+        change_ids(session, actor, [(person, login)])
         outcome.done = not dry_run and decided in (None, outcome.decision)
         if not outcome.done:
             trial.rollback()
     return outcome
 
 
-def change_id(session: Session, actor: audit.Actor, person: Person, login: str) -> None:
-    """To one that is free."""
-    old = person.login
-    audit.record(session, actor, "renamed", person=person, before={"id": old}, after={"id": login})
+def change_ids(session: Session, actor: audit.Actor, renames: Sequence[tuple[Person, str]]) -> None:
+    """To ids that are free. An import may change a whole class's, so each table is read once."""
+    new = {person.login: login for person, login in renames}
+    for person, login in renames:
+        before, after = {"id": person.login}, {"id": login}
+        audit.record(session, actor, "renamed", person=person, before=before, after=after)
+        person.login = login
     # These hold an id as text, so that they outlive an erasure.
-    session.exec(update(AuditEntry).filter_by(actor=old).values(actor=login))
-    if person.is_staff:
-        session.exec(update(Mark).filter_by(marker=old).values(marker=login))
-    for tried in (old, login):  # They may have been trying the right id all along.
+    for table, column in ((AuditEntry, col(AuditEntry.actor)), (Mark, col(Mark.marker))):
+        for old in new.keys() & set(session.exec(select(column).distinct()) if new else ()):
+            session.connection().execute(
+                update(table).where(column == old).values({column: new[old]})
+            )
+    # They may have been trying the right id all along.
+    for tried in {*new, *new.values()} & set(session.exec(select(SignInTry.login))):
         passwords.forget_tries(session, tried)
-    person.login = login
 
 
 def _grades(session: Session, person: Person) -> dict[str, int | None]:

@@ -17,6 +17,12 @@ from genserver.gradebook.tally import Work, tally
 from genserver.gradebook.work import load_work
 from genserver.storage.models import Extension, Person
 
+_MORE_TIME = (
+    select(Extension)
+    .where(col(Extension.section).is_not(None), col(Extension.until).is_not(None))
+    .order_by(col(Extension.assignment))
+)
+
 
 class GradeEffect(BaseModel):
     assignment: str
@@ -30,17 +36,22 @@ def known(session: Session) -> set[str]:
     return set(filter(None, [*of_people, *session.exec(select(Extension.section).distinct())]))
 
 
+def extended(session: Session) -> set[str | None]:
+    """Those into or out of which a move can change a grade. Extra attempts change none."""
+    return {each.section for each in session.exec(_MORE_TIME)}
+
+
 def move(
     session: Session, actor: audit.Actor, moves: Mapping[int, str]
 ) -> dict[int, list[GradeEffect]]:
     """The one way to change a section. Both mappings are by `Person.id`."""
-    people = {id: session.get_one(Person, id) for id in moves}
+    people = {id: person for id in moves if (person := session.get(Person, id))}
     left = {id: person.section for id, person in people.items()}
     extensions = _extensions_of(session, {*left.values(), *moves.values()})
     only = next(iter(moves)) if len(moves) == 1 else None
     earlier = {assignment: load_work(session, assignment, only) for assignment in extensions}
-    for id, section in moves.items():
-        people[id].section = section
+    for id, person in people.items():
+        person.section = moves[id]
     effects: dict[int, list[GradeEffect]] = {}
     for assignment, times in extensions.items():
         later = load_work(session, assignment, only)
@@ -64,14 +75,17 @@ def foresee(session: Session, moves: Mapping[int, str]) -> dict[int, list[GradeE
     with session.begin_nested() as trial:
         effects = move(session, None, moves)
         trial.rollback()
+    if len(moves) > 1:
+        session.exec(
+            select(Person)
+        ).all()  # In one query, or each mover would be read again singly.
     return effects
 
 
 def _extensions_of(session: Session, sections: set[str]) -> dict[str, dict[str | None, datetime]]:
-    """By assignment and section. Extra attempts change no grade."""
+    """By assignment and section."""
     found: dict[str, dict[str | None, datetime]] = {}
-    of_sections = select(Extension).where(col(Extension.section).is_not(None))
-    for each in session.exec(of_sections.order_by(col(Extension.assignment))):
+    for each in session.exec(_MORE_TIME):
         if each.until and each.section in sections:
             found.setdefault(each.assignment, {})[each.section] = each.until
     return found

@@ -130,8 +130,9 @@ class PostgresDatabase(Database):
         with self.reading() as session:
             export(session.connection(), file)
 
-    def empty_journal(self) -> None:
-        """PostgreSQL keeps old rows and its journal by rules of its own."""
+    def empty_journal(self) -> bool:
+        """PostgreSQL keeps old rows and its journal by rules of its own, so nothing is left to do."""
+        return True
 
     def close(self) -> None:
         self._engine.dispose()

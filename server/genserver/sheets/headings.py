@@ -21,6 +21,29 @@ _WORDS = {
     "suspended": "suspended",
 }
 _KIND_OF = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+# Where a file has no plain heading of a kind, the first of these that it has stands in. Whose
+# column it is must be clear: `Advisor Email` is not the student's.
+_OURS = "(student)?(campus|university|school|college|institution(al)?|official|학교|교내|학생)"
+_EMAIL = "(e?mail(address|addr|id)?|이?메일(주소)?)"
+_LESS_PLAIN = {
+    "id": [
+        f"{_OURS}(id|idnumber|number)",
+        "emplid|bannerid|studentnum|studentnbr|matric(no|number)",
+    ],
+    "email": [
+        f"{_OURS}{_EMAIL}",
+        f"(preferred|primary|contact)?{_EMAIL}1?",
+        f"(personal|home|개인){_EMAIL}",
+    ],
+    "section": [
+        "(class|course|lecture|enrolled)?(section|sect|sec)(number|nbr|num|no|code|name|id)?",
+        "(수강|강좌|강의)?분반(번호|명|코드)?",
+    ],
+    "family_name": ["(student|legal)(lastname|surname|familyname)"],
+    "given_name": ["(student|legal|preferred)(firstname|givenname)"],
+    "student": ["(student)?(legal|official|display|preferred|full)name"],
+}
+_ANY_LESS_PLAIN = re.compile("|".join(each for some in _LESS_PLAIN.values() for each in some))
 
 
 def key_of(heading: str) -> str:
@@ -29,6 +52,12 @@ def key_of(heading: str) -> str:
 
 def kinds_of(headings: Sequence[str]) -> list[str | None]:
     kinds = [_kind_of(heading) for heading in headings]
+    unknown = ((at, key_of(heading)) for at, heading in enumerate(headings) if not kinds[at])
+    keys = {at: key for at, key in unknown if _ANY_LESS_PLAIN.fullmatch(key)}
+    for kind, patterns in _LESS_PLAIN.items():
+        likely = (at for each in patterns for at, key in keys.items() if re.fullmatch(each, key))
+        if kind not in kinds and (column := next(likely, None)) is not None:
+            kinds[column] = kind
     if is_canvas(headings):
         # `ID` is Canvas's own number, and after `Section` come columns that a teacher named.
         kinds = [

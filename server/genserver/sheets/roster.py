@@ -1,6 +1,5 @@
 """Reading a roster, however an LMS, a registrar or a spreadsheet saved it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,16 +8,18 @@ from gengrader.text import Text, quoted
 from genserver.errors import invalid
 from genserver.inputs import MAX_FIELD_LENGTH, tidy
 from genserver.sheets.columns import all_columns, assigned_columns, no_id_column
+from genserver.sheets.fields import id_fault, is_address, student_id
 from genserver.sheets.header import Header, guessed_header, labels_of, recognised_headers
-from genserver.sheets.headings import is_email
-from genserver.sheets.listing import Listing, listing_of, sorted_rows
+from genserver.sheets.listing import Listing, listing_of, sorted_rows, unwrapped
 from genserver.sheets.names import NAME_FIELDS, name_in
 from genserver.sheets.records import Record, listed
+from genserver.sheets.statuses import status_columns, status_in
 from genserver.sheets.tables import MAX_BYTES, tables_of
 
 __all__ = ["FIELDS", "MAX_BYTES", "Roster", "Row", "headings_of", "read_roster"]
 
-FIELDS = ("id", "name", "family_name", "given_name", "email", "section")
+FIELDS = ("id", "name", "family_name", "given_name", "email", "section", "status")
+_COLUMNS_NAMED = 100
 Row = dict[str, str]  # `id`, and those of `name`, `email` and `section` that the file has.
 
 _EMPTY = Text(
@@ -41,21 +42,29 @@ _TOO_LONG = Text(
     "a cell is over {limit} characters (`{cell}`). Look for a quote that is not closed.",
     "{limit}자를 넘는 칸이 있습니다(`{cell}`). 닫히지 않은 따옴표가 있는지 확인하세요.",
 )
-_MANGLED_ID = Text(
-    "a spreadsheet has turned the id into the number `{id}`. Format the column as text.",
-    "스프레드시트가 ID를 숫자(`{id}`)로 바꿨습니다. 열 서식을 텍스트로 지정하세요.",
-)
 _REPEATED = Text(
     "the id `{id}` is on line {other} too, with other details. Correct or delete one.",
     "{other}번째 줄에도 같은 ID(`{id}`)가 다른 내용으로 있습니다. 하나를 고치거나 지우세요.",
 )
-_NOT_A_STUDENT = Text(
-    "`{id}` looks like a note or a total, not an id. Delete the line.",
-    "ID가 아니라 메모나 합계로 보입니다: `{id}`. 이 줄을 지우세요.",
-)
 _INACTIVE = Text(
     "Left out, as unavailable or suspended in the LMS: {rows}.",
     "LMS에서 사용 불가 또는 정지 상태여서 제외한 행: {rows}.",
+)
+_HAVE_LEFT = Text(
+    "Left out, as not taking the course: {rows}.", "수강 중이 아니어서 제외한 행: {rows}."
+)
+_UNKNOWN_STATUS = Text(
+    "Rows with these statuses are read as taking the course. Delete any that are not: {statuses}.",
+    "상태가 다음과 같은 행은 수강 중인 것으로 읽었습니다. 아니라면 그 행을 지우세요: {statuses}.",
+)
+_NO_ADDRESS = Text(
+    "These are not e-mail addresses, so these students are imported without them: {cells}.",
+    "이메일 주소가 아니어서 주소만 빼고 가져옵니다: {cells}.",
+)
+_SKIPPED = Text(
+    "These columns are not read: {columns}. If one holds the id, name, address, section or "
+    "status, assign it.",
+    "읽지 않은 열: {columns}. ID, 이름, 이메일, 분반, 수강 상태가 든 열이 있다면 직접 지정하세요.",
 )
 _STANDS_IN = Text(
     "No student numbers were found, so the column `{column}` stands in for the id.",
@@ -87,6 +96,7 @@ class Roster:
     lines: dict[str, int]  # By id.
     columns: dict[str, str]  # By field, as `headings_of` names them.
     notes: list[Text]
+    left: list[str]  # The ids in the rows of those who do not take the course.
 
 
 def headings_of(data: bytes) -> list[str]:
@@ -110,8 +120,9 @@ def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster
     header, notes = _header(data, wanted)
     listing = listing_of(header)
     assigned = assigned_columns(listing, wanted)
-    people, left_out = _students(listing, assigned)
-    used = all_columns(listing, people, assigned)
+    statuses = status_columns(listing, assigned)
+    people, leavers, left_out = _students(listing, assigned, statuses)
+    used = all_columns(listing, people or leavers, assigned)
     rows: dict[str, Row] = {}
     lines: dict[str, int] = {}
     labels = labels_of(listing.headings)
@@ -124,8 +135,13 @@ def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster
     if not wanted.get("id") and listing.kinds[used["id"]] != "id":
         notes.append(_STANDS_IN.format(column=quoted(labels[used["id"]])))
     notes += [*left_out, *_doubts_about_zeros(listing, used["id"], list(rows))]
+    notes += _take_out_non_addresses(rows, lines)
+    read = {*used.values(), *statuses, *listing.columns("available", "suspended")}
+    notes += _skipped(listing, read, labels)
+    used |= {"status": statuses[0]} if statuses else {}
     headings = {field: labels[used[field]] for field in FIELDS if field in used}
-    return Roster(list(rows.values()), lines, headings, notes)
+    left = [student_id(listing.id_in(record, used["id"])) for record in leavers]
+    return Roster(list(rows.values()), lines, headings, notes, left)
 
 
 def _header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list[Text]]:
@@ -148,21 +164,30 @@ def _header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list[Text]]
 
 
 def _students(
-    listing: Listing, assigned: Mapping[str, int | None]
-) -> tuple[list[Record], list[Text]]:
+    listing: Listing, assigned: Mapping[str, int | None], statuses: list[int]
+) -> tuple[list[Record], list[Record], list[Text]]:
+    """Those who take the course, those who do not, and notes on what is left out."""
     available, suspended = listing.column("available"), listing.column("suspended")
     given = {field: column for field, column in assigned.items() if column is not None}
-    people, left_out = [], defaultdict(list)
+    people, leavers, left_out, unknown = [], [], defaultdict(list), set()
     for record, reason in sorted_rows(listing, given):
-        if record.text(available).casefold() in ("no", "아니요", "아니오"):
-            reason = _INACTIVE
-        if record.text(suspended).casefold() == "yes":
-            reason = _INACTIVE
+        status = status_in(listing, record, statuses)
+        is_unavailable = record.text(available).casefold() in ("no", "아니요", "아니오")
         if reason:
             left_out[reason].append(f"{record.line}: {_summary(record)}")
+        elif is_unavailable or record.text(suspended).casefold() == "yes":
+            left_out[_INACTIVE].append(f"{record.line}: {_summary(record)}")
+            leavers.append(record)
+        elif status.has_left:
+            left_out[_HAVE_LEFT].append(f"{record.line} ({status.words}): {_summary(record)}")
+            leavers.append(record)
         else:
             people.append(record)
-    return people, [reason.format(rows=listed(rows)) for reason, rows in left_out.items()]
+            unknown.add(status.words)
+    notes = [reason.format(rows=listed(rows)) for reason, rows in left_out.items()]
+    if doubtful := sorted(filter(None, unknown)):
+        notes.append(_UNKNOWN_STATUS.format(statuses=listed(doubtful)))
+    return people, leavers, notes
 
 
 def _summary(record: Record) -> str:
@@ -171,23 +196,38 @@ def _summary(record: Record) -> str:
 
 def _row(listing: Listing, record: Record, columns: Mapping[str, int], labels: list[str]) -> Row:
     id = listing.id_in(record, columns["id"])
-    row = {"id": id.lower() if is_email(id) else id}
+    row = {"id": student_id(id)}
     if columns.keys() & NAME_FIELDS:
         row["name"] = name_in(listing, record, columns)
-    row |= {
-        field: record.text(columns[field]) for field in ("email", "section") if field in columns
-    }
+    for field in ("email", "section"):
+        if field in columns:
+            row[field] = unwrapped(record.text(columns[field])).removeprefix("'")
+    fault: Text | None
     if len(longest := max(row.values(), key=len)) > MAX_FIELD_LENGTH:
         fault = _TOO_LONG.format(limit=MAX_FIELD_LENGTH, cell=quoted(longest, 40))
     elif not id:
         fault = _NO_ID.format(column=quoted(labels[columns["id"]]), row=quoted(_summary(record)))
-    elif re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d+[.,]0+|\d{1,3}([,. ]\d{3})+", id):
-        fault = _MANGLED_ID.format(id=id)
-    elif re.search(r"\s|^#|^\W+$|^(total|합계|총계)$", id, re.IGNORECASE):
-        fault = _NOT_A_STUDENT.format(id=quoted(id))
     else:
-        return row
-    raise listing.table.fault(record.line, fault)
+        fault = id_fault(id)
+    if fault:
+        raise listing.table.fault(record.line, fault)
+    return row
+
+
+def _take_out_non_addresses(rows: Mapping[str, Row], lines: Mapping[str, int]) -> list[Text]:
+    """One such cell must neither keep a student out nor replace an address that works."""
+    faulty = [id for id, row in rows.items() if row.get("email") and not is_address(row["email"])]
+    cells = [f"{lines[id]}: {rows[id].pop('email')}" for id in faulty]
+    return [_NO_ADDRESS.format(cells=listed(cells))] if cells else []
+
+
+def _skipped(listing: Listing, read: set[int], labels: list[str]) -> list[Text]:
+    skipped = [
+        labels[at]
+        for at, heading in enumerate(listing.headings)
+        if at not in read and (heading or any(record.raw(at) for record in listing.records))
+    ]
+    return [_SKIPPED.format(columns=listed(skipped, _COLUMNS_NAMED))] if skipped else []
 
 
 def _doubts_about_zeros(listing: Listing, column: int, ids: Sequence[str]) -> Iterator[Text]:

@@ -20,6 +20,7 @@ from genserver.storage.disk import BACKUPS, FILE_NAME, database_bytes
 from genserver.storage.migrate import is_current, migrate, require_known
 
 _BUSY_SECONDS = 10
+_MOMENT_SECONDS = 0.05
 
 
 class Database:
@@ -89,10 +90,19 @@ class Database:
             # In one step, this is one read transaction: a single moment, and no writer waits.
             source.backup(target)
 
-    def empty_journal(self) -> None:
-        """The write-ahead log holds old copies of pages until it is emptied."""
-        with self._turn, contextlib.closing(self._engine.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_journal(self) -> bool:
+        """Whether it could be emptied now. Until then the files hold old copies of pages.
+
+        It never waits for a long read, which needs those copies: writers would wait behind it.
+        """
+        file = self.folder / FILE_NAME
+        with contextlib.closing(sqlite3.connect(file, timeout=_MOMENT_SECONDS)) as connection:
+            # The copying is done beside the writers. Only the last step shuts them out.
+            is_busy, pages, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if is_busy or copied < pages:
+                return False
+            is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_busy
 
     def close(self) -> None:
         self._engine.dispose()
