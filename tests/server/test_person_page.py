@@ -112,6 +112,25 @@ def test_an_old_page_does_not_end_a_newer_link_unasked(term, browser):
     assert press(browser, old, "link").status_code == 409 and loopback.get(newer).is_success
 
 
+def test_an_old_page_does_not_undo_a_newer_match(term, browser):
+    student = term.enrol()
+
+    def match(subject):
+        term.sql(
+            "INSERT INTO identity (issuer, subject, person_id, role, name, email, number) "
+            f"SELECT 'sample', '{subject}', id, '', '{subject}', '', '' FROM person "
+            f"WHERE login = '{student.login}'"
+        )
+
+    match("Wrong Account")
+    old = page_of(browser, student)
+    press(browser, old, "unmatch")
+    assert not listed(term, student.login)["has_campus_account"]
+    match("Right Account")
+    assert "Right Account" in press(browser, old, "unmatch").text
+    assert listed(term, student.login)["has_campus_account"]
+
+
 def test_the_page_merges_only_what_it_has_shown(term, browser):
     student, other = term.enrol(), term.enrol(name="Sample Other")
     asked = press(browser, page_of(browser, student), "rename", new_id=other.login)

@@ -129,6 +129,21 @@ def test_a_draft_stays_on_the_form_or_is_said_to_be_set_aside(term):
     assert "worked on quiz" in said and x_of(student, "quiz") == x
 
 
+def test_an_absorbed_records_lms_account_comes_along_unless_they_have_one_there(term):
+    student, empty = term.enrol(), term.enrol()
+    for issuer, person in (("lms", empty), ("campus", empty), ("campus", student)):
+        term.sql(
+            "INSERT INTO identity (issuer, subject, person_id, role, name, email, number) "
+            f"SELECT '{issuer}', login, id, '', '', '', '' FROM person WHERE login = '{person.login}'"
+        )
+    rename(term, student, empty.login)
+    matched = "SELECT issuer, subject, login FROM identity JOIN person ON person.id = person_id"
+    assert sorted(term.sql(matched)) == [
+        ("campus", student.login, empty.login),
+        ("lms", empty.login, empty.login),
+    ]
+
+
 def test_what_cannot_be_one_person_is_refused_whole(term):
     student, other = term.enrol(), term.enrol()
     for each, score in ((student, "5"), (other, "6")):

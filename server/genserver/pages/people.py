@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import AwareDatetime
 
 from gengrader.text import Text, join
+from genserver.edits import require_current
 from genserver.errors import invalid
 from genserver.gradebook.status import status_of
 from genserver.inputs import Change, tidy
@@ -125,7 +126,9 @@ def revoke(visit: Instructor, form: Posted) -> Response:
 @router.post("/person/unmatch")
 def unmatch(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        accounts.unmatch(session, visit.person, them := accounts.require(session, _who(form)))
+        them = accounts.require(session, _who(form))
+        require_current(form.relying_on("matches"), editing.matches_of(session, them))
+        accounts.unmatch(session, visit.person, them)
     return _back_to(visit, them, _UNMATCHED)
 
 
@@ -171,12 +174,14 @@ def _page(
 ) -> Response:
     with visit.database.reading() as session:
         may_link = visit.person.is_instructor or not links.is_in_use(session, them)
+        matched = editing.matches_of(session, them)
     return page(
         visit.request,
         "person.html",
         here=url("person", id=them.login),
         them=accounts.view_of(visit.database, them),
         record=them.id,
+        matched=matched,
         details=editing.fields_of(them),
         statuses=status_of(visit.database, visit.catalog, visit.person, them, visit.language),
         may_link=them.is_active and may_link,

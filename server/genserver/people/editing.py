@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
-from gengrader.text import Text
+from gengrader.text import Text, as_text, quoted
 from genserver import audit
 from genserver.edits import Edits, Field, Fields, require_current
 from genserver.errors import invalid
@@ -12,13 +12,14 @@ from genserver.inputs import Change, Line, change_from
 from genserver.people import accounts, sections
 from genserver.sheets.fields import section_spellings, student_id
 from genserver.storage.database import Database
-from genserver.storage.models import Person
+from genserver.storage.models import Identity, Person
 
 _TAKEN = Text(
     "Someone has this id already. Open them in the list to change them or let them back in.",
     "이미 있는 ID입니다. 정보를 고치거나 복귀시키려면 목록에서 그 사람을 여세요.",
 )
 _NEEDS_A_NAME = Text("Give a name: staff need one.", "교직원은 이름을 입력해야 합니다.")
+_MATCHES = Text("Matched accounts", "연결된 계정")
 _ROLES = {"ta": Text("TA", "조교"), "instructor": Text("Instructor", "교수자")}
 
 
@@ -88,6 +89,15 @@ def edit(
         moves = {person.id: after.pop("section")} if "section" in after else {}
         accounts.change_details(session, person, after)
         return person, sections.move(session, actor, moves).get(person.id, [])
+
+
+def matches_of(session: Session, person: Person) -> Fields:
+    """Their LMS and campus accounts, so that a page undoes only the matches that it knew of."""
+    theirs = select(Identity).filter_by(person_id=person.id).order_by(col(Identity.id))
+    found = session.exec(theirs).all()
+    shown = ", ".join(quoted(each.name or each.email or each.issuer, 60) for each in found)
+    text = ",".join(str(each.id) for each in found)
+    return {"matches": Field(_MATCHES, text, as_text(shown) if found else None)}
 
 
 def let_back_in(session: Session, actor: audit.Actor, person: Person) -> None:
