@@ -68,6 +68,17 @@ def test_a_course_moves_whole_and_goes_on(course, old, tmp_path):
     assert (again["id"], again["attempt"]) == (last_id + 1, 3)
 
 
+def test_servers_on_postgres_share_a_folder_and_keep_their_temporary_files(course, old):
+    course.serve()
+    (first,) = (course.data / "tmp").iterdir()
+    with Course(course.data) as second:
+        second.log = course.log.with_name("second.log")
+        second.serve(**course.environment)
+        assert first.is_dir() and len(list(first.parent.iterdir())) == 2
+        assert "Another server" in old.run("serve", "--port", "0", status=1).stderr
+    assert list(first.parent.iterdir()) == [first]
+
+
 def test_a_move_overwrites_nothing(course, old, target):
     with pytest.raises(Refusal, match="no course"):
         move(course.data, target)

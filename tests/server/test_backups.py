@@ -191,7 +191,7 @@ def test_only_an_instructor_downloads_a_backup_and_it_is_audited(term, tmp_path)
     own = restore_backup(io.BytesIO(reply.content), tmp_path / "new")
     assert (own / "quiz" / "assignment.py").exists()
     assert (term.ta.login,) in sql(tmp_path / "new" / DATABASE, "SELECT login FROM person")
-    assert list((term.data / "tmp").glob("*/*.sqlite3")) == []
+    assert list((term.data / "tmp").rglob("*.sqlite3")) == []
 
 
 def test_scheduled_backups_keep_the_newest_and_a_failure_is_shown(course, tmp_path):

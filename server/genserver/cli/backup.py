@@ -2,8 +2,8 @@
 
 import contextlib
 import os
+import signal
 import sys
-import tempfile
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -55,6 +55,7 @@ def backup(file: Path) -> None:
     from genserver.storage.archive import is_backup, save_backup
     from genserver.storage.models import Person
 
+    _clean_up_when_stopped()
     database = open_database()
     with database.reading() as session:
         if not session.exec(select(Person.id)).first():
@@ -73,15 +74,27 @@ def backup(file: Path) -> None:
     show_note(_SAVED.format(file=file, mb=file.stat().st_size / 1e6))
 
 
+def _clean_up_when_stopped() -> None:
+    """By default these signals end the process at once, with a copy of the database on disk."""
+
+    def leave(number: int, frame: object) -> None:
+        # Closing the zip writes its end, which would wait for ever on a pipe that no one reads.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + number)
+
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # Under `nohup` it is not.
+            signal.signal(stop, leave)
+
+
 def _to_standard_output(database: "Database") -> None:
     from genserver.storage.archive import write_backup
-    from genserver.storage.disk import SCRATCH
+    from genserver.storage.scratch import scratch_in
 
     if sys.stdout.isatty():
         raise invalid(_TO_A_TERMINAL)
-    (database.folder / SCRATCH).mkdir(mode=0o700, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=database.folder / SCRATCH) as scratch:
-        write_backup(database, sys.stdout.buffer, Path(scratch))
+    with scratch_in(database.folder) as scratch:
+        write_backup(database, sys.stdout.buffer, scratch)
     sys.stdout.buffer.flush()
 
 
@@ -97,6 +110,7 @@ def restore(file: IO[bytes]) -> None:
     from genserver.operations.restoring import restore_backup
     from genserver.storage.opening import connect_to_postgres
 
+    _clean_up_when_stopped()
     settings = load_settings()
     if settings.database_url:
         with contextlib.closing(connect_to_postgres(settings)) as target:

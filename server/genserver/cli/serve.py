@@ -2,7 +2,6 @@
 
 import ipaddress
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -69,8 +68,9 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     from genserver.grading.pool import Pool, default_size
     from genserver.operations.logs import start_logging
     from genserver.people.links import set_up_link
-    from genserver.storage.disk import SCRATCH
+    from genserver.storage.ownership import serving
     from genserver.storage.remembered import remember, remember_course
+    from genserver.storage.scratch import scratch_in
     from genserver.web.context import Server
     from genserver.web.open_routes import client_url
     from genserver.web.serving import serve_until_stopped
@@ -82,7 +82,10 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     if demo and not os.environ.get("GENSERVER_DATA"):
         os.environ.pop("GENSERVER_DATABASE_URL", None)  # A passing demo leaves nothing behind.
         os.environ["GENSERVER_DATA"] = context.with_resource(tempfile.TemporaryDirectory())
-    settings, database = load_settings(), open_database()
+    settings = load_settings()
+    # Before the database is opened, which may migrate it.
+    context.with_resource(serving(settings.data, shared=bool(settings.database_url)))
+    database = open_database()
     if settings.web_only and not settings.database_url:
         raise invalid(_NO_ONE_WOULD_GRADE)
     if settings.oidc_issuer:
@@ -98,7 +101,9 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     if demo:
         launch.refuse_real_course(database)
     listener = context.with_resource(_bound(host, port))
-    _keep_temporary_files_in(settings.data.resolve() / SCRATCH)
+    # Large uploads spool to disk, and a container may have nothing else that is writable.
+    scratch = context.with_resource(scratch_in(settings.data.resolve()))
+    os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
     mode = "unsafe" if unsafe_no_sandbox else _mode(settings, listener, is_demo=demo)
     local_address = _address(listener)
     address = (settings.public_url or local_address).rstrip("/")
@@ -132,14 +137,6 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     queue = queue_for(database, pool, catalog, "web" if settings.web_only else "web and worker")
     server = Server(database, catalog, pool, queue, mode, settings)
     serve_until_stopped(server, listener, announce)
-
-
-def _keep_temporary_files_in(folder: Path) -> None:
-    """Large uploads spool to disk, and a container may have nothing else that is writable."""
-    for left_over in folder.glob(f"{tempfile.gettempprefix()}*"):  # By a process that was killed.
-        shutil.rmtree(left_over, ignore_errors=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -5,7 +5,6 @@ import functools
 import tempfile
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO
 
 from fastapi.responses import StreamingResponse
@@ -16,6 +15,7 @@ from genserver.errors import too_often
 from genserver.people.roles import require_instructor
 from genserver.storage.archive import write_backup
 from genserver.storage.models import Person, now
+from genserver.storage.scratch import scratch_in
 from genserver.web.context import Server
 from genserver.web.downloads import download_headers
 
@@ -45,8 +45,8 @@ def _write(server: Server, backup: IO[bytes]) -> None:
     if not _one_at_a_time.acquire(blocking=False):
         raise too_often(10, Text("one backup at a time", "한 번에 백업 하나"))
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            write_backup(server.database, backup, Path(scratch))
+        with scratch_in(server.database.folder) as scratch:
+            write_backup(server.database, backup, scratch)
     finally:
         _one_at_a_time.release()
 

@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -15,11 +15,10 @@ from genserver import audit
 from genserver.errors import invalid
 from genserver.storage.archive import COURSE, flush, move_durably
 from genserver.storage.database import Database
-from genserver.storage.disk import FILE_NAME, free_bytes
+from genserver.storage.disk import FILE_NAME, SCRATCH, UNFINISHED_RESTORE, free_bytes
 from genserver.storage.migrate import require_known
+from genserver.storage.ownership import replacing
 from genserver.storage.remembered import remember
-
-_UNFINISHED = ".unfinished-restore-"
 
 _NOT_EMPTY = Text(
     "{folder} is not empty: it holds {name}. A restore overwrites nothing. Give it a new or empty "
@@ -45,9 +44,7 @@ def restore_backup(
 
     `load` takes the unpacked database somewhere else than into the data folder.
     """
-    _require_empty(data)
-    with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=data) as scratch:
-        unpacked = Path(scratch)
+    with replacing(data), _scratch_in_empty(data) as unpacked:
         try:
             _unpack(backup, unpacked)
             _check(unpacked / FILE_NAME)
@@ -71,15 +68,19 @@ def restore_backup(
     return course
 
 
-def _require_empty(data: Path) -> None:
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+@contextlib.contextmanager
+def _scratch_in_empty(data: Path) -> Iterator[Path]:
+    with contextlib.suppress(OSError):
+        (data / SCRATCH).rmdir()  # A server that could not start leaves it, empty.
     for entry in sorted(data.iterdir()):
-        if entry.name.startswith(_UNFINISHED):
+        if entry.name.startswith(UNFINISHED_RESTORE):
             shutil.rmtree(entry)
         elif entry.name != "lost+found":  # A new disk has it.
             raise invalid(_NOT_EMPTY.format(folder=data, name=entry.name))
     with contextlib.suppress(PermissionError):  # A mounted volume may be another user's.
         data.chmod(0o700)
+    with tempfile.TemporaryDirectory(prefix=UNFINISHED_RESTORE, dir=data) as scratch:
+        yield Path(scratch)
 
 
 def _unpack(backup: IO[bytes], folder: Path) -> None:

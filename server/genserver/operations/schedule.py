@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
-import shutil
+import math
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NoReturn
 
@@ -13,14 +14,15 @@ from anyio.to_thread import run_sync
 from gengrader.text import as_text
 from genserver.errors import Refusal
 from genserver.settings import Settings
-from genserver.storage.archive import UNFINISHED, save_backup
+from genserver.storage.archive import save_backup
 from genserver.storage.disk import BACKUPS
 from genserver.storage.models import now
+from genserver.storage.scratch import clear_leftovers
 from genserver.web.context import Server
 
+_NAME = "scheduled-%Y%m%dT%H%M%SZ.zip"
 _LOOK_EVERY_SECONDS = 60
 _RETRY_SECONDS = 600
-_ABANDONED_AFTER_SECONDS = 3600
 
 log = logging.getLogger(__name__)
 
@@ -29,26 +31,39 @@ def backup_folder(settings: Settings) -> Path:
     return settings.backup_folder or settings.data / BACKUPS
 
 
-def scheduled_backups(settings: Settings) -> list[Path]:
-    """Oldest first."""
-    return sorted(backup_folder(settings).glob("scheduled-*Z.zip"))
+def scheduled_backups(settings: Settings, until: datetime) -> dict[Path, datetime]:
+    """Oldest first, with the time in each one's name, which copying does not change.
+
+    One that is dated after `until` was made under another clock. Its age is unknown, so it is left
+    out, like any file that we did not name: it is neither counted nor deleted.
+    """
+    found = {}
+    for file in sorted(backup_folder(settings).glob("scheduled-*")):
+        with contextlib.suppress(ValueError):
+            at = datetime.strptime(file.name, _NAME).replace(tzinfo=UTC)
+            if at <= until and file.name == at.strftime(_NAME) and file.is_file():
+                found[file] = at
+    return found
 
 
 def last_backup_time(settings: Settings) -> float:
     """As `time.time()`; 0 if there is none."""
-    with contextlib.suppress(OSError, IndexError):
-        return scheduled_backups(settings)[-1].stat().st_mtime
+    with contextlib.suppress(OSError, ValueError):
+        return max(scheduled_backups(settings, now()).values()).timestamp()
     return 0
 
 
 async def keep_backing_up(server: Server) -> NoReturn:
     period = server.settings.backup_hours * 3600
+    # By a clock that cannot be set, so that one that keeps jumping does not use up the history.
+    made_at = -math.inf
     while True:
         await asyncio.sleep(min(period or _LOOK_EVERY_SECONDS, _LOOK_EVERY_SECONDS))
-        if not period:
-            continue
         try:
-            await run_sync(_back_up_if_due, server, period)
+            await run_sync(clear_leftovers, server.settings.data)
+            may_be_due = period and time.monotonic() - made_at >= period
+            if may_be_due and await run_sync(_back_up_if_due, server, period):
+                made_at = time.monotonic()
             server.condition.backup_fault = None
         except Exception as error:
             fault = error.message if isinstance(error, Refusal) else as_text(str(error))
@@ -57,19 +72,16 @@ async def keep_backing_up(server: Server) -> NoReturn:
             await asyncio.sleep(min(period, _RETRY_SECONDS))
 
 
-def _back_up_if_due(server: Server, period: float) -> None:
-    settings = server.settings
-    if abs(time.time() - last_backup_time(settings)) < period:  # The clock may have been set back.
-        return
-    folder = backup_folder(settings)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for unfinished in folder.glob(f"{UNFINISHED}*"):
-        if time.time() - unfinished.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-            shutil.rmtree(unfinished)
-    target = folder / f"scheduled-{now():%Y%m%dT%H%M%S}Z.zip"
+def _back_up_if_due(server: Server, period: float) -> bool:
+    settings, at = server.settings, now()
+    earlier = scheduled_backups(settings, at)
+    if earlier and (at - max(earlier.values())).total_seconds() < period:
+        return False
+    target = backup_folder(settings) / at.strftime(_NAME)
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     save_backup(server.database, target)
     log.info("backed up", extra={"file": str(target)})
     # Only now, so that failing backups never use up the good ones.
-    earlier = [file for file in scheduled_backups(settings) if file != target]
-    for file in earlier[::-1][settings.backups_kept - 1 :]:
-        file.unlink()
+    for file in [file for file in reversed(earlier) if file != target][settings.backups_kept - 1 :]:
+        file.unlink(missing_ok=True)
+    return True

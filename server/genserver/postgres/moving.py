@@ -13,6 +13,7 @@ from genserver.postgres.database import PostgresDatabase, allow_pauses
 from genserver.storage.archive import move_durably
 from genserver.storage.database import Database
 from genserver.storage.disk import FILE_NAME, MOVED_NAME
+from genserver.storage.ownership import replacing
 
 _NO_COURSE = Text(
     "{folder} holds no course in SQLite. Give the data folder with --data.",
@@ -27,13 +28,14 @@ _IN_USE = Text(
 def move(data: Path, target: PostgresDatabase) -> dict[str, int]:
     """The file is kept under another name, so that no server goes on with it by mistake."""
     file = data / FILE_NAME
-    if not file.exists():
-        raise invalid(_NO_COURSE.format(folder=data))
-    Database(data).close()  # Brings it up to this version.
-    with sqlite_file(file) as sqlite:
-        _take_for_ourselves(sqlite, file)
-        counts = _load(sqlite, target)
-        move_durably(file, data / MOVED_NAME)
+    with replacing(data):
+        if not file.exists():
+            raise invalid(_NO_COURSE.format(folder=data))
+        Database(data).close()  # Brings it up to this version.
+        with sqlite_file(file) as sqlite:
+            _take_for_ourselves(sqlite, file)
+            counts = _load(sqlite, target)
+            move_durably(file, data / MOVED_NAME)
     return counts
 
 

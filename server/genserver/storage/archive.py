@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import sqlite3
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,12 +12,12 @@ from typing import IO, TYPE_CHECKING
 from gengrader.text import Text
 from genserver.errors import Refusal
 from genserver.storage.disk import BACKUPS, FILE_NAME, MOVED_NAME, SCRATCH, free_bytes
+from genserver.storage.scratch import scratch_beside
 
 if TYPE_CHECKING:
     from genserver.storage.database import Database
 
 COURSE = "course"
-UNFINISHED = ".unfinished-backup-"
 
 # Left for submissions: a backup must never be what fills the disk.
 _RESERVE_BYTES = 50_000_000
@@ -39,11 +38,11 @@ log = logging.getLogger(__name__)
 
 def save_backup(database: "Database", target: Path) -> None:
     """`target` is whole and on disk when this returns, and otherwise stays as it was."""
-    with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as scratch:
-        unfinished = Path(scratch, "backup.zip")
+    with scratch_beside(target, database.folder) as scratch:
+        unfinished = scratch / "backup.zip"
         unfinished.touch(mode=0o600)
         with unfinished.open("wb") as stream:
-            write_backup(database, stream, Path(scratch))
+            write_backup(database, stream, scratch)
         move_durably(unfinished, target)
 
 

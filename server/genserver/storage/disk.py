@@ -10,6 +10,8 @@ FILE_NAME = "course.sqlite3"
 MOVED_NAME = "moved-to-postgres.sqlite3"
 BACKUPS = "backups"
 SCRATCH = "tmp"
+UNFINISHED_BACKUP = ".unfinished-backup-"
+UNFINISHED_RESTORE = ".unfinished-restore-"
 
 _FULL_BYTES = 1_000_000
 _LOW_BYTES = 500_000_000

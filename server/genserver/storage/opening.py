@@ -8,6 +8,7 @@ from genserver.errors import invalid
 from genserver.settings import Settings
 from genserver.storage.database import Database
 from genserver.storage.disk import FILE_NAME, MOVED_NAME
+from genserver.storage.ownership import using
 
 if TYPE_CHECKING:
     from genserver.postgres.database import PostgresDatabase
@@ -35,6 +36,15 @@ _MOVED = Text(
 
 
 def connect(settings: Settings) -> Database:
+    with using(settings.data):
+        database = _chosen(settings)
+        # From here on the open connection keeps a move away, and the file keeps a restore away.
+        with database.reading() as session:
+            session.connection()
+    return database
+
+
+def _chosen(settings: Settings) -> Database:
     has_file = (settings.data / FILE_NAME).exists()
     if settings.database_url:
         if has_file:
