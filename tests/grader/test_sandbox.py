@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import platform
 import socket
 import subprocess
 import sys
@@ -291,6 +292,19 @@ def test_it_cannot_pass_its_end_off_as_our_fault(either_sandbox):
         "    libc.syscall(exit, 0)"
     )
     assert call_in(either_sandbox, source, number_of("exit")).failure.kind == "died"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="x32 is x86-64's second numbering")
+def test_a_call_in_another_numbering_ends_every_thread(either_sandbox):
+    source = RAW + (
+        "def f(call):\n"
+        "    thread = threading.Thread(target=libc.syscall, args=[call])\n"
+        "    thread.start()\n"
+        "    time.sleep(2)\n"
+        "    return 1"
+    )
+    outcome = call_in(either_sandbox, source, 0x40000000 | number_of("getpid"))
+    assert outcome.failure.kind == "died"
 
 
 def test_it_may_use_a_few_threads_and_no_more(either_sandbox):

@@ -61,7 +61,10 @@ class _Program(ctypes.Structure):
 
 def build_filter(*, may_open_files: bool, may_start_threads: bool) -> bytes:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
-    rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    # A call in another architecture's numbering ends the process. Where it can have only one
+    # thread, ending that thread is the same, and works under gVisor, which lacks KILL_PROCESS.
+    ending = pyseccomp.KILL_PROCESS if may_start_threads else pyseccomp.KILL_THREAD
+    rules.set_attr(pyseccomp.Attr.ACT_BADARCH, ending)
 
     def allow(names: Iterable[str], *conditions: Arg) -> None:
         for name in names:
@@ -98,10 +101,12 @@ def build_filter(*, may_open_files: bool, may_start_threads: bool) -> bytes:
 
 def compiled(rules: pyseccomp.SyscallFilter) -> bytes:
     """libseccomp would compile the rules again in every child, which takes milliseconds."""
-    with open(os.memfd_create("filter"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    # A pipe needs no room on a disk, and holds the 1 kB. conda-forge's Python has no memfd_create.
+    outlet, inlet = os.pipe()
+    with open(outlet, "rb") as reading:
+        with open(inlet, "wb") as writing:
+            rules.export_bpf(writing)
+        return reading.read()
 
 
 def install(program: bytes, flags: int = 0) -> int:

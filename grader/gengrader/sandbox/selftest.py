@@ -23,6 +23,12 @@ from gengrader.text import Text
 
 SAFE_MODES: tuple[Mode, ...] = ("landlock", "seccomp")
 
+_NEEDS_LINUX = Text("The sandbox needs Linux.", "샌드박스에는 Linux가 필요합니다.")
+_NEEDS_LIBSECCOMP = Text(
+    "libseccomp is missing. Install it, as with `apt install libseccomp2`.",
+    "libseccomp가 없습니다. `apt install libseccomp2` 등으로 설치하세요.",
+)
+_CANNOT_START = Text("The sandbox did not start: {why}", "샌드박스를 시작하지 못했습니다: {why}")
 _RUNS = Text("runs NumPy code", "NumPy 코드를 실행함")
 _GUARDS: dict[str, tuple[FailureKind, Text]] = {
     "read_file": ("denied", Text("reads no other file", "다른 파일을 읽지 못함")),
@@ -41,7 +47,7 @@ _GUARDS: dict[str, tuple[FailureKind, Text]] = {
 class Report:
     mode: Mode
     promises: dict[Text, bool]
-    error: str = ""  # Why the mode could not even start.
+    error: Text | None = None  # Why the mode could not even start.
 
     @property
     def holds(self) -> bool:
@@ -60,7 +66,7 @@ def choose_mode(modes: tuple[Mode, ...] = SAFE_MODES) -> list[Report]:
 
 def try_mode(mode: Mode) -> Report:
     if sys.platform != "linux":
-        return Report(mode, {}, "the sandbox needs Linux")
+        return Report(mode, {}, _NEEDS_LINUX)
     source = importlib.resources.files(__package__).joinpath("probes.py").read_text("utf-8")
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -86,9 +92,15 @@ def try_mode(mode: Mode) -> Report:
             with Sandbox(mode) as sandbox:
                 outcomes = sandbox.run(Job("probes.py", {"probes.py": source}, {}, calls, 0))
         except SandboxError as error:
-            return Report(mode, {}, str(error))
+            return Report(mode, {}, _explained(str(error)))
     promises = {_RUNS: outcomes["compute"].values == [2.0]}
     for name, (refusal, promise) in _GUARDS.items():
         failure = outcomes[name].failure
         promises[promise] = failure is not None and failure.kind == refusal
     return Report(mode, promises)
+
+
+def _explained(why: str) -> Text:
+    """`why` is the zygote's last line; the words looked for are pyseccomp's."""
+    is_missing = "Unable to find libseccomp" in why
+    return _NEEDS_LIBSECCOMP if is_missing else _CANNOT_START.format(why=why)
