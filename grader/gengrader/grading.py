@@ -9,8 +9,10 @@ from gengrader.answers.judge import judge_answers
 from gengrader.answers.key import Key
 from gengrader.answers.sheet import read_sheet
 from gengrader.assignment import Assignment
+from gengrader.determinism import require_steady
 from gengrader.functions.judge import judge_functions
 from gengrader.instance import StoredInstance, restore
+from gengrader.issuing import fixed_answers
 from gengrader.outputs.marked import receive
 from gengrader.result import Check, Result, nothing_to_grade
 from gengrader.sandbox.protocol import Job, Outcome
@@ -38,25 +40,28 @@ def grade(
     """
     instance = functools.cache(lambda: restore(stored))
     key = functools.cache(lambda: Key(assignment, instance()))
-
+    withheld = fixed_answers(assignment) if stored.is_practice else frozenset()
     sheet = functools.cache(
         lambda: read_sheet(find(files, ANSWERS), [each.id for each in assignment.typed])
     )
 
     @functools.cache
     def answers(seen: frozenset[str]) -> list[Check]:
-        return judge_answers(key(), sheet(), files, seen)
+        return judge_answers(key(), sheet(), files, seen, withheld)
 
     def run(job: Job, meanwhile: Callable[[], object]) -> dict[str, Outcome]:
         # The answers are judged again only if the code turns out to have a known mistake.
         return sandbox.run(job, slice_seconds, lambda: (meanwhile(), answers(frozenset())))
 
     checks = judge_functions(assignment, instance, files, seed, run)
-    checks += answers(frozenset(check.mistake for check in checks if check.mistake))
+    answered = answers(frozenset(check.mistake for check in checks if check.mistake))
+    if any(check.verdict in ("wrong", "partial") for check in answered):
+        require_steady(key())
+    checks += answered
     checks += [receive(question, files) for question in assignment.marked]
     by_id = {check.id: check for check in checks}
     if stored.is_practice:
-        for id, explanation in explanations(key()).items():
+        for id, explanation in explanations(key(), withheld).items():
             by_id[id] = dataclasses.replace(by_id[id], explanation=explanation)
     notes = [_NOTHING_TO_GRADE, *sheet().notes] if nothing_to_grade(checks) else sheet().notes
     return Result(

@@ -10,6 +10,7 @@ import numpy as np
 
 from gengrader.answers.key import TOLERANCE, Key, Value, is_near
 from gengrader.assignment import Assignment, AssignmentError
+from gengrader.fixed_keys import fixed_among
 from gengrader.instance import Instance, as_issued
 from gengrader.mistakes import Variant
 from gengrader.questions import Answer, Number
@@ -18,6 +19,8 @@ MAX_DRAWS = 1000
 _DRAWS_TO_EXPLAIN = 100
 MIN_LEAD = 0.1
 _MOST_MAGNIFICATION = 3
+
+_fixed: dict[tuple[object, ...], frozenset[str]] = {}
 
 
 def issue(assignment: Assignment, seed: int, practice_for: Instance | None = None) -> Instance:
@@ -51,12 +54,21 @@ def fair_key(assignment: Assignment, seed: int, practice_for: Instance | None = 
     raise AssignmentError(f"no fair instance in {MAX_DRAWS} draws; {why}")
 
 
+def fixed_answers(assignment: Assignment) -> frozenset[str]:
+    """The ids that practice must keep quiet about. It draws instances, once in each process."""
+    which = (assignment.folder, assignment.revision, assignment.draw, assignment.solve)
+    if which not in _fixed:
+        keys = (fair_key(assignment, seed) for seed in itertools.count())
+        _fixed[which] = fixed_among(assignment, keys)
+    return _fixed[which]
+
+
 def _overlap(practice: Key, graded: Key) -> Iterator[str]:
     scenarios = [set(vars(key.instance).get("_scenarios", [])) for key in (practice, graded)]
     if scenarios[0] & scenarios[1]:
         yield "a practice scenario is on the graded instance"
     for id, value in graded.fine_numbers().items():
-        if is_near(practice.number(id), value):
+        if is_near(practice.number(id), value) and id not in fixed_answers(graded.assignment):
             yield f"{id} is the same as on the graded instance"
 
 

@@ -29,7 +29,8 @@ class Function:
     results go into the handout. `seconds` is the CPU time for all cases together.
 
     Where no single result is right, `within(*arguments)` gives the distance allowed from the
-    reference's, or `accepts(result, *arguments)` judges a result of the right shape.
+    reference's, or `accepts(result, *arguments)` judges a result of the right shape. Once every
+    case has passed, `objection(results, cases)` may still refuse them together, by saying why.
     """
 
     reference: Callable[..., Any]
@@ -41,6 +42,7 @@ class Function:
     seconds: float = 5
     within: Callable[..., float] | None = None
     accepts: Callable[..., bool] | None = None
+    objection: Callable[[list[Any], list[Case]], Text | str | None] | None = None
     outcome: int | None = None
 
     @property
@@ -62,6 +64,9 @@ class Answer:
     `exposes` names the mistakes that every issued instance tells apart from the key. `after`
     names the answers that must be right before this one is looked at. `explain` is the working,
     shown after a practice submission: a template of the instance and all that `solve` returned.
+
+    Practice keeps quiet about a key that does not vary. `fixed` says so of one that only seems to,
+    such as the letter of a claim among shuffled claims.
     """
 
     id: str
@@ -71,6 +76,7 @@ class Answer:
     exposes: Sequence[str] = ()
     after: Sequence[str] = ()
     explain: Text | str = ""
+    fixed: bool = False
     outcome: int | None = None
 
     def __post_init__(self) -> None:

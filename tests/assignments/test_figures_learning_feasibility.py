@@ -15,6 +15,7 @@ from genassignments.learning_feasibility.assignment import assignment
 from gengrader import Instance
 from gengrader.answers.key import Key, is_near
 from gengrader.issuing import issue
+from support.work import checks_for
 
 
 def lowest_count_chances(coins, flips):
@@ -32,26 +33,68 @@ def chances_of_sum(chances, runs):
 
 
 @functools.cache
-def chance_of_false_rejection(coins, flips, runs):
+def chance_of_straying(coins, flips, runs, standard_errors):
     chances = chances_of_sum(lowest_count_chances(coins, flips), runs)
     assert chances.sum() == pytest.approx(1)
     case = (None, coins, flips, runs)
     estimates = np.arange(len(chances)) / (flips * runs)
     distances = np.abs(estimates - reference.simulate_min_frequency(*case))
     # An estimate on the very edge could fall either way by rounding, so it counts as refused.
-    return chances[distances > cases.allowed_distance(*case) - 1e-9].sum()
+    error = cases.allowed_distance(*case) / cases.STANDARD_ERRORS
+    return chances[distances > standard_errors * error - 1e-9].sum()
 
 
 def false_rejection_bound():
     """The union bound over a submission's cases, each at the worst parameters that it can draw."""
-    return sum(
-        max(chance_of_false_rejection(c, f, runs) for c, f in itertools.product(coins, flips))
+    experiments = [
+        [(*pair, runs) for pair in itertools.product(coins, flips)]
         for coins, flips, runs in cases.EXPERIMENTS
+    ]
+    too_far = sum(
+        max(chance_of_straying(*case, cases.STANDARD_ERRORS) for case in choices)
+        for choices in experiments
     )
+    too_near = math.prod(
+        max(1 - chance_of_straying(*case, cases.LEAST_STRAYING + 1e-6) for case in choices)
+        for choices in experiments
+    )
+    return too_far + too_near
 
 
 def test_an_honest_simulation_fails_under_one_submission_in_a_million():
     assert 0 < false_rejection_bound() < 1e-6
+
+
+EXACT = """
+from math import comb
+def exact(coins, flips):
+    reaching = [sum(comb(flips, k) for k in range(h, flips + 1)) for h in range(1, flips + 1)]
+    return sum((count / 2**flips) ** coins for count in reaching) / flips
+def simulate_min_frequency(rng, coins, flips, runs):
+    flipped = rng.binomial(flips, 0.5, (runs, coins)).min(axis=1) / flips
+    return """
+
+
+@pytest.mark.parametrize(
+    ("returned", "verdict"),
+    [
+        ("exact(coins, flips)", "wrong"),
+        ("round(exact(coins, flips), 3)", "wrong"),
+        ("round(exact(coins, flips) * flips * runs) / (flips * runs)", "wrong"),
+        ("exact(coins, flips) + rng.normal() * 1e-4", "wrong"),
+        ("exact(coins, flips) + rng.normal() * flipped.std() / runs**0.5", "wrong"),
+        ("flipped.mean()", "correct"),
+        ("[flipped.mean()]", "correct"),
+        ("flipped.astype('float32').mean()", "correct"),
+        ("round(flipped.mean(), 2)", "correct"),
+        ("round(flipped.mean(), 4)", "correct"),
+    ],
+)
+def test_only_a_simulation_passes(sandbox, returned, verdict):
+    files = {"solution.py": (EXACT + returned).encode()}
+    check = checks_for("learning-feasibility", files, sandbox)["simulate_min_frequency"]
+    assert check.verdict == verdict
+    assert verdict == "correct" or "Flip the coins" in check.message.en
 
 
 def test_coin_cases_stay_within_the_range_that_was_proved():

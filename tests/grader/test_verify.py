@@ -55,7 +55,7 @@ def test_a_sound_assignment_has_no_faults(tmp_path, sandbox):
         ("rng.uniform(3, 9)", "2.0", "can pass the cases, yet differs"),
         ("scale * x * 2", "scale * x * x", "doubled (in area) is not named"),
         ("round(10 ** rng.uniform(0.5, 4), 3)", "rng.choice([3.5, 4.5])", "Guessing earns"),
-        ("area(instance.x)}", "area(instance.x) + np.random.rand()}", "different answers"),
+        ("area(instance.x)}", "area(instance.x) + np.random.rand()}", "the key of mine changes"),
         ("area(instance.x)}", "area(instance.y)}", "assignment.py:12: AttributeError"),
         ("area(instance.x)}", "instance.x}", "Every handout shows the answer to mine"),
     ],

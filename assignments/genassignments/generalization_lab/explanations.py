@@ -16,11 +16,15 @@ SHRINKS = Text(
     """Bias² falls by {{ bias2_20 }} - {{ bias2_200 }} = {{ bias2_20 - bias2_200 }}.
     Variance falls by {{ variance_20 }} - {{ variance_200 }} = {{ variance_20 - variance_200 }}.
     A negative fall is a rise.
-    More data steadies the fit, but cannot make the model more flexible.""",
+    More data steadies the fit, but cannot make the model more flexible.
+    So variance falls severalfold, while a large bias² moves by a few percent, much of it by chance.
+    Where bias² dominates, even that can be the larger amount.""",
     """bias²의 감소량: {{ bias2_20 }} - {{ bias2_200 }} = {{ bias2_20 - bias2_200 }}
     variance의 감소량: {{ variance_20 }} - {{ variance_200 }} = {{ variance_20 - variance_200 }}
     감소량이 음수이면 오히려 늘어난 것입니다.
-    데이터가 늘면 적합이 안정되지만 모델의 표현력이 커지지는 않습니다.""",
+    데이터가 늘면 적합이 안정되지만 모델의 표현력이 커지지는 않습니다.
+    그래서 variance는 몇 분의 일로 줄지만, 큰 bias²는 몇 퍼센트만 달라지며 그마저 상당 부분은 우연입니다.
+    bias²가 지배적인 구간에서는 그 작은 변화가 더 큰 양일 수 있습니다.""",
 )
 NEXT_STEP = Text(
     """At degree {{ scenario_degree }}, going from {{ scenario_size }} to 480 points

@@ -53,6 +53,17 @@ def _fit(xs: Array, ys: Array) -> dict[int, Fits]:
     return fits
 
 
+def line_errors(xs: Array, ys: Array, grids: Array, targets: Array) -> list[tuple[float, float]]:
+    """The straight lines' bias² and variance on each grid, at a small part of the QR's cost."""
+    centred = xs - xs.mean(axis=1, keepdims=True)
+    slopes = (centred * ys).sum(axis=1) / (centred**2).sum(axis=1)
+    intercepts = ys.mean(axis=1) - slopes * xs.mean(axis=1)
+    (of_intercept, joint), (_, of_slope) = np.cov(intercepts, slopes, ddof=0)
+    bias2 = (intercepts.mean() + slopes.mean() * grids - targets) ** 2
+    variance = of_intercept + 2 * joint * grids + of_slope * grids**2
+    return list(zip(bias2.mean(axis=1), variance.mean(axis=1), strict=True))
+
+
 def mean_squared_gaps(coefficients: Array, x: Array, y: Array) -> Array:
     """Each polynomial's MSE on the points, without evaluating it at every one of them."""
     r = _compressed(x.tobytes(), y.tobytes())

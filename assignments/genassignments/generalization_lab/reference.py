@@ -1,16 +1,20 @@
 """The instance and the reference. Each small function is a place where a mistake can be made."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gengrader import Instance, any_of, largest
 
-from .fitting import Array, basis, fits_by_size, mean_squared_gaps
+from .fitting import Array, basis, fits_by_size, line_errors, mean_squared_gaps
 
 SIZES = [15, 30, 60, 120, 480]
 DEGREES = list(range(11))
 SETS = 100
+CLEAR = 0.2  # The lead that `shrinks` must have.
+
+Target = Callable[[Array], Array]
 
 # Elsewhere honest methods differ by up to 100%, so only these cells are graded.
 STABLE = np.array(
@@ -18,31 +22,34 @@ STABLE = np.array(
 )
 STABLE_IN_TRAINING = STABLE & np.array([[(d, n) != (6, 15) for n in SIZES] for d in DEGREES])
 
+# Stretches of x over which step 4 may ask about a straight line.
+STRETCHES = [np.linspace(start, start + 0.2, 50).round(4) for start in np.linspace(0.05, 0.75, 15)]
+
 
 def draw(rng: np.random.Generator) -> dict[str, Any] | None:
-    amplitude, frequency = round(rng.uniform(0.8, 1.5), 2), round(rng.uniform(0.8, 1.3), 2)
-    phase, noise_std = round(rng.uniform(0, 2 * np.pi), 2), round(rng.uniform(0.2, 0.4), 3)
-
-    def target(x: Array) -> Array:
-        return amplitude * np.sin(2 * np.pi * frequency * x + phase)
-
-    def sample(*shape: int) -> tuple[Array, Array]:
-        x = rng.uniform(0, 1, size=shape).round(4)
-        return x, (target(x) + noise_std * rng.normal(size=shape)).round(4) + 0.0
-
-    (xs, ys), (x_val, y_val) = sample(SETS, SIZES[-1]), sample(2000)
-    x_eval = np.linspace(0.05, 0.95, 50).round(4)
+    # Over the whole range, variance always falls by more. Where a line misses the target widely,
+    # a small change in bias² can outweigh it, so most instances look at such a stretch.
+    shrinks = rng.choice(["bias", "variance", "any"], p=[0.45, 0.2, 0.35])
+    while True:
+        setting, target = draw_target(rng)
+        xs, ys = sample(rng, target, setting["noise_std"], SETS, 200)
+        grids = grids_where(shrinks, xs, ys, target)
+        if grids:
+            break
+    more_xs, more_ys = sample(rng, target, setting["noise_std"], SETS, SIZES[-1] - 200)
+    xs, ys = np.hstack([xs, more_xs]), np.hstack([ys, more_ys])
+    x_eval = grids[rng.integers(len(grids))]
+    x_val, y_val = sample(rng, target, setting["noise_std"], 2000)
     data = {"xs": xs, "ys": ys, "x_val": x_val, "y_val": y_val, "f_val": target(x_val)}
     data |= {"x_eval": x_eval, "f_eval": target(x_eval)}
     scenario = draw_scenario(rng, validation_table(Instance(data)))
-    degrees = [d for d in range(1, 6) if is_clear_cut(Instance(data), d)]
+    allowed = range(2, 6) if shrinks == "any" else [1]
+    degrees = [d for d in allowed if is_clear_cut(Instance(data), d)]
     if scenario is None or not degrees:
         return None
-    return data | {
-        "amplitude": amplitude,
-        "frequency": frequency,
-        "phase": phase,
-        "noise_std": noise_std,
+    return {
+        **data,
+        **setting,
         "sizes": SIZES,
         "degrees": DEGREES,
         "decomposition_degree": rng.choice(degrees),
@@ -50,6 +57,33 @@ def draw(rng: np.random.Generator) -> dict[str, Any] | None:
         "scenario_size": scenario[1],
         "_scenarios": [f"degree {scenario[0]} at {scenario[1]}"],
     }
+
+
+def draw_target(rng: np.random.Generator) -> tuple[dict[str, float], Target]:
+    amplitude, frequency = round(rng.uniform(0.8, 1.5), 2), round(rng.uniform(0.8, 1.3), 2)
+    phase, noise_std = round(rng.uniform(0, 2 * np.pi), 2), round(rng.uniform(0.2, 0.4), 3)
+    setting = {"amplitude": amplitude, "frequency": frequency, "phase": phase}
+    return (
+        setting | {"noise_std": noise_std},
+        lambda x: amplitude * np.sin(2 * np.pi * frequency * x + phase),
+    )
+
+
+def sample(
+    rng: np.random.Generator, target: Target, noise_std: float, *shape: int
+) -> tuple[Array, Array]:
+    x = rng.uniform(0, 1, size=shape).round(4)
+    return x, (target(x) + noise_std * rng.normal(size=shape)).round(4) + 0.0
+
+
+def grids_where(shrinks: str, xs: Array, ys: Array, target: Target) -> list[Array]:
+    """The choices of `x_eval` on which that part of a line's error clearly falls by more."""
+    if shrinks == "any":
+        return [np.linspace(0.05, 0.95, 50).round(4)]
+    x = np.array(STRETCHES)
+    few, many = (line_errors(xs[:, :size], ys[:, :size], x, target(x)) for size in (20, 200))
+    picks = (largest(falls_of(*pair)) for pair in zip(few, many, strict=True))
+    return [grid for grid, p in zip(x, picks, strict=True) if p.best == shrinks and p.lead > CLEAR]
 
 
 def draw_scenario(rng: np.random.Generator, validation: Array) -> tuple[int, int] | None:
@@ -64,7 +98,7 @@ def draw_scenario(rng: np.random.Generator, validation: Array) -> tuple[int, int
 def is_clear_cut(instance: Instance, degree: int) -> bool:
     """Checked while drawing, because another degree costs far less than another instance."""
     falls = falls_of(*(decompose(instance, degree, size) for size in (20, 200)))
-    return largest(falls).lead > 0.2
+    return largest(falls).lead > CLEAR
 
 
 def solve(instance: Instance) -> dict[str, Any]:

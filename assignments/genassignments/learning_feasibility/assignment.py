@@ -39,6 +39,7 @@ assignment = Assignment(
             ),
             cases=cases.coin_cases,
             within=cases.allowed_distance,
+            objection=cases.not_simulated,
             seconds=10,
         ),
         Choice(
@@ -140,6 +141,7 @@ assignment = Assignment(
             ),
             options=["a", "b", "c", "d", "e"],
             after=["mean_error"],
+            fixed=True,  # Only the order of the claims changes.
             outcome=1,
             explain=explanations.NO_FREE_LUNCH,
         ),

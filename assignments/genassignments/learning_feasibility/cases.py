@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from gengrader import Text
+
 from .reference import Array, chance_of_reaching, simulate_min_frequency
 
 Cases = Iterator[tuple[Any, ...]]
@@ -14,6 +16,8 @@ Cases = Iterator[tuple[Any, ...]]
 GAP = 0.3
 
 STANDARD_ERRORS = 6
+# A simulation strays further than this many standard errors in about three cases of five.
+LEAST_STRAYING = 0.5
 # Each case's choices of coins, its choices of flips, and its runs. A loop over single flips must
 # get through them all in about 2 s. Many coins with few flips would almost always give 0, and
 # an estimate far from normal. The tests work out the exact chance of refusing honest code.
@@ -31,6 +35,20 @@ EXPERIMENTS: list[tuple[Sequence[int], Sequence[int], int]] = [
     # No run is without heads here, which tells the least of all runs from a coin with no heads.
     ([1, 2], range(36, 45), 100),
 ]
+
+
+_NO_SCATTER = Text(
+    "Every result lies almost exactly on the expectation, which a simulation of `runs` runs does "
+    "not. Flip the coins with `rng`, and return the mean of what you saw.",
+    "모든 결과가 기댓값과 거의 똑같습니다. `runs`번 실행한 시뮬레이션에서는 이런 결과가 나오지 "
+    "않습니다. `rng`로 동전을 던지고 관찰한 값의 평균을 반환하세요.",
+)
+_NOT_A_MEAN = Text(
+    "With one flip for each coin, each run gives 0 or 1, but your result is no mean of `runs` such "
+    "values. Flip the coins with `rng` in exactly `runs` runs, and return the mean of what you saw.",
+    "동전을 한 번씩만 던지면 각 실행의 값은 0 또는 1인데, 반환값은 그런 값 `runs`개의 평균일 수 "
+    "없습니다. `rng`로 정확히 `runs`번 실행하고 관찰한 값의 평균을 반환하세요.",
+)
 
 
 def perceptron_cases(rng: np.random.Generator) -> Cases:
@@ -78,3 +96,16 @@ def allowed_distance(rng: np.random.Generator, coins: int, flips: int, runs: int
     )
     variance = mean_square / flips**2 - simulate_min_frequency(rng, coins, flips, runs) ** 2
     return STANDARD_ERRORS * math.sqrt(variance / runs)
+
+
+def not_simulated(results: list[Array], cases: list[tuple[Any, ...]]) -> Text | None:
+    pairs = list(zip(results, cases, strict=True))
+    if all(
+        abs(result - simulate_min_frequency(*case))
+        < LEAST_STRAYING * allowed_distance(*case) / STANDARD_ERRORS
+        for result, case in pairs
+    ):
+        return _NO_SCATTER
+    # These cases have 2,000 runs, so a mean that was rounded to any decimals still gives a count.
+    counts = [float(result) * runs for result, (_, _, flips, runs) in pairs if flips == 1]
+    return _NOT_A_MEAN if any(abs(count - round(count)) > 0.01 for count in counts) else None

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections.abc import Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,32 +17,54 @@ if TYPE_CHECKING:
 _ANSWER = Text("Answer: {value}", "정답: {value}")
 
 
-def explanations(key: Key) -> dict[str, Text]:
+def explanations(key: Key, withheld: Set[str] = frozenset()) -> dict[str, Text]:
+    """The answers in `withheld` get none, and another's working is left out if it uses theirs."""
     solved = {name: v.best if isinstance(v, Pick) else v for name, v in key.solved.items()}
     values = vars(key.instance) | solved
+    # `draw` and `solve` may hold the same value under a further name.
+    unseen = [name for name in values if name in solved or name.startswith("_")]
+    varying = {answer.id for answer in key.assignment.answers} - withheld
+    secret = {
+        name
+        for name in unseen
+        if name not in varying and any(_is_same(values[name], solved[id]) for id in withheld)
+    }
     return {
         answer.id: join(
-            [_working(answer, values), _ANSWER.format(value=_shown(answer, key.values[answer.id]))]
+            [
+                _working(answer, values, {*secret, *withheld}),
+                _ANSWER.format(value=_shown(answer, key.values[answer.id])),
+            ]
         )
         for answer in key.assignment.answers
+        if answer.id in varying
     }
 
 
-def _working(answer: Answer, values: dict[str, Any]) -> Text | None:
+def _is_same(one: Any, other: Any) -> bool:
+    is_plain = isinstance(one, str | int | float | np.generic) and np.isscalar(other)
+    return bool(one == other) if is_plain else repr(one) == repr(other)
+
+
+def _working(answer: Answer, values: dict[str, Any], secret: Set[str]) -> Text | None:
     if not answer.explain:
         return None
-    sources = (as_text(answer.explain).pick(language) for language in LANGUAGES)
-    return Text(*(_template(source).render(values).strip() for source in sources))
+    templates = [_template(as_text(answer.explain).pick(language)) for language in LANGUAGES]
+    if any(names & secret for _, names in templates):
+        return None
+    return Text(*(template.render(values).strip() for template, _ in templates))
 
 
 @functools.cache
-def _template(source: str) -> "jinja2.Template":
-    import jinja2  # A graded submission never needs it.
+def _template(source: str) -> tuple["jinja2.Template", set[str]]:
+    """With the names that it uses."""
+    import jinja2.meta  # A graded submission never needs it.
 
     templates = jinja2.Environment(
         trim_blocks=True, undefined=jinja2.StrictUndefined, finalize=_short
     )
-    return templates.from_string(inspect.cleandoc(source))
+    parsed = templates.parse(inspect.cleandoc(source))
+    return templates.from_string(parsed), jinja2.meta.find_undeclared_variables(parsed)
 
 
 def _short(value: Any) -> Any:

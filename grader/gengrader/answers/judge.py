@@ -32,6 +32,10 @@ _REPEATED = Text(
 _WAITING = Text(
     "This is checked once you have these right: {ids}.", "다음 문항을 맞혀야 채점됩니다: {ids}"
 )
+_WITHHELD = Text(
+    "Practice does not check or explain this one, because that would give away the graded answer.",
+    "이 문항은 실제 과제의 정답이 드러나므로 연습에서는 채점하거나 풀이를 보여 주지 않습니다.",
+)
 _WRONG = Text("That is not the answer for your data.", "본인의 데이터로 계산한 답과 다릅니다.")
 _WRONG_CHOICE = Text("That is not the right choice.", "정답이 아닙니다.")
 _WRONG_SET = Text(
@@ -47,9 +51,16 @@ _NOT_WHOLE = Text("The answer is a whole number.", "답은 정수입니다.")
 
 
 def judge_answers(
-    key: Key, sheet: Sheet, files: Files, seen: Set[str] = frozenset()
+    key: Key,
+    sheet: Sheet,
+    files: Files,
+    seen: Set[str] = frozenset(),
+    withheld: Set[str] = frozenset(),
 ) -> list[Check]:
-    """`seen` holds the mistakes already found in this submission's code."""
+    """`seen` holds the mistakes already found in this submission's code.
+
+    Nothing in the checks depends on whether an answer in `withheld` is right.
+    """
     checks: dict[str, Check] = {}
     given: dict[str, Value] = {}
     for answer in key.assignment.answers:
@@ -67,7 +78,11 @@ def judge_answers(
             continue
         given[answer.id] = reading.value
         shown = reading.shown
-        if waiting := [id for id in answer.after if checks[id].verdict != "correct"]:
+        if answer.id in withheld:
+            checks[answer.id] = check(answer, "pending", _WITHHELD, read_as=shown)
+            continue
+        awaited = [id for id in answer.after if id not in withheld]
+        if waiting := [id for id in awaited if checks[id].verdict != "correct"]:
             note = _WAITING.format(ids=", ".join(waiting))
             checks[answer.id] = check(answer, "skipped", note, read_as=shown)
             continue

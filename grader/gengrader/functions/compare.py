@@ -32,6 +32,13 @@ def mismatch_in(function: Function, case: Case, expected: Any, got: Value) -> Mi
     return None if is_accepted else Mismatch("refused", expected, got)
 
 
+def as_arrays(expected: Any, got: Any) -> Any:
+    """A value that has passed `compare`, in the reference's shape, whatever held its numbers."""
+    if isinstance(expected, tuple):
+        return tuple(map(as_arrays, expected, got))
+    return np.asarray(got, dtype=np.float64).reshape(np.shape(expected))
+
+
 def allowance(function: Function, case: Case) -> float:
     return function.within(*case) if function.within else 0
 

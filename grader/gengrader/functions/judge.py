@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from gengrader.assignment import Assignment
 from gengrader.functions import feedback
 from gengrader.functions.calling import Trial, call, draw_trials
-from gengrader.functions.compare import allowance, compare, mismatch_in
+from gengrader.functions.compare import allowance, as_arrays, compare, mismatch_in
 from gengrader.functions.sources import NoCode, choose_sources
 from gengrader.instance import Instance, data_files
 from gengrader.mistakes import AnyFunction, Mistake, Variant
@@ -79,6 +79,10 @@ def _judge(trial: Trial, variants: Iterator[Variant], outcome: Outcome) -> Check
         verdict, lines = feedback.on_failure(function, cases[len(outcome.values)], outcome)
         return check(function, verdict, *lines)
     assert len(outcome.values) == len(cases), "points are given only for values that were compared"
+    if function.objection:
+        results = list(map(as_arrays, trial.expected, outcome.values))
+        if objection := function.objection(results, cases):
+            return check(function, "wrong", objection)
     return check(function, "correct")
 
 

@@ -1,27 +1,28 @@
-"""The handout renders in each language, is solved the same way twice, and gives nothing away."""
+"""The handout renders in each language and gives nothing away."""
 
 import re
 
 from gengrader.answers.explaining import explanations
 from gengrader.answers.key import Key, is_coarse
 from gengrader.assignment import Assignment
+from gengrader.determinism import require_steady
 from gengrader.grading import grade
 from gengrader.handout.files import handout_files
-from gengrader.instance import restore, store
-from gengrader.issuing import issue
+from gengrader.instance import store
+from gengrader.issuing import fixed_answers, issue
 from gengrader.pictures import drawn
 from gengrader.questions import Figure
 from gengrader.sandbox.runner import Sandbox
-from gengrader.text import LANGUAGES, Text
+from gengrader.text import LANGUAGES, Text, join
 from gengrader.verify.finding import Finding
 
 _SUMMARY = Text(
     "handouts and practice: {instances} instances in {languages} languages",
     "배포 파일과 연습 문제: 인스턴스 {instances}개, 언어 {languages}개",
 )
-_NOT_DETERMINISTIC = Text(
-    "solve() gives different answers when it is run twice on instance {seed}.",
-    "인스턴스 {seed}에서 solve()를 두 번 실행하면 답이 달라집니다.",
+_WITHHELD = Text(
+    "; practice keeps quiet about {ids}, to give away no fixed key",
+    "; 고정된 정답이 드러나지 않도록 연습에서 채점하지 않는 문항: {ids}",
 )
 _STARTER_EARNS = Text(
     "The untouched handout earns points on instance {seed}.",
@@ -38,8 +39,7 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
     always_shown = {answer.id for answer in assignment.typed} if len(keys) > 1 else set()
     for seed, key in enumerate(keys):
         stored = store(key.instance)
-        if Key(assignment, restore(stored)).values != key.values:
-            faults.append(_NOT_DETERMINISTIC.format(seed=seed))
+        require_steady(key)
         explanations(
             Key(assignment, issue(assignment, seed + len(keys), practice_for=key.instance))
         )
@@ -65,4 +65,6 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
             if not is_coarse(key.values[id]) and float(f"{abs(key.number(id)):.3g}") in shown
         }
     faults += [_GIVEN_AWAY.format(id=id) for id in sorted(always_shown)]
-    return Finding(_SUMMARY.format(instances=len(keys), languages=len(LANGUAGES)), faults)
+    summary = _SUMMARY.format(instances=len(keys), languages=len(LANGUAGES))
+    withheld = ", ".join(sorted(fixed_answers(assignment)))
+    return Finding(join([summary, withheld and _WITHHELD.format(ids=withheld)], ""), faults)

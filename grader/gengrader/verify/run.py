@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
 from gengrader.course import located
+from gengrader.determinism import unsteady_among
 from gengrader.issuing import issue
 from gengrader.sandbox.runner import Sandbox
 from gengrader.text import Text
@@ -20,6 +21,9 @@ _STOPPED = Text("the checks stopped on an error", "오류가 나서 검사를 �
 
 
 def verify(assignment: Assignment, instances: int, sandbox: Sandbox) -> Iterator[Finding]:
+    if fault := unsteady_among([assignment.folder]).get(assignment.folder):
+        yield Finding(_STOPPED, [fault])
+        return
     try:
         seeds = range(max(instances, _LEAST_FOR_GUESSING))
         keys = [Key(assignment, issue(assignment, seed)) for seed in seeds]

@@ -16,9 +16,8 @@ from genserver.cli.options import (
     open_database,
     own_course,
 )
-from genserver.cli.sandboxing import NO_SANDBOX, refuse_exposed, safe_mode, unsafe_option
+from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error, show_note, show_table
-from genserver.errors import invalid
 
 if TYPE_CHECKING:
     from genserver.grading.pool import Pool
@@ -44,7 +43,7 @@ _MOVED = Text(
 def worker(course: Path | None, unsafe_no_sandbox: bool) -> None:
     import asyncio
 
-    from genserver.course.catalog import course_folders, faults_in, load_catalog
+    from genserver.course.catalog import checked_catalog, course_folders, faults_in
     from genserver.grading.choosing import queue_for
     from genserver.grading.pool import Pool, default_size
     from genserver.operations.logs import start_logging
@@ -57,12 +56,10 @@ def worker(course: Path | None, unsafe_no_sandbox: bool) -> None:
     start_logging(settings.log_level)
     folders = course_folders(own_course(database, course))
     refuse_exposed([settings.data, *folders])
-    catalog = load_catalog(folders)
+    catalog = checked_catalog(folders)
     for fault in faults_in(catalog):
         show_error(fault)
-    mode = "unsafe" if unsafe_no_sandbox else safe_mode(settings)
-    if mode is None:
-        raise invalid(NO_SANDBOX)
+    mode = "unsafe" if unsafe_no_sandbox else require_safe_mode(settings)
     working = [listing.folder for listing in catalog.values() if not listing.fault]
     pool = Pool(settings.workers or default_size(), mode, working)
     queue = queue_for(database, pool, catalog, "worker")

@@ -21,7 +21,7 @@ from genserver.cli.options import (
     open_database,
     own_course,
 )
-from genserver.cli.sandboxing import NO_SANDBOX, refuse_exposed, safe_mode, unsafe_option
+from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error
 from genserver.errors import invalid
 
@@ -62,7 +62,7 @@ _NO_ONE_WOULD_GRADE = Text(
 @unsafe_option
 @data_option
 def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandbox: bool) -> None:
-    from genserver.course.catalog import course_folders, faults_in, load_catalog
+    from genserver.course.catalog import checked_catalog, course_folders, faults_in
     from genserver.demo import launch
     from genserver.grading.choosing import queue_for
     from genserver.grading.pool import Pool, default_size
@@ -94,7 +94,7 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     adopt_timezone(database)
     folders = course_folders(own_course(database, course))
     refuse_exposed([settings.data, *folders])
-    catalog = load_catalog(folders)
+    catalog = checked_catalog(folders)
     working = [listing.folder for listing in catalog.values() if not listing.fault]
     for fault in faults_in(catalog):
         show_error(fault)
@@ -160,8 +160,6 @@ def _address(listener: socket.socket) -> str:
 
 
 def _mode(settings: "Settings", listener: socket.socket, *, is_demo: bool) -> "Mode":
-    if mode := safe_mode(settings):
-        return mode
     if is_demo and ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-        return "unsafe"
-    raise invalid(NO_SANDBOX)
+        return safe_mode(settings) or "unsafe"
+    return require_safe_mode(settings)

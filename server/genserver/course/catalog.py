@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gengrader.assignment import Assignment, AssignmentError
 from gengrader.course import COURSE_FILE, ENTRY_FILE, Course, load_course
+from gengrader.determinism import unsteady_among
 from gengrader.handout.starter import form_of
 from gengrader.questions import (
     Answer,
@@ -82,7 +83,7 @@ class Listing:
     reference_figures: list[str] = field(default_factory=list)  # By question.
     folder: Path = Path()
     revision: str = ""
-    fault: str | None = None  # A broken assignment stays listed, so that its grades stay too.
+    fault: Text | str | None = None  # A broken assignment stays listed, so its grades stay too.
 
     @property
     def max_points(self) -> int:
@@ -129,6 +130,21 @@ def load_catalog(folders: list[Path]) -> Catalog:
     course = read_course(folders)
     working = {id: _listing(each, course) for id, each in course.assignments.items()}
     return working | {id: Listing(id, Text(id), fault=fault) for id, fault in course.broken.items()}
+
+
+def checked_catalog(folders: list[Path]) -> Catalog:
+    """For whatever grades. An assignment whose key is not deterministic counts as broken.
+
+    That takes a few processes, so the built-in ones, which the tests check, are left out.
+    """
+    catalog, built_in = load_catalog(folders), [each.resolve() for each in course_folders(None)]
+    own = {
+        listing.folder: id
+        for id, listing in catalog.items()
+        if not listing.fault and listing.folder.parent not in built_in
+    }
+    faults = {own[folder]: fault for folder, fault in unsteady_among(list(own)).items()}
+    return catalog | {id: Listing(id, Text(id), fault=fault) for id, fault in faults.items()}
 
 
 def _listing(assignment: Assignment, course: Course) -> Listing:

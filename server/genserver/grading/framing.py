@@ -14,6 +14,7 @@ class Fault:
     summary: str
     traceback: str
     is_lost_process: bool
+    is_unsteady: bool
 
 
 def framed(message: object) -> bytes:

@@ -49,6 +49,10 @@ class LostProcess(GradingFault):
     """A process ended under the job, which may be the doing of the machine or its operator."""
 
 
+class UnsteadyKey(GradingFault):
+    """The key changes from run to run, so a run that happened to end well would prove nothing."""
+
+
 class CannotStart(GradingFault):
     """No process took the job, so the job is not to blame."""
 
@@ -231,7 +235,8 @@ class Pool:
             worker.used_at = time.monotonic()
         self._overruns.pop((job.assignment, type(job)), None)
         if isinstance(reply, Fault):
-            kind = LostProcess if reply.is_lost_process else GradingFault
+            kind: type[GradingFault] = LostProcess if reply.is_lost_process else GradingFault
+            kind = UnsteadyKey if reply.is_unsteady else kind
             raise self._noted(job, kind(reply.summary, reply.traceback))
         return reply
 

@@ -11,7 +11,14 @@ from sqlalchemy.exc import OperationalError
 from genserver.course.catalog import Catalog, Listing
 from genserver.errors import Refusal
 from genserver.grading.jobs import Grade
-from genserver.grading.pool import CannotStart, GradingFault, LostProcess, Overrun, Pool
+from genserver.grading.pool import (
+    CannotStart,
+    GradingFault,
+    LostProcess,
+    Overrun,
+    Pool,
+    UnsteadyKey,
+)
 from genserver.operations import metrics
 from genserver.storage.database import Database
 from genserver.submissions import records
@@ -21,7 +28,7 @@ SLICE_SECONDS = 0.3
 _BUSY_FACTOR = 10
 _RERUNS = 3
 # Where processes are being killed, as when memory is short, sound work can be hit several times.
-_RERUNS_AFTER_A_LOSS = 7
+_RERUNS_AFTER: dict[type[GradingFault], int] = {LostProcess: 7, UnsteadyKey: 0}
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +92,7 @@ class Runner:
         except GradingFault as fault:
             metrics.GRADING_FAULTS.labels(job.assignment).inc()
             log.error("grading failed", extra=details | {"error": fault.traceback or str(fault)})
-            reruns = _RERUNS_AFTER_A_LOSS if isinstance(fault, LostProcess) else _RERUNS
+            reruns = _RERUNS_AFTER.get(type(fault), _RERUNS)
             may_rerun = await run_sync(records.record_fault, self._database, id, reruns)
             return longer_lane if may_rerun else None
         if result is None:

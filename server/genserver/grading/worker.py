@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, cast
 
 from gengrader.assignment import AssignmentError
 from gengrader.course import id_of, load_assignment, located
+from gengrader.determinism import NotDeterministic
 from gengrader.revisions import Sources
 from gengrader.sandbox.protocol import Mode, SandboxError
 from gengrader.sandbox.runner import Sandbox
@@ -47,7 +48,12 @@ def main(descriptor: str, mode: str) -> None:
                     reply = job.run(load(folder_of[job.assignment]), sandbox)
                 except (Exception, SystemExit) as error:
                     summary = located(error, folder_of.get(job.assignment, Path(job.assignment)))
-                    reply = Fault(summary, traceback.format_exc(), isinstance(error, SandboxError))
+                    reply = Fault(
+                        summary,
+                        traceback.format_exc(),
+                        is_lost_process=isinstance(error, SandboxError),
+                        is_unsteady=isinstance(error, NotDeterministic),
+                    )
                 channel.sendall(framed(reply))
                 select.select([channel], [], [], _GIVING_WAY_SECONDS)
             _prepare(sandbox)
