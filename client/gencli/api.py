@@ -4,6 +4,7 @@ import http.client
 import io
 import json
 import os
+import ssl
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
@@ -49,6 +50,16 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def _opener(url: str) -> urllib.request.OpenerDirector:
+    if not url.startswith("https:"):
+        return urllib.request.build_opener(_NoRedirects)
+    import truststore  # Plain HTTP has no need of it.
+
+    # The system's own authorities: python.org's build for macOS comes with none.
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return urllib.request.build_opener(_NoRedirects, urllib.request.HTTPSHandler(context=context))
+
+
 def request(
     account: Account, method: str, path: str, body: bytes | None = None, content_type: str = ""
 ) -> Reply:
@@ -65,9 +76,7 @@ def request(
         headers["Content-Type"] = content_type
     prepared = urllib.request.Request(f"{account.url}/api/v1{path}", body, headers, method=method)
     try:
-        with urllib.request.build_opener(_NoRedirects).open(
-            prepared, timeout=_TIMEOUT_SECONDS
-        ) as reply:
+        with _opener(account.url).open(prepared, timeout=_TIMEOUT_SECONDS) as reply:
             return Reply(account.url, reply.status, reply.read())
     except urllib.error.HTTPError as error:
         raise _explained(account.url, error) from None
@@ -120,6 +129,16 @@ def _explained(url: str, error: urllib.error.HTTPError) -> GencliError:
 
 
 def _unreachable(url: str, reason: object) -> Unreachable:
+    if isinstance(reason, ssl.SSLCertVerificationError):
+        return Unreachable(
+            say(
+                f"This computer does not trust the certificate of {url} ({reason}). Check the "
+                "address, this computer's date, and whether your network wants you to sign in "
+                "first. If your browser warns about that address too, tell the staff.",
+                f"이 컴퓨터가 {url}의 인증서를 신뢰하지 않습니다({reason}). 주소, 컴퓨터의 날짜, "
+                "네트워크 로그인이 필요한지 확인하세요. 브라우저에서도 경고가 나오면 담당자에게 알리세요.",
+            )
+        )
     return Unreachable(
         say(
             f"Cannot reach the server at {url} ({reason}). Check the address and your network, "

@@ -10,7 +10,14 @@ import click
 from gencli import api, terminal
 from gencli.account import Account, current_account, forget, remember, server_url, stored_account
 from gencli.errors import GencliError, Refused
-from gencli.handout import MANIFEST, find_handout, manifest_in, unused_folder, write_handout
+from gencli.handout import (
+    MANIFEST,
+    data_warnings,
+    find_handout,
+    manifest_in,
+    unused_folder,
+    write_handout,
+)
 from gencli.language import say
 from gencli.showing import show_result
 from gencli.submitting import submit_folder
@@ -135,6 +142,8 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
             terminal.note(say("Nothing has been submitted yet.", "아직 제출한 것이 없습니다."))
     for name in write_handout(folder, files):
         terminal.note(say("Kept your own {}", "작업한 파일을 그대로 두었습니다: {}").format(name))
+    for warning in data_warnings(*find_handout(folder)):
+        terminal.warn(warning)
     next_step = say(
         "The handout is in {0}. Read README.html there, then run `gencli submit` in that folder.",
         "{0} 폴더에 과제를 받았습니다. README.html을 읽고, 다 풀면 그 폴더에서 `gencli submit`을 실행하세요.",

@@ -58,6 +58,15 @@ def collect(
             for path in helpers
             if path.name not in named and path.name.lower() not in manifest.given
         ]
+    if all(manifest.is_untouched(c.sent_as, c.content) for c in chosen):
+        raise GencliError(
+            say(
+                "Nothing has been done yet: there is no change in {}, so nothing was sent. "
+                "Read README.html, do the work and save it, then submit.",
+                "아직 작업한 내용이 없어 아무것도 보내지 않았습니다. 받은 그대로인 파일: {}. "
+                "README.html을 읽고 과제를 풀어 저장한 뒤 제출하세요.",
+            ).format(", ".join(candidate.saved_as for candidate in chosen))
+        )
     if len(chosen) > manifest.max_files or sum(len(c.content) for c in chosen) > manifest.max_bytes:
         raise _too_large(max(chosen, key=lambda c: len(c.content)).saved_as, manifest)
     return chosen
@@ -134,10 +143,10 @@ def _refuse_to_overlook_a_notebook(folder: Path, manifest: Manifest) -> None:
         if any(f"def {name}".encode() in path.read_bytes() for name in manifest.functions):
             raise GencliError(
                 say(
-                    "Your work seems to be in {}. Rename it to solution.ipynb, or send the "
-                    "untouched starter anyway with `--use solution.py`. Nothing was sent.",
-                    "{} 파일에 작업한 것 같습니다. 이름을 solution.ipynb로 바꾸세요. 고치지 않은 파일을 "
-                    "그대로 내려면 `--use solution.py`를 붙이세요. 아무것도 보내지 않았습니다.",
+                    "Your work seems to be in {}. Rename it to solution.ipynb, or send your "
+                    "other files without it, with `--use solution.py`. Nothing was sent.",
+                    "{} 파일에 작업한 것 같습니다. 이름을 solution.ipynb로 바꾸세요. 이 노트북 없이 "
+                    "나머지 파일만 내려면 `--use solution.py`를 붙이세요. 아무것도 보내지 않았습니다.",
                 ).format(path.name)
             )
 

@@ -1,5 +1,6 @@
 """A handout's folder: finding it, and writing into it without overwriting anyone's work."""
 
+import contextlib
 import hashlib
 import itertools
 import json
@@ -11,6 +12,7 @@ from gencli.errors import GencliError
 from gencli.language import say
 
 MANIFEST = ".gencli.json"
+DATA_FILES = ("instance.json", "data.npz")
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,11 @@ def find_handout(start: Path) -> tuple[Path, Manifest]:
     raise GencliError(
         say(
             f"{start} is not a handout's folder. Go to the folder that `gencli get` made, or run "
-            f"`gencli get ASSIGNMENT .` to restore its hidden file {MANIFEST}.",
+            f"`gencli get ASSIGNMENT .` to restore its hidden file {MANIFEST}. A practice "
+            "folder cannot be restored: get a new one with `--practice`.",
             f"과제 폴더가 아닙니다: {start}. `gencli get`으로 받은 폴더로 이동하거나, `gencli get 과제 .`을 "
-            f"실행해 숨김 파일 {MANIFEST}을 복구하세요.",
+            f"실행해 숨김 파일 {MANIFEST}을 복구하세요. 연습 폴더는 복구할 수 없으니 `--practice`로 "
+            "새로 받으세요.",
         )
         + (say(f" Handouts here: {nearby}.", f" 이곳의 과제 폴더: {nearby}") if nearby else "")
     )
@@ -79,25 +83,76 @@ def write_handout(folder: Path, files: Mapping[str, bytes]) -> list[str]:
         raise GencliError(
             say("The server sent a broken handout.", "서버가 보낸 과제 파일이 손상되었습니다.")
         )
-    if old and old.instance != new.instance:
+    is_another = old.instance != new.instance if old else _holds_other_data(folder, files, new)
+    if is_another:
         raise GencliError(
             say(
-                f"{folder} holds another handout. Name a new folder: "
-                f"`gencli get {new.assignment} NEW_FOLDER`.",
-                f"{folder} 폴더에 다른 과제가 있습니다. "
-                f"`gencli get {new.assignment} 새폴더`처럼 새 폴더를 지정하세요.",
+                f"{folder} holds another handout, with other numbers. Name a new folder: "
+                f"`gencli get {new.assignment} NEW_FOLDER`. Your code can be copied there, but "
+                "work the answers out again.",
+                f"{folder} 폴더에는 숫자가 다른 과제가 있습니다. `gencli get {new.assignment} 새폴더`처럼 "
+                "새 폴더를 지정하세요. 코드는 복사해 써도 되지만 답은 다시 구해야 합니다.",
             )
         )
     kept = []
-    for name, content in files.items():
+    # A new folder first says whose it is. An old manifest goes last, since it knows the old files.
+    for name in sorted(files, key=lambda name: (name == MANIFEST) == bool(old)):
         path = folder / name
         if name.endswith("/"):
             path.mkdir(parents=True, exist_ok=True)
-            continue
-        present = path.read_bytes() if path.is_file() and name != MANIFEST else b""
-        if present != content and not (old or new).is_untouched(name, present):
+        elif name != MANIFEST and _is_their_own(path, name, files[name], old or new, new):
             kept.append(name)
-        elif present != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        elif not path.is_file() or path.read_bytes() != files[name]:
+            _write_whole(path, files[name])
     return kept
+
+
+def data_warnings(folder: Path, manifest: Manifest) -> list[str]:
+    warning = say(
+        "{0} differs from the one that you were given, and your answers are graded against that "
+        "one. To get it back, move this one away and run `gencli get {1}` in its folder.",
+        "{0} 파일이 처음 받은 것과 다릅니다. 답은 처음 받은 파일을 기준으로 채점합니다. 되돌리려면 이 "
+        "파일을 다른 곳으로 옮긴 뒤 과제 폴더에서 `gencli get {1}`을 실행하세요.",
+    )
+    return [
+        warning.format(name, manifest.assignment)
+        for name in DATA_FILES
+        if not manifest.practice
+        and (folder / name).is_file()
+        and not manifest.is_untouched(name, (folder / name).read_bytes())
+    ]
+
+
+def _holds_other_data(folder: Path, files: Mapping[str, bytes], new: Manifest) -> bool:
+    """Without a manifest, only the numbers tell a practice folder from the graded one."""
+    return any(_is_their_own(folder / name, name, files.get(name, b""), new) for name in DATA_FILES)
+
+
+def _is_their_own(path: Path, name: str, content: bytes, *manifests: Manifest) -> bool:
+    present = path.read_bytes() if path.is_file() else b""
+    # The mere beginning of what is to be written holds no work, and may be a copy that was cut off.
+    return not content.startswith(present) and not any(
+        manifest.is_untouched(name, present) for manifest in manifests
+    )
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """However this ends, the file is either as it was or complete."""
+    target = path.resolve()
+    unfinished = target.with_name(f".{target.name}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        unfinished.write_bytes(content)
+        unfinished.replace(target)
+    except OSError as error:
+        raise GencliError(
+            say(
+                f"{path} could not be written ({error.strerror}), so the handout is not complete. "
+                "None of your work was lost. Mend that, then run `gencli get` again.",
+                f"{path} 파일을 쓰지 못해({error.strerror}) 과제를 다 받지 못했습니다. 작업한 내용은 "
+                "그대로 있습니다. 원인을 해결한 뒤 `gencli get`을 다시 실행하세요.",
+            )
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            unfinished.unlink()

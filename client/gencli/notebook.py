@@ -20,7 +20,7 @@ def submit(folder: str | os.PathLike[str] = ".", *, use: str | None = None) -> d
 
     Where the cells run so far define a graded function, they are sent as the notebook, saved or
     not. `use` names the file to grade if `solution.py` was changed too. Raises GencliError, with
-    advice, if the work could not be submitted.
+    advice, if the work could not be submitted, or if nothing has been done yet.
     """
     # Imported here, so that `import gencli` at the top of a notebook costs nothing.
     from gencli.handout import find_handout

@@ -9,7 +9,7 @@ from gencli import api, terminal
 from gencli.account import Account, current_account
 from gencli.collecting import collect
 from gencli.errors import GencliError, Unreachable
-from gencli.handout import Manifest
+from gencli.handout import Manifest, data_warnings
 from gencli.language import say
 
 # Most verdicts come within this time, and then there is no progress worth showing.
@@ -23,6 +23,8 @@ def submit_folder(
 ) -> api.Json:
     account = current_account()
     chosen = collect(folder, manifest, use, unsaved)
+    for warning in data_warnings(folder, manifest):
+        terminal.warn(warning)
     terminal.note(say("Sending ", "보내는 중: ") + ", ".join(each.saved_as for each in chosen))
     path = f"/assignments/{quote(manifest.assignment, safe='')}/submissions?wait={_QUIET_SECONDS}"
     # A notebook often holds the line that signed in, and staff can read what is submitted.
@@ -32,10 +34,25 @@ def submit_folder(
         for c in chosen
     }
     try:
-        reply = api.upload(account, path, manifest.instance, files)
+        result = _upload(account, path, manifest.instance, files)
+        return _wait(account, result) if result["status"] == "queued" else result
+    except KeyboardInterrupt:
+        raise GencliError(
+            say(
+                "Stopped, but your work may have been stored already. `gencli history` shows "
+                "whether it was. If not, submit again: the same files never cost two attempts.",
+                "중단했지만 제출물이 이미 저장되었을 수 있습니다. `gencli history`로 확인하고, 없으면 "
+                "다시 제출하세요. 같은 파일은 제출 횟수가 두 번 차감되지 않습니다.",
+            )
+        ) from None
+
+
+def _upload(account: Account, path: str, instance: str, files: Mapping[str, bytes]) -> api.Json:
+    try:
+        reply = api.upload(account, path, instance, files)
+        result: api.Json = reply.json()
     except Unreachable as error:
         raise _unconfirmed(account, error) from None
-    result: api.Json = reply.json()
     if reply.status == 200:
         terminal.note(
             say(
@@ -44,7 +61,7 @@ def submit_folder(
                 "고친 내용을 저장했는지 확인하세요.",
             )
         )
-    return _wait(account, result) if result["status"] == "queued" else result
+    return result
 
 
 def _unconfirmed(account: Account, error: Unreachable) -> GencliError:

@@ -29,6 +29,10 @@ def note(text: str) -> None:
     click.secho(plain(text), dim=True, err=True)
 
 
+def warn(text: str) -> None:
+    click.secho(plain(text), fg="yellow", err=True)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))  # ASCII, so that it survives any console.
 

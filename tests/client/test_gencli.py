@@ -38,6 +38,7 @@ def as_notebook(source):
 def test_from_login_to_full_marks_and_out_again(laptop):
     account = laptop.home / "config" / "gencli" / "account.json"
     assert account.stat().st_mode & 0o077 == 0
+    (laptop.folder / "answers.yaml").write_text("tail: soon")
     assert laptop.submit(status=1)["status"] == "invalid"
     do_right_work(laptop.folder, HOEFFDING)
     assert "Score: 100 / 100" in laptop.gencli("submit", laptop.folder).stdout
