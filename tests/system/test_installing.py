@@ -1,5 +1,6 @@
 """Installed outside the checkout, the server hands out a client that does the main job."""
 
+import re
 import shutil
 import sys
 import sysconfig
@@ -7,10 +8,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 
 from support import loopback
 from support.journey import earn_full_marks
-from support.server import Course, run
+from support.needs import needed
+from support.server import Course, clean_environment, run
 
 ROOT = Path(__file__).parents[2]
 PACKAGED = [
@@ -78,3 +81,26 @@ def test_the_installed_product_does_the_main_job(tmp_path, repository, source):
 
         gencli = [laptop.with_name("gencli")] if source == "wheel" else [laptop, "-m", "gencli"]
         earn_full_marks(gencli, genserver, course.url, tmp_path)
+
+
+def test_the_lines_on_the_page_install_the_client_and_submit_nothing(served, tmp_path):
+    """With the system's own Python, which has no `python` and lets pip install nothing."""
+    student = served.enrol()
+    with loopback.Client(base_url=served.url, follow_redirects=True) as browser:
+        page = BeautifulSoup(
+            browser.post("/sign-in", data={"token": student.token}).text, "html.parser"
+        )
+    windows, macos, apt, linux, get = (block.text for block in page.select(".commands pre"))
+    assert macos == linux
+    for line in f"{windows}\n{linux}".splitlines():
+        assert line in served.log.read_text()
+    for guide in ("students.md", "students.ko.md"):
+        text = re.sub("https://course.example.edu", served.url, (ROOT / "docs" / guide).read_text())
+        assert windows in text and linux in text and apt in text
+
+    needed(list(Path("/usr/lib").glob("python3*/ensurepip")), "python3-venv")
+    environment = clean_environment(HOME=str(tmp_path), PATH="/usr/bin:/bin")
+    environment |= {"GENCLI_URL": served.url, "GENCLI_TOKEN": student.token}
+    pasted = f"{linux}\n{get}\npython -c 'import numpy, matplotlib, pytest'\nls"
+    assert "README.html" in run(["bash", "-ec", pasted], env=environment, cwd=tmp_path).stdout
+    assert student.get("/submissions").json() == []

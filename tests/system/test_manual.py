@@ -37,7 +37,12 @@ def test_a_student_follows_the_guide(served, tmp_path, page):
         f"docs/{page}",
         tmp_path,
         clean_environment(XDG_CONFIG_HOME=str(tmp_path), PIP_DRY_RUN="1", PIP_NO_INDEX="1"),
-        ours={"https://course.example.edu": served.url},
+        # tests/system/test_installing.py makes the environment for real.
+        ours={
+            "https://course.example.edu": served.url,
+            "python3 -m venv ~/gencli-env": "true",
+            ". ~/gencli-env/bin/activate": "true",
+        },
         before={"gencli submit": lambda: do_right_work(tmp_path / HOEFFDING, HOEFFDING)},
         typed=f"{student.login}\n{PASSWORD}\n",
     )

@@ -72,7 +72,7 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     from genserver.storage.remembered import remember, remember_course
     from genserver.storage.scratch import scratch_in
     from genserver.web.context import Server
-    from genserver.web.open_routes import client_url
+    from genserver.web.open_routes import install_commands
     from genserver.web.serving import serve_until_stopped
 
     context = click.get_current_context()
@@ -128,8 +128,12 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
             context.with_resource(launch.sample_class(local_address))
             return
         click.echo(
-            say("Students install: ", "학생용 설치 명령: ") + f"pip install {client_url(address)}"
+            say(
+                "Students install (on Ubuntu, after `sudo apt install python3-venv`):",
+                "학생용 설치 명령(Ubuntu에서는 `sudo apt install python3-venv` 후):",
+            )
         )
+        click.echo("\n".join(install_commands(address)))
         if link := set_up_link(database, address):
             click.echo(say("Create the first instructor: ", "첫 교수자 계정 만들기: ") + link)
 

@@ -35,7 +35,7 @@ from genserver.sheets.writing import as_csv
 from genserver.storage import models
 from genserver.storage.database import Database
 from genserver.storage.opening import connect
-from genserver.web.open_routes import client_url
+from genserver.web.open_routes import install_commands
 
 INSTRUCTOR = f"{SAMPLE_PREFIX}instructor"
 VISITOR = f"{SAMPLE_PREFIX}you"
@@ -163,7 +163,7 @@ def _print_guide(address: str, password: str, token: str, assignment: str) -> No
         f"  {gencli} submit {assignment}",
         "",
         say("Real students install the client with: ", "실제 학생은 다음 명령으로 설치합니다: "),
-        f"  pip install {client_url(address)}",
+        *install_commands(address),
         "",
         say("The demo is ready. Ctrl+C stops it.", "데모가 준비되었습니다. Ctrl+C로 종료합니다."),
     ]

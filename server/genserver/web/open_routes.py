@@ -21,6 +21,21 @@ def client_url(address: str) -> str:
     return f"{address}/client/{client_wheel().name}"
 
 
+def install_commands(address: str) -> list[str]:
+    """For a terminal. The students' pages give the same steps, one a line."""
+    install = f"python -m pip install {client_url(address)} numpy matplotlib pytest"
+    unix = ["python3 -m venv ~/gencli-env", ". ~/gencli-env/bin/activate", install]
+    windows = [
+        r'py -m venv "$HOME\gencli-env"',
+        r'$env:Path = "$HOME\gencli-env\Scripts;$env:Path"',
+        install,
+    ]
+    return [
+        f"  macOS, Linux:  {' && '.join(unix)}",
+        f"  Windows (PowerShell):  {'; '.join(windows)}",
+    ]
+
+
 @router.get("/healthz", summary="200 while submissions can be graded")
 async def health(server: TheServer) -> Response:
     status = health_of(server)
