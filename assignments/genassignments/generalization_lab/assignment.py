@@ -106,6 +106,7 @@ assignment = Assignment(
                     f"The {name} of `decomposition_degree` at N = {size}.",
                     f"N = {size}에서 `decomposition_degree`의 {name}.",
                 ),
+                exposes=["wrong-axis"] if (part, size) == ("variance", 20) else [],
                 explain=explain(size),
             )
             for size in (20, 200)
