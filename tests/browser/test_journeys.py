@@ -174,7 +174,9 @@ def sign_out_behind_their_back(course, user):
 
 def test_a_student_goes_from_the_invitation_to_full_marks(served, open_browser):
     student, page = served.enrol(name="Sample Student"), open_browser()
-    (invitation,) = served.enrol("ta").send("POST", "/invitations", {"ids": [student.login]})
+    (invitation,) = served.enrol("instructor").send(
+        "POST", "/invitations", {"ids": [student.login]}
+    )
     accept_invitation(page, invitation["link"])
     expect(page.locator(".commands")).to_contain_text(f"pip install {served.url}/client/gencli-")
     follow(page, "The Hoeffding bound")

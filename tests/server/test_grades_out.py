@@ -81,7 +81,7 @@ def test_an_outcome_is_unassessed_until_attempted_and_marked(term_server, cohort
     assert states("8")[-1] == "not_met"
 
 
-def test_grades_go_into_the_lms_export_except_those_that_may_rise(term_server, cohort):
+def test_grades_go_into_the_lms_export_as_students_see_them(term_server, cohort):
     lines = [f'"Sample, {name}",{n},{s.login},x{n},A' for n, (name, s) in enumerate(cohort.items())]
     export = "\n".join(
         ["Student,ID,SIS User ID,SIS Login ID,Section", *lines[1:], '"Sample, Guest",9,guest,x9,A']
@@ -93,12 +93,12 @@ def test_grades_go_into_the_lms_export_except_those_that_may_rise(term_server, c
     grades = {row[2]: row[-1] for row in rows}
     assert [grades[cohort[name].login] for name in ("zero", "waiting", "excused", "done")] == [
         "0",
-        "",
+        "70",
         "EX",
-        "84",
+        "70",  # Its 14 points of marks are not released.
     ]
     assert (filled["absent"], len(filled["unmatched"])) == ([cohort["idle"].login], 1)
-    assert "1 grades await marking" in filled["notes"][-1]
+    assert "may still rise: 1" in filled["notes"][-1]
 
 
 def test_insight_names_the_mistakes_and_who_needs_help(term_server, cohort):

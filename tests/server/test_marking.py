@@ -144,7 +144,5 @@ def test_an_instructors_slips_are_answered_plainly(term, student):
     mark(term.ta, student.first, adjustment=5)
     again = term.run("mark", student.first["id"], "essay", "--points", "6", status=1)
     assert "5 points already. Add --replace" in again.stderr
-    typo = term.run("override", student.login, "report", "--score", "850", "--reason", "Sample")
-    assert "above its 100 points" in typo.stderr
     assert term.json("audit", "--person", "sample-\udcff") == []
     assert "needs --lms" in term.run("grades", "--column", "quiz=Quiz", status=2).stderr

@@ -51,15 +51,8 @@ def work(*entries, marks=None, extensions=(), override=None, **policy):
 def test_a_late_day_runs_to_the_same_clock_time(due, end_of_first_late_day, hours):
     due, end = at(due), at(end_of_first_late_day)
     assert end - due == timedelta(hours=hours)
-    assert [
-        days_late(due, t, NEW_YORK)
-        for t in (due + MINUTE - INSTANT, due + MINUTE, end + MINUTE - INSTANT, end + MINUTE)
-    ] == [
-        0,
-        1,
-        1,
-        2,
-    ]
+    moments = (due + MINUTE - INSTANT, due + MINUTE, end + MINUTE - INSTANT, end + MINUTE)
+    assert [days_late(due, t, NEW_YORK) for t in moments] == [0, 1, 1, 2]
 
 
 @given(

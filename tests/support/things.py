@@ -48,6 +48,8 @@ class Stage:
         owner, instructor = self.users[OWNER], self.users[INSTRUCTOR]
         self.owner, self.classmate = owner.login, self.users[OTHER].login
         self.colleague = course.enrol("instructor", email="colleague@example.edu").login
+        with database.writing() as session:
+            session.add(Person(login="007"))  # An LMS's export must have someone of ours.
         instructor.send("PATCH", f"/assignments/{self.hidden}/policy", {"hidden": True})
         instructor.send("PATCH", f"/assignments/{self.quiz}/policy", {"attempts": 0})
         words = f"{MARKUP} </textarea>{MARKUP} {PRIVATE}".encode()
@@ -78,7 +80,8 @@ class Stage:
     def state(self):
         """Every row, but for the server's notes to itself."""
         queued = "SELECT id FROM submission WHERE status = 'queued'"
-        eventually(lambda: not self.read(queued))
+        unsent = "SELECT id FROM letter WHERE state IN ('waiting', 'sending')"
+        eventually(lambda: not self.read(queued) and not self.read(unsent))
         tables = SQLModel.metadata.tables.keys() - {"remembered"}
         kept = dict.fromkeys(tables, "*") | {"lms_course": "id, title, is_linked"}
         with self.database.reading() as session:
@@ -195,7 +198,11 @@ def staged(folder):
         sample_provider() as campus,
     ):
         course.environment |= settings_for(campus)
-        course.serve(GENSERVER_SMTP_URL=f"smtp://{mail}", GENSERVER_MAIL_FROM="course@example.edu")
+        course.serve(
+            GENSERVER_SMTP_URL=f"smtp://{mail}",
+            GENSERVER_MAIL_FROM="course@example.edu",
+            GENSERVER_MAILS_PER_MINUTE="100000",
+        )
         with (
             contextlib.closing(connect(course.settings)) as database,
             loopback.Client(base_url=course.url, limits=unshared) as client,

@@ -111,16 +111,6 @@ def invite(
     return links.invite(server.database, caller, invitees.ids, address_of(request))
 
 
-@router.post("/invitations/mail")
-def mail_invitations(
-    invitees: Invitees, request: Request, server: TheServer, caller: Staff, language: Language
-) -> invitations.Mailing:
-    """Staff: send such links by mail."""
-    return invitations.send(
-        server.database, server.settings, caller, invitees.ids, address_of(request), language
-    )
-
-
 @router.post("/invitations/lms", openapi_extra=FILE_DESCRIPTION)
 def fill_in_invitations(
     request: Request, server: TheServer, caller: Staff, export: SentFile, language: Language

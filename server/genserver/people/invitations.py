@@ -123,17 +123,5 @@ async def wait_for(
     return Mailing(sent=progress.sent, failed=progress.failed | waiting)
 
 
-def send(
-    database: Database,
-    settings: Settings,
-    actor: audit.Actor,
-    logins: Sequence[str],
-    address: str,
-    language: str,
-) -> Mailing:
-    letters = ask_to_mail(database, settings, actor, logins, address)
-    return asyncio.run(wait_for(database, letters, language, lambda _: True))
-
-
 def _needs_mail(person: Person) -> bool:
     return person.mailed_at is None or person.mailed_at + tokens.LINK_LIFETIME < now()

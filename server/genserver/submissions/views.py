@@ -45,7 +45,7 @@ _OUR_FAULT = Text(
 
 class CheckView(BaseModel):
     id: str
-    verdict: Verdict | Literal["unmarked"]
+    verdict: Literal[Verdict, "unmarked"]
     points: Points
     max_points: Points
     mistake: str | None
