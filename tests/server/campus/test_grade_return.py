@@ -87,7 +87,7 @@ def test_a_regrade_sends_it_too(course, tmp_path):
         arrives(lms, user, "quiz", 100)
         source = own / "quiz" / "assignment.py"
         source.write_text(source.read_text().replace("FACTOR = 3", "FACTOR = 40"))
-        course.run("regrade", "quiz")
+        course.run("regrade", "quiz", "--yes")
         arrives(lms, user, "quiz", 60)
 
 
