@@ -94,8 +94,7 @@ def text_fields(listing: Listing) -> list[str]:
     return [SOLUTION, *(id for id, it in questions if it.is_typed or it.kind == "paragraph")]
 
 
-def chosen_in(listing: Listing, form: Form, saved: Sequence[ChosenFile] = ()) -> list[ChosenFile]:
-    """The form's own files, after those of the draft that it shows."""
+def chosen_in(listing: Listing, form: Form) -> list[ChosenFile]:
     fields = [f"file:{id}" for id, question in listing.questions.items() if question.file_names]
     new = [
         ChosenFile(field, quoted(each.name, MAX_PATH_LENGTH), each.content)
@@ -107,6 +106,13 @@ def chosen_in(listing: Listing, form: Form, saved: Sequence[ChosenFile] = ()) ->
             _code_name(name, allows_notebook=field == "solution")
         if not content and field != SEVERAL_FILES:
             raise invalid(_EMPTY_FILE.format(name=quoted(name, 60)))
+    return new
+
+
+def with_drafted(
+    new: Sequence[ChosenFile], form: Form, saved: Sequence[ChosenFile]
+) -> list[ChosenFile]:
+    """The form's own files, after those of the draft that it shows."""
     shown = {each.id: each for each in saved if each.id in form.all("chosen")}
     gone = {id.rpartition("/")[0] for id in form.all("chosen") if id not in shown}
     if gone - {each.field for each in new}:

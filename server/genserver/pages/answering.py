@@ -22,6 +22,7 @@ from genserver.pages.answer_form import (
     filled_from,
     text_fields,
     typed_in,
+    with_drafted,
 )
 from genserver.pages.formats import url
 from genserver.pages.forms import Posted
@@ -119,7 +120,7 @@ async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
     saved = []
     if instance and "chosen" in form:
         saved = (await run_sync(drafts.drafts_of, database, instance)).files
-    chosen = await run_sync(chosen_in, listing, form, saved)
+    chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
     files = await run_sync(files_from, listing, form, earlier, chosen)
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise Refusal(413, "too_large", _TOO_LARGE)

@@ -10,7 +10,17 @@ from genserver.pages.formats import url
 from genserver.pages.rendering import go_to, page
 
 # The fields that hold someone's own words, which must not be lost with the error.
-_TYPED = ("typed:", "comment", "reason", "text")
+_TYPED: tuple[str, ...] = (
+    "typed:",
+    "comment",
+    "reason",
+    "text",
+    "name",
+    "email",
+    "section",
+    "new_id",
+)
+_TYPED += ("issuer", "client_id", "deployments", "sign_in_url", "token_url", "keys_url")
 
 
 def error_page(request: Request, refusal: Refusal) -> Response:

@@ -23,9 +23,10 @@ _HEAD_TOO_SLOW = Text(
 ).format(seconds=limits.PATIENCE_SECONDS)
 # The parser does not say where in a piece the headers began, so the count is this exact.
 _PIECE_BYTES = 4096
+_BUFFER = memoryview(bytearray(262_144))  # One for all, since each read is copied out at once.
 
 
-class LimitedConnection(HttpToolsProtocol):
+class LimitedConnection(HttpToolsProtocol, asyncio.BufferedProtocol):
     _timer: asyncio.TimerHandle | None = None
     _head_bytes = 0  # Since the last sign of progress, so that trailers count too.
     _is_in_head = False
@@ -39,10 +40,18 @@ class LimitedConnection(HttpToolsProtocol):
         self._stop_waiting()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
-        self._read = len(data), last_received(self.transport)
+    def get_buffer(self, sizehint: int) -> memoryview:
+        # Before the read, which lets a sender whom we have held up go on.
+        self._received = last_received(self.transport)
+        return _BUFFER
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._read = nbytes, self._received
         if self._arrival:
             self._arrival.count(*self._read)
+        self.data_received(bytes(_BUFFER[:nbytes]))
+
+    def data_received(self, data: bytes) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
             if self.transport.is_closing():
                 return

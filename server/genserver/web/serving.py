@@ -30,6 +30,7 @@ def serve_until_stopped(
         log_config=None,
         access_log=False,  # It would hold paths, and a one-time link's secret is in its path.
         http=LimitedConnection,
+        loop="asyncio",  # uvloop, where it is installed, would not ask it for a buffer.
         ws="none",
         # Left to itself, uvicorn believes any program on this machine.
         forwarded_allow_ips=list(map(str, server.settings.trusted_proxies)),

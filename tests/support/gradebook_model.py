@@ -1,0 +1,127 @@
+"""The manual's rules of grading, written plainly and apart from the server's own.
+
+Times are seconds from a fixed start. Deadlines are whole minutes, and points are fractions.
+"""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+DAY, MINUTE = 86_400, 60
+ESSAY_POINTS = 20
+
+
+@dataclass
+class Policy:
+    due: int | None = None
+    closes: int | None = None
+    grace_minutes: int = 0
+    late_penalty: int = 0
+    attempts: int = 30
+    weight: int = 1
+    hidden: bool = False
+    marks_released: bool = False
+
+
+@dataclass
+class Extension:
+    until: int | None = None
+    extra_attempts: int = 0
+
+
+@dataclass
+class Submission:
+    id: int
+    at: int
+    answers: tuple
+    essay: str | None
+    score: int | None = None  # None while it is queued.
+
+
+@dataclass
+class Mark:
+    items: set
+    adjustment: int
+    from_full: bool
+
+
+@dataclass(eq=False)
+class Student:
+    login: str
+    section: str
+    is_active: bool = True
+    work: dict = field(default_factory=lambda: {"quiz": [], "report": []})
+    overrides: dict = field(default_factory=dict)  # A score, or "excused".
+    marks: dict = field(default_factory=dict)  # By essay.
+
+
+@dataclass
+class Gradebook:
+    students: list = field(default_factory=list)
+    policies: dict = field(default_factory=lambda: {"quiz": Policy(), "report": Policy()})
+    extensions: dict = field(default_factory=dict)  # By assignment, and student or section.
+    rubric: dict = field(default_factory=dict)
+
+    def extensions_of(self, student, id):
+        return [self.extensions.get((id, whom), Extension()) for whom in (student, student.section)]
+
+    def deadlines(self, student, id):
+        """The first second that is late, and the first that is refused."""
+        policy = self.policies[id]
+        first = policy.closes if policy.due is None else policy.due
+        untils = [it.until for it in self.extensions_of(student, id) if it.until is not None]
+        shift = 0 if first is None else max([first, *untils]) - first
+        shift += (policy.grace_minutes + 1) * MINUTE
+        return [None if it is None else it + shift for it in (policy.due, policy.closes)]
+
+    def late_days(self, student, id, at):
+        late, _ = self.deadlines(student, id)
+        return 0 if late is None or at < late else (at - late) // DAY + 1
+
+    def is_closed(self, student, id, at):
+        _, refused = self.deadlines(student, id)
+        return refused is not None and at >= refused
+
+    def attempts_left(self, student, id):
+        if not self.policies[id].attempts:
+            return None
+        extra = sum(it.extra_attempts for it in self.extensions_of(student, id))
+        return max(self.policies[id].attempts + extra - len(student.work[id]), 0)
+
+    def points_of(self, mark):
+        points = sum(self.rubric.get(item, 0) for item in mark.items) + mark.adjustment
+        return min(max(points + (ESSAY_POINTS if mark.from_full else 0), 0), ESSAY_POINTS)
+
+    def grade(self, student, id, with_marks=True):
+        if id in student.overrides:
+            return None if student.overrides[id] == "excused" else student.overrides[id]
+        worths = []
+        for each in student.work[id]:
+            if each.score is not None:
+                mark = student.marks.get(each.essay) if with_marks else None
+                lost = self.late_days(student, id, each.at) * self.policies[id].late_penalty
+                earned = each.score + (self.points_of(mark) if mark else 0)
+                worths.append(earned * Fraction(max(100 - lost, 0), 100))
+        return max(worths, default=None)
+
+    def shown_grade(self, student, id):
+        return self.grade(student, id, self.policies[id].marks_released)
+
+    def total(self, student):
+        visible = {id: it for id, it in self.policies.items() if not it.hidden}
+        return sum(it.weight * (self.grade(student, id) or 0) for id, it in visible.items())
+
+    def move(self, student, section):
+        def standing(id):
+            times = [each.at for each in student.work[id]]
+            return [
+                n
+                for at in times
+                for n in (self.late_days(student, id, at), self.is_closed(student, id, at))
+            ]
+
+        before, left = {id: standing(id) for id in self.policies}, student.section
+        student.section = section
+        for id, earlier in before.items():
+            if any(new > old for old, new in zip(earlier, standing(id), strict=True)):
+                own = self.extensions.setdefault((id, student), Extension())
+                own.until = self.extensions[id, left].until
