@@ -198,7 +198,7 @@ def test_one_person_is_added_dropped_brought_back_and_erased(term):
         assert "/welcome/" in browser.post("/person/link", data=them).text
         browser.post("/person/drop", data=them)
         assert state() == [False]
-        browser.post("/person", data=them)
+        browser.post("/person/restore", data=them)
         assert browser.post("/person/erase", data=them | {"confirmation": "a"}).status_code == 400
         assert state() == [True]
         browser.post("/person/erase", data=them | {"confirmation": them["id"]})

@@ -86,7 +86,7 @@ def test_a_sections_extension_follows_who_is_in_it(term):
     assert inside.submit("quiz", quiz(x_of(inside, "quiz")))["grade"] == 100
     assert inside.status("quiz")["extended"] and outside.post("quiz", quiz(1)).status_code == 409
     term.instructor.send("POST", "/roster", content=f"id,section\n{inside.login},A")
-    assert row_of(term.ta, inside)["scores"]["quiz"] == 50
+    assert row_of(term.ta, inside)["scores"]["quiz"] == 100
     assert (
         "sections are"
         in term.run("extend", "--section", "Z", "quiz", "--until", "2030-01-01", status=1).stderr

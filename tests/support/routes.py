@@ -94,6 +94,7 @@ API = [
     Entry("GET /api/v1/invitations/mail", STAFF),
     Entry("DELETE /api/v1/invitations/mail", STAFF),
     Entry("POST /api/v1/invitations/lms", STAFF, EXPORT),
+    Entry("POST /api/v1/people/{newcomer}/rename", INSTRUCTORS, {"id": "{new_id}-right"}),
     Entry("POST /api/v1/people/{newcomer}/drop", INSTRUCTORS),
     Entry("POST /api/v1/people/{newcomer}/revoke", INSTRUCTORS),
     Entry("POST /api/v1/people/{owner}/export", INSTRUCTORS),
@@ -196,6 +197,11 @@ PAGES = [
     Entry("POST /person", INSTRUCTORS, NEW_TA | {"role": "student", "section": "A"}),
     Entry("POST /person/link", STAFF, {"id": "{newcomer}"}),
     Entry("POST /person/link", INSTRUCTORS, {"id": "{colleague}"}),
+    Entry(
+        "POST /person/details", INSTRUCTORS, {"id": "{newcomer}", "section": "A", "was:section": ""}
+    ),
+    Entry("POST /person/rename", INSTRUCTORS, {"id": "{newcomer}", "new_id": "{new_id}-b"}),
+    Entry("POST /person/restore", INSTRUCTORS, {"id": "{newcomer}"}),
     Entry("POST /person/drop", INSTRUCTORS, {"id": "{newcomer}"}),
     Entry("POST /person/revoke", INSTRUCTORS, {"id": "{newcomer}"}),
     Entry("POST /person/export", INSTRUCTORS, {"id": "{owner}"}),

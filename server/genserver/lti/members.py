@@ -96,7 +96,8 @@ def join(session: Session, actor: audit.Actor, identity: Identity, person: Perso
             session, actor or person, action, person=person, after=details | {"role": person.role}
         )
     # The roster's own details stand.
-    person.sqlmodel_update({name: getattr(person, name) or it for name, it in details.items()})
+    filled_in = {name: getattr(person, name) or it for name, it in details.items()}
+    accounts.change_details(session, person, filled_in)
     identity.person_id = person.id
     audit.record(
         session, actor or person, "matched", person=person, after={"issuer": identity.issuer}

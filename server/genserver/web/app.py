@@ -28,6 +28,7 @@ from genserver.operations.schedule import keep_backing_up
 from genserver.pages import launching
 from genserver.pages.routes import router as pages
 from genserver.people.chores import keep_mailing, keep_purging
+from genserver.people.erasing import keep_finishing_erasures
 from genserver.regrading.running import keep_regrading
 from genserver.web import metrics_route, open_routes
 from genserver.web.body_limit import BodyLimit
@@ -45,6 +46,7 @@ async def _course_chores(server: Server) -> None:
         keep_backing_up(server),
         keep_lms_informed(server.database, server.catalog),
         keep_purging(server.database),
+        keep_finishing_erasures(server.database),
     )
 
 
