@@ -178,7 +178,7 @@ def test_a_student_goes_from_the_invitation_to_full_marks(served, open_browser):
         "POST", "/invitations", {"ids": [student.login]}
     )
     accept_invitation(page, invitation["link"])
-    expect(page.locator(".commands")).to_contain_text(f"pip install {served.url}/client/gencli-")
+    expect(page.locator("main")).to_contain_text(f"pip install {served.url}/client/gencli-")
     follow(page, "The Hoeffding bound")
     expect(page.locator("article math").first).to_be_visible()
     handout = zipfile.ZipFile(

@@ -1,4 +1,4 @@
-"""Stores what this version leaves with its users, in a folder named after it.
+"""Stores what this version leaves with its users, in a folder named after it and its format.
 
 That is a data folder with a row in every table, its backup, a student's folder, the client, and
 what the commands and routes said of them. Every person, password, token and key in it is a sample.
@@ -18,12 +18,15 @@ from gengrader.course import load_assignment
 from gengrader.instance import restore
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.storage.database import Database
+from genserver.storage.migrate import MIGRATIONS
 from genserver.storage.models import Instance, Person, now
 from genserver.submissions.accepting import accept
 from genserver.web.open_routes import client_wheel
 from support import loopback
 from support.laptop import Laptop
 from support.lms import sample_lms
+from support.mailbox import Mailbox, receiving
+from support.pages import fields_of, parsed, signed_in
 from support.scene import instance_of, mistaken_work
 from support.server import Course, User, eventually
 from support.term_work import TERM_COURSE, mark, quiz, report, x_of
@@ -49,15 +52,22 @@ ROUTES = [
 
 
 def main():
-    sample = Path(__file__).with_name(__version__)
+    sample = Path(__file__).with_name(
+        f"{__version__}-{max(MIGRATIONS.glob('versions/*.py')).name[:4]}"
+    )
     sample.mkdir()  # One that was released is never made again.
     with tempfile.TemporaryDirectory() as scratch, Course(Path(scratch, "data")) as course:
         own = shutil.copytree(TERM_COURSE, course.data / "course")
         shutil.copytree(K_FOLD, own / K_FOLD.name)
         listed = (own / "course.toml").read_text().partition("[outcomes]")[1:]
         (own / "course.toml").write_text(f"assignments = {list(COURSE)}\n\n{''.join(listed)}")
-        course.serve("--course", own)
-        told = run_a_term(course, sample, Laptop(Path(scratch), None))
+        with receiving(Mailbox()) as mail:
+            sender = {
+                "GENSERVER_SMTP_URL": f"smtp://{mail}",
+                "GENSERVER_MAIL_FROM": "sample@example.edu",
+            }
+            course.serve("--course", own, **sender)
+            told = run_a_term(course, sample, Laptop(Path(scratch), None))
         course.stop()
         told["queued"] = leave_one_queued(course, told.pop("quiz_x"))
         # The sample LMS is gone, so a server that opens this must find nothing to ask it.
@@ -108,6 +118,10 @@ def run_a_term(course, sample, laptop):
     item = ta.send("POST", "/assignments/report/rubrics/essay", {"text": "Clear", "points": 15})
     mark(ta, work, items=[item["id"]], adjustment=0.5, comment="A sample comment.")
     course.run("policy", "report", "--release-marks", "--weight", "2")
+    staff.send("POST", "/invitations/mail", {"ids": [able.login]})
+    with signed_in(able) as browser:
+        form = parsed(browser.get("/assignments/report/answer")).find("form", id="answers")
+        browser.post(form["data-draft"], data=fields_of(form) | {"typed:essay": "예시 초안"})
     regrade = staff.send("POST", "/assignments/report/regrades")["id"]
     eventually(lambda: staff.send("GET", f"/regrades/{regrade}")["ready"])
 

@@ -1,7 +1,7 @@
-"""The public surface, as one line for each thing that a program may rely on.
+"""The public surface, as one line for each thing that the user docs show.
 
 A line with `needs` is something that a caller must give. Every other line is something that we
-offer. `python -m release.surface` adds new lines to the stored copy, and never takes one out.
+offer. `python -m release.surface` stores them again, if the changelog explains each break.
 """
 
 import inspect
@@ -32,9 +32,8 @@ ROOT = Path(__file__).parents[2]
 NEEDS = " needs "
 
 _SET_ON_LOADING = {"Assignment": {"id", "folder", "revision"}}
-# Those outside the OpenAPI description that are kept in bookmarks, letters or other systems.
-_ADDRESSES = "/ /sign-in /metrics /lti/jwks /lti/login /lti/launch /lti/choose "
-_ADDRESSES += "/campus/sign-in /campus/callback /welcome/{secret}"
+_FOR_CONTRIBUTORS = ("architecture.md", "contributing.md")
+_KEPT = ("/", "/sign-in", "/welcome/{secret}")  # In bookmarks and letters.
 _BOUNDS = "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern".split()
 
 
@@ -46,19 +45,47 @@ def breaks(stored, present):
     return sorted(gone + [f"new: {line}" for line in new if line.partition(NEEDS)[0] in things])
 
 
+def unexplained(broken, changelog):
+    """The breaks whose name the newest upgrade steps do not have, in backticks."""
+    steps = changelog.split("\n## ")[1].partition("### Upgrade steps")[2]
+    named = " ".join(re.findall(r"`(.+?)`", steps))
+    return [line for line in broken if not is_named(name_in(line.partition(": ")[2]), named)]
+
+
+def name_in(line):
+    """The last name of a line, without its type, default or bounds."""
+    subject = re.split(r": | to\b| within | as argument| VALUE| many times|\(", line)[0]
+    return [word for word in re.findall(r"[\w-]+", subject) if word != "defaults"][-1]
+
+
+def is_named(name, text):
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def user_docs():
+    pages = set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / it for it in _FOR_CONTRIBUTORS}
+    return "\n".join(page.read_text() for page in [ROOT / "README.md", *sorted(pages)])
+
+
 def stored_surface():
     return set(STORED.read_text().splitlines())
 
 
 def present_surface(course):
+    docs = user_docs()
+    in_python = [line for package in (gengrader, gencli) for line in of_package(package)]
     return {
-        *(line for package in (gengrader, gencli) for line in of_package(package)),
+        *(
+            line
+            for line in in_python
+            if NEEDS in line or is_named(name_in(line), docs) or line.count(" ") == 1
+        ),
         *of_command(genserver, "genserver"),
         *of_command(gencli_command, "gencli"),
         *of_settings(),
         *of_api(loopback.get(f"{course.url}/openapi.json").json()),
-        *of_addresses(),
-        *of_handouts(course.enrol()),
+        *of_addresses(docs),
+        *of_handouts(course.enrol(), docs),
     }
 
 
@@ -125,10 +152,10 @@ def of_settings():
         yield from (f"setting {variable}" for variable in named)
 
 
-def of_addresses():
+def of_addresses(docs):
     modules = (campus, grades, launching, signing_in, metrics_route)
     served = {getattr(each, "path", "") for module in modules for each in module.router.routes}
-    yield from (f"address {path}" for path in _ADDRESSES.split() if path in served)
+    yield from (f"address {path}" for path in served if path in _KEPT or (path and path in docs))
 
 
 def of_api(description):
@@ -191,23 +218,24 @@ def _given(thing, name, schema, schemas):
             yield from _given(thing, *part, schemas)
 
 
-def of_handouts(student):
+def of_handouts(student, docs):
     for id, assignment in COURSE.items():
         files, thing = student.handout(id), f"handout {id}"
         yield from (f"{thing} holds {name}" for name in files)
-        for name in ("instance.json", ".gencli.json"):
-            yield from (f"{thing} holds {name}:{field}" for field in json.loads(files[name]))
-        yield from (f"{thing} holds data.npz:{it}" for it in np.load(io.BytesIO(files["data.npz"])))
+        shown = docs + files["README.md"].decode()
+        keys = {name: json.loads(files[name]) for name in ("instance.json", ".gencli.json")}
+        keys["data.npz"] = np.load(io.BytesIO(files["data.npz"]))
+        for name, fields in keys.items():
+            yield from (f"{thing} holds {name}:{it}" for it in fields if f"`{it}`" in shown)
         yield from (f"{thing} asks {question.id}" for question in assignment.questions)
         yield from (f"{thing} calls {function.signature}" for function in assignment.functions)
-        yield from (f"{thing} names {mistake.id}" for mistake in assignment.mistakes)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Course(Path(scratch, "data")) as fresh:
         fresh.serve()
         present = present_surface(fresh)
-    if broken := breaks(stored_surface(), present):
-        sys.exit("\n".join(broken))
-    kept = {line for line in stored_surface() if NEEDS not in line}
-    STORED.write_text("".join(f"{line}\n" for line in sorted(kept | present)))
+    changelog = (ROOT / "CHANGELOG.md").read_text()
+    if broken := unexplained(breaks(stored_surface(), present), changelog):
+        sys.exit("\n".join([*broken, "Undo these, or give each its upgrade step in CHANGELOG.md."]))
+    STORED.write_text("".join(f"{line}\n" for line in sorted(present)))

@@ -12,6 +12,7 @@ from release.surface import (
     of_signature,
     present_surface,
     stored_surface,
+    unexplained,
 )
 
 
@@ -21,11 +22,30 @@ def present(served):
 
 
 def test_nothing_public_is_removed_or_changed(present):
-    assert breaks(stored_surface(), present) == []
+    assert breaks(stored_surface(), present) == [], "if users gain, see docs/contributing.md"
 
 
 def test_nothing_becomes_public_by_accident(present):
     assert sorted(present - stored_surface()) == [], "if it is meant, run `make surface`"
+
+
+@pytest.mark.parametrize(
+    ("broken", "name"),
+    [
+        ("gone: command genserver grades takes --by VALUE", "--by"),
+        ("gone: setting GENSERVER_BACKUPS_KEPT defaults to 7", "GENSERVER_BACKUPS_KEPT"),
+        ("gone: route GET /api/v1/grades gives $[].total: integer or number", "total"),
+        ("new: python gengrader.Number needs unit", "unit"),
+    ],
+)
+def test_a_break_needs_an_upgrade_step_of_this_release(broken, name):
+    step = f"### Upgrade steps\n- Change `{name}`."
+    assert unexplained([broken], f"# Changelog\n## Next\n{step}") == []
+    for changelog in (
+        f"#\n## Next\n## 0.1.0\n{step}",
+        f"#\n## Next\n{step.replace(name, name + 's')}",
+    ):
+        assert unexplained([broken], changelog) == [broken]
 
 
 @pytest.mark.parametrize(
