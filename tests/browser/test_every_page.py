@@ -166,3 +166,11 @@ def test_the_header_and_the_names_stay_in_view(scene, open_browser):
     assert min(sheet.evaluate("s => (s.scrollTo(9999, 9999), [s.scrollLeft, s.scrollTop])")) > 0
     expect(page.get_by_role("columnheader", name="Total")).to_be_in_viewport()
     expect(page.get_by_role("rowheader", name=sample.NAMES[-1])).to_be_in_viewport()
+
+
+def test_the_total_is_in_view_and_a_phone_shows_sentences_at_full_width(scene, open_browser):
+    page = sign_in(open_browser(viewport={"width": 1000, "height": 800}), scene.instructor)
+    assert page.locator(".sheet").evaluate("s => s.scrollWidth > s.clientWidth")
+    expect(page.get_by_role("columnheader", name="Total")).to_be_in_viewport(ratio=0.99)
+    page = sign_in(open_browser(viewport=PHONE), scene.learner, f"/assignments/{HOEFFDING}")
+    assert page.locator("article td", has_text="Never above").bounding_box()["width"] > 280

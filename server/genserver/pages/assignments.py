@@ -7,7 +7,7 @@ from markupsafe import Markup
 from genserver.course.instances import as_stored, new_practice_instance, practice_instances
 from genserver.gradebook.status import status_of
 from genserver.grading.page_jobs import WriteStatement
-from genserver.pages.formats import url
+from genserver.pages.formats import url, with_stacking_tables
 from genserver.pages.opening import opened
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import SignedIn, Viewer
@@ -36,7 +36,7 @@ async def statement(id: str, visit: Viewer, practice: str = "") -> Response:
             html = html.replace(f'src="{url(name)[1:]}"', f'src="{source}"')
     install = {"address": visit.address, "client_url": client_url(visit.address)}
     # Rendered from the author's Markdown, in which markup stays text.
-    return mine.page("statement.html", statement=Markup(html), **install)
+    return mine.page("statement.html", statement=Markup(with_stacking_tables(html)), **install)
 
 
 @router.get("/assignments/{id}/history")

@@ -1,7 +1,9 @@
 """How the templates write addresses, times and messages."""
 
+import itertools
 import re
 from datetime import datetime
+from html import unescape
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -11,6 +13,7 @@ from gengrader.text import Text
 from genserver.policy.times import end_of
 from genserver.storage.models import now
 
+_SENTENCE = 50  # Characters.
 _WEEKDAYS = {"en": "Mon Tue Wed Thu Fri Sat Sun".split(), "ko": list("월화수목금토일")}
 _UNITS = [
     (2 * 86400, 86400, Text("in {count} days", "{count}일 남음")),
@@ -54,3 +57,20 @@ def from_now(moment: datetime, language: str) -> str:
         if seconds >= least:
             return words.format(count=int(seconds // unit)).pick(language)
     return ""
+
+
+def with_stacking_tables(statement: str) -> str:
+    """Marks each table that holds sentences, whose rows a phone shows as labelled blocks."""
+
+    def words(html: str) -> str:
+        return re.sub(r"<[^>]*>", "", html)
+
+    def marked(table: re.Match[str]) -> str:
+        if all(len(words(cell)) < _SENTENCE for cell in re.findall(r"<td.*?</td>", table[0])):
+            return table[0]
+        labels = itertools.cycle(map(words, re.findall(r"<th[ >].*?</th>", table[0])))
+        cells = (f'<td data-label="{escape(unescape(label))}"' for label in labels)
+        rows = re.sub("<td", lambda _: next(cells, "<td"), table[1])
+        return f'<table class="stacking">{rows}</table>'
+
+    return re.sub(r"<table>(.*?)</table>", marked, statement, flags=re.DOTALL)
