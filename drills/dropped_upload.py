@@ -67,4 +67,5 @@ def _spooled_files(stage: Stage) -> list[str]:
     for descriptor in Path(f"/proc/{stage.web_process.pid}/fd").iterdir():
         with contextlib.suppress(FileNotFoundError):
             targets.append(str(descriptor.readlink()))
-    return [target for target in targets if target.startswith(str(stage.data / "tmp"))]
+    inside = [target for target in targets if target.startswith(str(stage.data / "tmp"))]
+    return [target for target in inside if target.endswith("(deleted)")]
