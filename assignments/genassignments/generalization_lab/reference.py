@@ -29,7 +29,7 @@ STRETCHES = [np.linspace(start, start + 0.2, 50).round(4) for start in np.linspa
 def draw(rng: np.random.Generator) -> dict[str, Any] | None:
     # Over the whole range, variance always falls by more. Where a line misses the target widely,
     # a small change in bias² can outweigh it, so most instances look at such a stretch.
-    shrinks = rng.choice(["bias", "variance", "any"], p=[0.45, 0.2, 0.35])
+    shrinks = rng.choice(["bias", "variance", "any"], p=[0.55, 0.15, 0.3])
     while True:
         setting, target = draw_target(rng)
         xs, ys = sample(rng, target, setting["noise_std"], SETS, 200)
