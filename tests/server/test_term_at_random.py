@@ -50,6 +50,7 @@ START = datetime(2027, 3, 1, tzinfo=UTC)
 SECTIONS = ("02", "03")
 
 assignments = st.sampled_from(["quiz", "report"])
+mostly = st.sampled_from([True, True, False])
 someone = st.integers(0, 2)
 deadlines = st.integers(0, 3).map(lambda days: days * DAY)
 # Around each deadline, the end of its minute, and the end of five minutes' grace.
@@ -129,8 +130,8 @@ class Term(RuleBasedStateMachine):
             return 70 * answers[0]
         return 60 * answers[0] + 40 * (answers[1] == self.factor)
 
-    @initialize()
-    def start_with_deadlines_and_a_rubric(self):
+    @initialize(times=st.lists(moments, min_size=6, max_size=6))
+    def start_in_the_middle_of_term(self, times):
         for section in (*SECTIONS, SECTIONS[0]):
             self.enrol(section)
         for id in self.book.policies:
@@ -141,6 +142,12 @@ class Term(RuleBasedStateMachine):
             new = rubrics.NewItem(text="Sample", points=points)
             added = rubrics.add_item(self.database, self.catalog, None, "report", "essay", new)
             self.book.rubric[added.id] = points
+        for id in self.book.policies:
+            self.extend(0, is_for_section=True, id=id, until=3 * DAY, attempts=1)
+        for (number, id), at in zip(
+            itertools.product(range(3), self.book.policies), times, strict=True
+        ):
+            self.submit(number, id, at + DAY, (True, 3), "One essay.", is_graded=True)
 
     @rule(
         number=someone,
@@ -148,7 +155,7 @@ class Term(RuleBasedStateMachine):
         at=moments,
         answers=st.tuples(st.booleans(), st.sampled_from([3, 4])),
         essay=st.sampled_from(["One essay.", "Another essay."]),
-        is_graded=st.sampled_from([True, True, False]),
+        is_graded=mostly,
     )
     def submit(self, number, id, at, answers, essay, is_graded):
         student = self.student(number)
@@ -210,7 +217,7 @@ class Term(RuleBasedStateMachine):
         is_for_section=st.booleans(),
         id=assignments,
         until=st.none() | st.integers(1, 5).map(lambda days: days * DAY),
-        attempts=st.integers(0, 2),
+        attempts=st.sampled_from([2, 0, 1]),
     )
     def extend(self, number, is_for_section, id, until, attempts):
         student, policy = self.student(number), self.book.policies[id]
@@ -284,7 +291,7 @@ class Term(RuleBasedStateMachine):
     @precondition(essays)
     @rule(
         which=st.integers(0, 9),
-        ticks=st.lists(st.booleans(), min_size=3, max_size=3),
+        ticks=st.sampled_from([(0, 0, 1), (1, 0, 0), (0, 1, 1), (1, 1, 0), (0, 0, 0)]),
         adjustment=st.sampled_from([0, 0, 2, -1]),
     )
     def mark(self, which, ticks, adjustment):
@@ -310,17 +317,17 @@ class Term(RuleBasedStateMachine):
             rubrics.change_item(self.database, None, id, rubrics.ItemChange(points=points))
             self.book.rubric[id] = points
 
-    @rule(restarts=st.booleans(), previews=st.booleans(), applies=st.booleans())
-    def regrade(self, restarts, previews, applies):
+    @rule(previews=mostly, restarts=st.booleans(), applies=mostly)
+    def regrade(self, previews, restarts, applies):
         """The quiz has two versions, whose keys differ."""
-        if restarts:
-            self.factor = 7 - self.factor
         if previews:
             id = regrades.start(self.database, self.catalog, "quiz")
             pool = self.world.pools[self.factor]
             self.wait(run_regrade(self.database, pool, self.catalog, id, asyncio.Semaphore(2)))
             work = [it for s in self.book.students for it in s.work["quiz"] if it.score is not None]
             self.preview = id, self.factor, work
+        if restarts:
+            self.factor = 7 - self.factor
         if applies and self.preview:
             id, factor, work = self.preview
             with refused_as(None if factor == self.factor else "conflict"):

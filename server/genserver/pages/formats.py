@@ -71,6 +71,6 @@ def with_stacking_tables(statement: str) -> str:
         labels = itertools.cycle(map(words, re.findall(r"<th[ >].*?</th>", table[0])))
         cells = (f'<td data-label="{escape(unescape(label))}"' for label in labels)
         rows = re.sub("<td", lambda _: next(cells, "<td"), table[1])
-        return f'<table class="stacking">{rows}</table>'
+        return f'<table class="stacking"{rows}</table>'
 
-    return re.sub(r"<table>(.*?)</table>", marked, statement, flags=re.DOTALL)
+    return re.sub(r"<table(.*?)</table>", marked, statement, flags=re.DOTALL)
