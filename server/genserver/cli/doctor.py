@@ -81,14 +81,14 @@ def doctor() -> None:
 
 
 def _check_course(settings: "Settings") -> list["Finding"]:
-    from genserver.course.catalog import course_folders, faults_in, load_catalog
+    from genserver.course.catalog import checked_catalog, course_folders, faults_in
     from genserver.operations.checkup import Finding
     from genserver.storage.archive import course_files, is_readable
 
     try:
         folders = course_folders(own := own_course(open_database()))
         refuse_exposed([settings.data, *folders])
-        catalog = load_catalog(folders)
+        catalog = checked_catalog(folders)
     except Refusal as refusal:
         return [Finding("fail", refusal.message)]
     files = course_files(own, settings.data.resolve()) if own else []

@@ -12,9 +12,10 @@ from genserver.cli.options import (
     dry_run_option,
     json_option,
     load_settings,
-    open_course,
+    open_database,
+    own_course,
 )
-from genserver.cli.sandboxing import NO_SANDBOX, refuse_exposed, safe_mode, unsafe_option
+from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error, show_json, show_note, show_table
 from genserver.errors import Refusal, invalid
 
@@ -52,16 +53,15 @@ def regrade(
 ) -> None:
     import asyncio
 
-    from genserver.course.catalog import require_working
+    from genserver.course.catalog import checked_catalog, course_folders, require_working
     from genserver.grading.pool import Pool, default_size
     from genserver.regrading import regrades
 
-    settings, (database, catalog) = load_settings(), open_course()
+    settings, database = load_settings(), open_database()
+    catalog = checked_catalog(course_folders(own_course(database)))
     folder = require_working(catalog, assignment).folder
     refuse_exposed([settings.data, folder])
-    mode = "unsafe" if unsafe_no_sandbox else safe_mode(settings)
-    if mode is None:
-        raise invalid(NO_SANDBOX)
+    mode = "unsafe" if unsafe_no_sandbox else require_safe_mode(settings)
     id = regrades.start(database, catalog, assignment, by_command=True)
     try:
         asyncio.run(

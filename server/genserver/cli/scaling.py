@@ -70,15 +70,21 @@ async def _work(pool: "Pool", queue: "Queue", mode: str) -> None:
     """Whatever is being graded at a stop stays queued, and another worker takes it."""
     import asyncio
 
+    from genserver.operations.stopping import stop
+
     await pool.start()
+    spared, is_over = asyncio.all_tasks(), asyncio.Event()
     running = asyncio.create_task(queue.run())
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(stop, running.cancel)
+    running.add_done_callback(lambda _: is_over.set())
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, is_over.set)
     ready = say("Grading with {} processes (sandbox: {})", "프로세스 {}개로 채점 중(샌드박스: {})")
     click.echo(ready.format(pool.size, mode))
     try:
+        await is_over.wait()
+        await stop([running], spared)
         with contextlib.suppress(asyncio.CancelledError):
-            await running
+            running.result()
     finally:
         pool.stop()
 

@@ -6,10 +6,10 @@ from typing import Literal, NoReturn
 
 from anyio.to_thread import run_sync
 
-from genserver.storage.database import Database
 from genserver.storage.disk import is_full
 from genserver.storage.models import now
 from genserver.storage.remembered import remember
+from genserver.submissions.not_accepted import log_failed_uploads
 from genserver.web.context import Server
 
 _WATCH_SECONDS = 3
@@ -26,7 +26,7 @@ def health_of(server: Server) -> Literal["ok", "cannot_store", "cannot_grade"]:
 async def keep_watch(server: Server) -> NoReturn:
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
-        fault = await run_sync(_storage_fault, server.database)
+        fault = await run_sync(_storage_fault, server)
         if fault and not server.condition.storage_fault:
             log.error("nothing can be stored", extra={"error": fault})
         elif server.condition.storage_fault and not fault:
@@ -34,12 +34,14 @@ async def keep_watch(server: Server) -> NoReturn:
         server.condition.storage_fault = fault
 
 
-def _storage_fault(database: Database) -> str | None:
+def _storage_fault(server: Server) -> str | None:
+    database = server.database
     try:
         # A write this small can still fit in the journal when no submission would.
         if is_full(database.folder):
             return "the disk is full"
         remember(database, "heartbeat", now().isoformat())
+        log_failed_uploads(database, server.condition.failed_uploads)
     except Exception as error:
         return str(getattr(error, "orig", error))
     return None

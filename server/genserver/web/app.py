@@ -25,6 +25,7 @@ from genserver.api.replies import ErrorReply
 from genserver.lti.watching import keep_lms_informed
 from genserver.operations.health import keep_watch
 from genserver.operations.schedule import keep_backing_up
+from genserver.operations.stopping import stop
 from genserver.pages import launching
 from genserver.pages.routes import router as pages
 from genserver.people.chores import keep_mailing, keep_purging
@@ -62,14 +63,13 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
             ),
             server.queue.once_for_all("chores", lambda: _course_chores(server)),
         )
+        spared = asyncio.all_tasks()
         tasks = [asyncio.create_task(each) for each in chores]
         gc.freeze()  # What start-up made stays for good, so collections need not walk it.
         on_ready()
         yield
         # Whatever is being graded stays queued, and is graded after the restart.
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop(tasks, spared)
         server.pool.stop()
 
     # FastAPI's own documentation pages load scripts from another host.
