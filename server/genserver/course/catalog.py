@@ -2,7 +2,7 @@
 
 import importlib.util
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gengrader.assignment import Assignment, AssignmentError
@@ -144,7 +144,7 @@ def checked_catalog(folders: list[Path]) -> Catalog:
         if not listing.fault and listing.folder.parent not in built_in
     }
     faults = {own[folder]: fault for folder, fault in unsteady_among(list(own)).items()}
-    return catalog | {id: Listing(id, Text(id), fault=fault) for id, fault in faults.items()}
+    return catalog | {id: replace(catalog[id], fault=fault) for id, fault in faults.items()}
 
 
 def _listing(assignment: Assignment, course: Course) -> Listing:

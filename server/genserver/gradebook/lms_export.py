@@ -32,6 +32,10 @@ _UNRELEASED = Text(
     "파일에는 학생에게 보이는 성적을 넣으므로, 아직 공개하지 않은 채점 결과는 빠져 있습니다: {ids}. "
     "공개한 뒤 다시 내보내세요.",
 )
+_BROKEN = Text(
+    "These assignments are broken, and were left out: {ids}. Mend them, then export again.",
+    "오류가 있는 과제는 넣지 않았습니다: {ids}. 고친 뒤 다시 내보내세요.",
+)
 _MAY_RISE = Text(
     "Grades that await marking, and may still rise: {count}. Export again when they are marked.",
     "채점 대기 중이어서 오를 수 있는 성적이 {count}건 있습니다. 채점을 마친 뒤 다시 내보내세요.",
@@ -47,7 +51,8 @@ def into_lms_export(
     with database.reading() as session:
         students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
         policies = policies_of(session, catalog)
-        visible = [id for id, it in policies.items() if not (it.hidden or catalog[id].fault)]
+        shown_here = [id for id, it in policies.items() if not it.hidden]
+        visible = [id for id in shown_here if catalog[id].questions]
         grades = [row for row in rows(session, _GRADES) if row.assignment in visible]
     cells: dict[str, dict[str, float | Literal["excused"] | None]] = defaultdict(dict)
     for login, id, state, _, shown in grades:
@@ -63,6 +68,8 @@ def into_lms_export(
     ]
     filled = lms.fill_grades(export, students, columns, targets)
     absent, notes = set(filled.absent), list(filled.notes)
+    if broken := [id for id in shown_here if id not in visible]:
+        notes.append(_BROKEN.format(ids=listed(broken, 30)))
     entered = [row for row in grades if row.login not in absent]
     if unreleased := sorted({row.assignment for row in entered if row.score != row.shown_score}):
         notes.append(_UNRELEASED.format(ids=listed(unreleased, 30)))

@@ -13,6 +13,7 @@ from genserver.pages.forms import Form, Posted
 from genserver.pages.rendering import go_to, page
 from genserver.pages.visits import Instructor, Staff, Visit
 from genserver.people import accounts, editing, erasing, exporting, links, renaming, roster, tokens
+from genserver.people.roster_plan import PASSWORD_STAYS
 from genserver.people.sections import GradeEffect
 from genserver.searching import matches
 from genserver.storage.models import Person, now
@@ -73,6 +74,8 @@ def add(visit: Instructor, form: Posted) -> Response:
 def save_details(visit: Instructor, form: Posted) -> Response:
     them, effects = editing.edit(visit.database, visit.person, _who(form), form.edits())
     notices = [_SAVED, None if them.is_active else _STILL_DROPPED, *map(_in_words, effects)]
+    if "email" in form.edits() and form["was:email"] and them.password_hash:
+        notices.append(PASSWORD_STAYS.format(ids=them.login))
     return _back_to(visit, them, join(notices, " "))
 
 

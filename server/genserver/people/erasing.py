@@ -20,7 +20,15 @@ from genserver.people.mentions import ERASED
 from genserver.people.personal_data import rows_about
 from genserver.people.redacting import Redaction
 from genserver.storage.database import Database
-from genserver.storage.models import AuditEntry, Blob, Mark, Remembered, SubmittedFile, now
+from genserver.storage.models import (
+    AuditEntry,
+    Blob,
+    Identity,
+    Mark,
+    Remembered,
+    SubmittedFile,
+    now,
+)
 
 _OWED = "unfinished_erasure"
 _BYTES_IN_ONE_WRITE, _FILES_IN_ONE_WRITE = 5_000_000, 500
@@ -104,6 +112,12 @@ def _take_out(database: Database, actor: audit.Actor, who: accounts.Who) -> None
         audit.record(session, actor, "erased", before={"role": person.role})
         session.exec(update(AuditEntry).filter_by(actor=person.login).values(actor=ERASED))
         session.exec(update(Mark).filter_by(marker=person.login).values(marker=ERASED))
+        # An LMS account that waits to be matched with them holds their details too.
+        is_alike = col(Identity.number) == person.login
+        addresses = {person.email.lower(), person.login.lower()} - {""}
+        is_alike |= func.lower(Identity.email).in_(addresses)
+        waiting = update(Identity).where(col(Identity.person_id).is_(None), is_alike)
+        session.exec(waiting.values(person_id=person.id))
         for table, is_theirs in rows_about(person).items():
             session.exec(delete(table).where(is_theirs))
         session.merge(Remembered(key=_OWED, value=now().isoformat()))

@@ -138,7 +138,8 @@ def accept(database: Database, secret: str, password: str | None, login: str, na
         person = _invited(session, secret)
         tokens.revoke_all(session, person, "link")
         person = person or accounts.add_staff(session, None, login, name, "instructor")
-        if person.password_hash:  # A reset also shuts out whoever knew the old password.
+        # A reset also shuts out whoever had the account. Without passwords, every link is one.
+        if person.password_hash or password is None:
             tokens.revoke_all(session, person, "api")
         person.password_hash = password_hash
         passwords.forget_tries(session, person.login)  # Guessing is how they came to need a link.

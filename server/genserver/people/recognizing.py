@@ -48,7 +48,7 @@ def recognize(roster: Roster, people: Mapping[str, Person]) -> Recognized:
     by_number = _grouped((bare_number(each.login), each) for each in absent)
     for row, person in _pairs(strangers, lambda row: by_number.get(bare_number(row["id"]))):
         has_lost_zeros = len(row["id"]) < len(person.login)
-        if not _contradicts(row, person):
+        if not contradicts(row, person):
             (without_zeros if has_lost_zeros else to_rename)[row["id"]] = person
         elif has_lost_zeros:
             told = {"id": row["id"], "login": person.login, "name": quoted(person.name)}
@@ -115,7 +115,7 @@ def _grouped(pairs: Iterable[tuple[object, Person]]) -> dict[object, list[Person
     return groups
 
 
-def _contradicts(row: Row, person: Person) -> bool:
+def contradicts(row: Row, person: Person) -> bool:
     address, name = _details(row)
     is_confirmed = address and address == person.email.lower()
     return bool(name and _letters(person.name) not in ("", name) and not is_confirmed)

@@ -11,10 +11,11 @@ from genserver import audit
 from genserver.errors import Refusal, invalid
 from genserver.gradebook.points import as_points_or_none
 from genserver.people import accounts, merging, passwords
+from genserver.people.recognizing import contradicts
 from genserver.people.sections import GradeEffect
 from genserver.sheets.fields import student_id
 from genserver.storage.database import Database
-from genserver.storage.models import AuditEntry, Mark, Person, SignInTry, Standing
+from genserver.storage.models import AuditEntry, Identity, Mark, Person, SignInTry, Standing
 
 _SAME = Text("Their id is `{login}` already.", "이미 이 ID입니다: `{login}`")
 _HAS_WORK = Text(
@@ -24,6 +25,12 @@ _HAS_WORK = Text(
     "`{login}`({name}) 기록에도 과제 내역이 있어({work}) 아무것도 바꾸지 않았습니다. 같은 사람이라면 "
     "--merge(API에서는 `merge`)로 합치세요. 양쪽 내역이 모두 보존됩니다. 다른 사람이라면 다른 ID를 "
     "쓰거나 그 사람의 ID를 먼저 바꾸세요.",
+)
+_SOMEONE_ELSE = Text(
+    "Nothing was changed: `{login}` is the id of {name}, who does not seem to be {own}. Check the "
+    "id. If they are one person, merge them with --merge (`merge` in the API).",
+    "`{login}`은(는) {name} 님의 ID이며 {own} 님과 다른 사람으로 보여 아무것도 바꾸지 않았습니다. ID를 "
+    "확인하세요. 같은 사람이라면 --merge(API에서는 `merge`)로 합치세요.",
 )
 _SET_ASIDE = Text(
     "Both records have worked on {assignments}, with different numbers. The answer form shows only "
@@ -71,6 +78,9 @@ def rename(
             if record.has_work and not (merge or dry_run):
                 told = {"login": login, "name": quoted(other.name or "-"), "work": record.work()}
                 raise Refusal(409, "has_work", _HAS_WORK.format(**told))
+            if _is_someone_else(session, person, other) and not (merge or dry_run):
+                told = {"login": login, "name": quoted(other.name), "own": quoted(person.name)}
+                raise Refusal(409, "conflict", _SOMEONE_ELSE.format(**told))
             merging.absorb(session, actor, person, other)
             outcome.grades = _effects(before, _grades(session, person))
             outcome.drafts_set_aside = merging.drafts_set_aside(session, person)
@@ -98,6 +108,14 @@ def change_ids(session: Session, actor: audit.Actor, renames: Sequence[tuple[Per
     # They may have been trying the right id all along.
     for tried in {*new, *new.values()} & set(session.exec(select(SignInTry.login))):
         passwords.forget_tries(session, tried)
+
+
+def _is_someone_else(session: Session, person: Person, other: Person) -> bool:
+    """Another name, with another address or a sign-in that would then open this person's work."""
+    if not contradicts({"name": other.name, "email": other.email}, person):
+        return False
+    has_account = session.exec(select(Identity.id).filter_by(person_id=other.id)).first()
+    return bool((other.email and person.email) or other.password_hash or has_account)
 
 
 def _grades(session: Session, person: Person) -> dict[str, int | None]:

@@ -70,7 +70,7 @@ def drop_person(session: Session, actor: audit.Actor, person: Person) -> None:
         accounts.keep_an_instructor(session, person)
     if person.is_active:
         person.is_active = False
-        tokens.revoke_all(session, person, *tokens.LIFETIMES)
+        tokens.shut_out(session, person)
         audit.record(session, actor, "dropped", person=person)
 
 

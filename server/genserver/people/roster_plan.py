@@ -32,6 +32,12 @@ _WOULD_DROP_ALL = Text(
     "이 파일에는 기존 학생이 한 명도 없어 모두 제외하게 됩니다. 맞는 파일인지, ID 열이 전과 같은지 "
     "확인하세요.",
 )
+PASSWORD_STAYS = Text(
+    "A password was set before the address changed, and still works: {ids}. If the old address was "
+    "someone else's, give the student a new link. Using it shuts that person out.",
+    "주소를 바꾸기 전에 정한 비밀번호는 계속 쓸 수 있습니다: {ids}. 예전 주소가 다른 사람의 것이었다면 "
+    "학생에게 새 링크를 주세요. 그 링크를 쓰면 그 사람은 접근할 수 없게 됩니다.",
+)
 _RESPELT = Text(
     "These sections are read as the course spells them: {sections}.",
     "다음 분반은 강의에서 쓰는 표기로 읽었습니다: {sections}.",
@@ -104,6 +110,13 @@ def plan_of(
     kind: Kind = "dropped" if drop_absent else "absent"
     students += [RosterChange(id=each.login, name=each.name, kind=kind) for each in absent]
     notes = [*found.notes, *([] if drop_absent else _still_here(roster, absent))]
+    readdressed = [
+        people[it.stored_id]
+        for it in students
+        if it.kind != "added" and it.changes.get("email", [""])[0]
+    ]
+    if ids := [each.login for each in readdressed if each.password_hash]:
+        notes.append(PASSWORD_STAYS.format(ids=listed(ids)))
     if respelt := [f"{old} → {new}" for old, new in sorted(spelt.items()) if old != new]:
         notes.append(_RESPELT.format(sections=listed(respelt)))
     return Plan(students, notes + roster.notes)

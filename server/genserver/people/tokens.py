@@ -13,7 +13,7 @@ from gengrader.text import Text
 from genserver import audit
 from genserver.errors import Refusal, not_found
 from genserver.storage.database import Database
-from genserver.storage.models import Letter, Person, Token, now
+from genserver.storage.models import AuditEntry, Letter, Person, Token, now
 
 Purpose = Literal["api", "session", "link"]
 
@@ -146,8 +146,19 @@ def _revoke_with_descendants(session: Session, token: Token) -> None:
 
 
 def revoke_everything(session: Session, actor: audit.Actor, person: Person) -> None:
-    revoke_all(session, person, *LIFETIMES)
+    shut_out(session, person)
     audit.record(session, actor, "revoke", person=person)
+
+
+def shut_out(session: Session, person: Person) -> None:
+    """A TA may have kept the links that they made for students, so those end too."""
+    revoke_all(session, person, *LIFETIMES)
+    if person.is_staff:
+        invited = select(AuditEntry.person_id).filter_by(action="link", actor=person.login)
+        holders = select(Token.person_id).filter_by(purpose="link", by_ta=True)
+        theirs = select(Person).where(col(Person.id).in_(invited), col(Person.id).in_(holders))
+        for student in session.exec(theirs).all():
+            revoke_all(session, student, "link")
 
 
 def revoke_all(session: Session, person: Person | None, *purposes: Purpose) -> None:

@@ -35,6 +35,10 @@ _TAKING = re.compile(
 )
 # As in `not dropped` and `drop pending`.
 _NOT_YET = re.compile(r"^not(?!enrolled|registered|current)|pending|request|denied|예정|반려|안함")
+# As in `dropped by request`, where it has happened whatever follows.
+_DONE = re.compile(r"withdrawn|withdrew|dropped|cancell?ed")
+# As in `drop reversed` and `enrolled (add/drop)`.
+_BACK = re.compile(r"revers|reinstat|reenrol|readmit|rescind|adddrop|복학")
 
 
 class Status(NamedTuple):
@@ -61,6 +65,9 @@ def status_columns(listing: Listing, assigned: Mapping[str, int | None]) -> list
 
 def status_in(listing: Listing, record: Record, columns: list[int]) -> Status:
     found = [_status(listing.headings[at], text) for at in columns if (text := record.text(at))]
+    # A letter may mean anything, such as D for domestic, so it does not outvote a word.
+    if any(_TAKING.fullmatch(key_of(record.text(at))) for at in columns):
+        found = [each for each in found if key_of(each.words) not in _CODES]
     return max(found, key=lambda each: (each.has_left, bool(each.words)), default=Status(False))
 
 
@@ -79,7 +86,9 @@ def _status(heading: str, text: str) -> Status:
     if _REMARKS.fullmatch(title):  # Free text may mention anything, so it must say only this.
         has_left = bool(re.fullmatch(rf"({_LEFT})\d*", key))
         return Status(has_left, text if has_left else "")
-    if _NOT_YET.search(key):
+    if _BACK.search(key) and not key.startswith(("withdrawn", "dropped")):
+        return Status(False, "" if _TAKING.fullmatch(key) else text)
+    if _NOT_YET.search(key) and not _DONE.match(key):
         return Status(False, text)
     if re.search(_LEFT, key) or re.fullmatch(_WAITING, key) or key in _CODES:
         return Status(True, text)
