@@ -1,7 +1,8 @@
 """A form changes only what its user changed, and never overwrites what they have not seen.
 
 A page shows each field as text, and sends that text back beside what was typed. The change compares
-it with the field's present text, in its own transaction.
+it with the field's present text, in its own transaction. Such a form has `autocomplete="off"`,
+or the Back button would put old values beside the newer text.
 """
 
 from collections.abc import Mapping
@@ -32,9 +33,9 @@ NO_EDITS: Edits = MappingProxyType(
 )  # A route or a command names what it changes, and saw nothing.
 
 _CHANGED = Text(
-    "Nothing was saved, because someone has changed this since you opened the page. It is now: "
-    "{news}.",
-    "페이지를 연 뒤에 다른 사람이 내용을 바꿔서 저장하지 않았습니다. 현재 값: {news}",
+    "Nothing was saved, because it would replace something that this form did not show you. It is "
+    "now: {news}.",
+    "이 양식에 보이지 않던 내용을 덮어쓰게 되어 저장하지 않았습니다. 현재 값: {news}",
 )
 _EMPTY = Text("empty", "비어 있음")
 

@@ -203,3 +203,39 @@ def test_a_notebook_is_not_replaced_by_a_comment(served, open_browser):
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_contain_text("would replace your notebook")
     assert student.status(HOEFFDING)["attempts_used"] == 1
+
+
+def test_going_back_does_not_put_an_old_text_over_a_newer_draft(term, open_browser):
+    student = term.enrol()
+    page = sign_in(open_browser(), student, REPORT)
+    type_and_save(page, "essay", "A first line")
+    follow(page, "Statement")
+    follow(page, "Answer")
+    type_and_save(page, "essay", "A first line, and much more")
+    page.go_back()
+    page.go_back()
+    type_and_save(page, "next", "1")
+    expect(page.get_by_label("essay")).to_have_value("A first line, and much more")
+    assert drafts_of(term, student)["typed:essay"] == b"A first line, and much more"
+
+
+def test_signing_out_saves_the_last_words_and_leaves_none_behind(term, open_browser):
+    student = term.enrol()
+    page = sign_in(open_browser(), student, REPORT)
+    page.get_by_label("essay").fill("Last words")
+    press(page, "Sign out")
+    expect(page.get_by_label("Password")).to_be_visible()
+    assert drafts_of(term, student) == {"typed:essay": b"Last words"}
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_file_that_was_refused_is_not_called_saved(term, open_browser):
+    student = term.enrol()
+    page = sign_in(open_browser(), student, REPORT)
+    page.get_by_label("plot").set_input_files(
+        {"name": "a.png", "mimeType": "image/png", "buffer": b""}
+    )
+    expect(page.locator("#draft-state")).to_contain_text("is empty")
+    page.get_by_label("essay").fill("More typing")
+    eventually(lambda: (page.wait_for_timeout(50), drafts_of(term, student))[1])
+    expect(page.locator("#draft-state")).to_contain_text("is empty")

@@ -122,3 +122,32 @@ def test_on_a_phone_a_paragraph_opens_at_its_start_and_wraps(term, open_browser)
     page.goto(f"{term.url}/submissions/{sent['id']}")
     page.locator("summary", has_text="essay.md").click()
     assert page.locator("pre:visible").evaluate("it => it.scrollWidth <= it.clientWidth")
+
+
+def test_going_back_does_not_put_old_values_on_a_newer_form(term, open_browser):
+    page = sign_in(open_browser(), term.instructor, "/policy/report")
+    page.get_by_label("Attempts (0").fill("20")
+    page.goto(f"{term.url}/policy")
+    term.instructor.send("PATCH", POLICY, {"attempts": 25})
+    page.go_back()
+    page.get_by_label("Weight").fill("3")
+    press(page, "Save the policy")
+    expect(page.locator("#notice")).to_contain_text("Saved")
+    assert term.instructor.send("GET", POLICY)["attempts"] == 25
+
+
+def test_a_half_typed_rubric_item_follows_the_marker(term, open_browser, items):
+    sent, _ = essay(term), essay(term)
+    page = sign_in(open_browser(), term.ta, f"/mark/{sent['id']}/essay")
+    page.get_by_text("Edit the rubric").click()
+    page.get_by_label("New item").fill("Half typed")
+    page.get_by_label("Adjustment").fill("5")
+    press(page, "Save and show the next")
+    expect(page.locator("#notice")).to_be_visible()
+    following = page.url
+    page.reload()
+    page.get_by_label("Its points").fill("1")
+    press(page, "Add")
+    expect(page.get_by_role("checkbox", name="Half typed +1")).to_be_visible()
+    expect(page.get_by_label("New item")).to_have_value("")
+    assert page.url == following

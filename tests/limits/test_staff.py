@@ -82,7 +82,7 @@ OVERRIDE = f"/assignments/{HOEFFDING}/overrides/{{student}}"
     [
         ("PATCH", "/course", {}, "name", "x" * 200, "200 characters"),
         ("PUT", OVERRIDE, {"score": 1}, "reason", "x" * 4000, "4000 characters"),
-        ("PUT", OVERRIDE, {"reason": "Sample"}, "score", 100_000, "100,000"),
+        ("PUT", OVERRIDE, {"reason": "Sample", "above_maximum": True}, "score", 100_000, "100,000"),
         ("PATCH", POLICY, {}, "attempts", 10_000, "10,000"),
         ("PATCH", POLICY, {}, "weight", 1000, "1,000"),
         ("PATCH", POLICY, {}, "grace_minutes", 1440, "1,440"),

@@ -148,3 +148,17 @@ def test_an_upload_of_someone_who_is_erased_meanwhile_gets_a_plain_refusal(term)
         line.sendall(body)
         status, message = wire.reply_on(line)
     assert status == 401 and "no longer exists" in message
+
+
+@pytest.mark.slow
+def test_an_idle_connection_is_not_closed_on_a_request_that_we_have_yet_to_read(term):
+    student = term.enrol()
+    request = upload(student, quiz(x_of(student, "quiz")))
+    with wire.connect(term) as line:
+        line.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
+        wire.reply_on(line)
+        time.sleep(0.5)
+        with frozen(term):
+            line.sendall(request)
+            time.sleep(6)  # Longer than uvicorn keeps an idle connection.
+        assert wire.reply_on(line)[0] == 201

@@ -212,3 +212,40 @@ def test_each_score_comes_with_the_grade_and_its_reason(term, tmp_path):
     with signed_in(student) as browser:
         assert "Counts" not in browser.get("/assignments/report/history").text
         assert parsed(browser.get(f"/submissions/{late['id']}")).h1.text == "Attempt 2"
+
+
+def test_an_old_answer_form_does_not_bring_back_what_was_replaced(term):
+    student, path = term.enrol(), "/assignments/report/answer"
+    x = x_of(student, "report")
+    student.submit("report", report(x, essay="A rough essay.", right=False))
+    with signed_in(student) as browser:
+        submit = opened(browser, path, "answers")
+        student.submit("report", report(x, essay="The final essay.", right=False))
+        assert "no attempt was used" in submit().text
+        assert submit(**{"typed:essay": "A rough essay, edited."}).status_code == 409
+        assert "The final essay." in submit(**{"typed:next": str(x + 1)}).text
+    assert student.status("report")["attempts_used"] == 3
+
+
+def test_an_old_page_acts_on_the_student_whom_it_showed(term, staff):
+    meant, other = term.enrol(), term.enrol()
+    page = f"/work/report?student={meant.login}"
+    extend, set_grade = opened(staff, page, "extension"), opened(staff, page, "override")
+    term.run("person", "rename", meant.login, f"{meant.login}-b")
+    term.run("person", "rename", other.login, meant.login)
+    extend(extra_attempts="2").raise_for_status()
+    set_grade(score="50", reason="Sample").raise_for_status()
+    statuses = [each.status("report") for each in (meant, other)]
+    assert [(it["score"], it["attempts_left"]) for it in statuses] == [(50, 32), (None, 30)]
+
+
+def test_a_mark_is_saved_only_as_its_marker_saw_it(term, staff):
+    student = term.enrol()
+    sent = student.submit("report", report(x_of(student, "report")))
+    item = term.ta.send("POST", RUBRIC, {"text": "Clear", "points": 5})["id"]
+    save = opened(staff, f"/mark/{sent['id']}/essay", "mark")
+    term.ta.send("PATCH", f"/rubric-items/{item}", {"text": "Copied", "points": -20})
+    clash = save(item=item)
+    assert clash.status_code == 409 and "-20 Copied" in clash.text
+    assert save(adjustment="85").status_code == 400
+    assert row_of(term.ta, student)["states"]["report"] == "awaiting_marking"

@@ -24,5 +24,6 @@ def test_it_serves_without_the_extra_and_says_what_needs_it(tmp_path):
         url = {"GENSERVER_DATABASE_URL": "postgresql://127.0.0.1:1/sample"}
         assert "[postgres]" in course.run("move-to-postgres", status=1, **url).stderr
         assert "needs PostgreSQL" in course.run("worker", status=1).stderr
+        course.stop()
         refused = course.run("serve", "--port", "0", status=1, GENSERVER_WEB_ONLY="true")
         assert "GENSERVER_DATABASE_URL" in refused.stderr

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from genserver.cli.options import change_from, data_option, json_option, open_course, open_database
-from genserver.cli.terminal import say, show_json, show_table
+from genserver.cli.terminal import say, show_json, show_note, show_table
 
 _POINTS = say("points", "점수")
 
@@ -151,3 +151,9 @@ def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
         database, None, submission, question, change_from(marks.NewMark, options)
     )
     click.echo(f"{saved.student}, {question}: {saved.points} / {saved.max_points}")
+    if abs(saved.adjustment) > saved.max_points:
+        slip = say(
+            "--points is more than the question has. If that is a slip, mark again with --replace.",
+            "--points가 문항 배점보다 큽니다. 잘못 입력했다면 --replace로 다시 채점하세요.",
+        )
+        show_note(slip)

@@ -1,7 +1,9 @@
 """Marking one file. A marker names the version that they saw, so no mark is lost unseen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from types import MappingProxyType
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session
@@ -31,6 +33,11 @@ _ALREADY_MARKED = Text(
 _NOT_MARKED = Text(
     "This file has no mark yet, so its `version` is 0. Your mark was not saved.",
     "아직 채점하지 않은 파일이어서 `version`은 0입니다. 채점을 저장하지 않았습니다.",
+)
+_ITEM_CHANGED = Text(
+    "Your mark was not saved, because an item that you ticked is now: {points:+} {text}. Check it, "
+    "then save again.",
+    "선택한 기준이 그사이 바뀌어 저장하지 않았습니다(현재: {points:+} {text}). 확인한 뒤 다시 저장하세요.",
 )
 _ITEM_GONE = Text(
     "Item {id} is not in this question's rubric. Someone may have deleted it.",
@@ -89,8 +96,14 @@ def content_of(database: Database, submission_id: int, question: str) -> bytes:
 
 
 def save_mark(
-    database: Database, actor: audit.Actor, submission_id: int, question: str, new: NewMark
+    database: Database,
+    actor: audit.Actor,
+    submission_id: int,
+    question: str,
+    new: NewMark,
+    seen_items: Mapping[int, str] = MappingProxyType({}),
 ) -> MarkView:
+    """`seen_items` has the version of each rubric item, as the marker's page showed it."""
     with database.writing() as session:
         file = _file(session, submission_id, question)
         submission, before = file.submission, _view(session, file)
@@ -99,7 +112,11 @@ def save_mark(
         if new.version != before.version:
             marker = before.marker or "genserver"
             raise conflict(_ALREADY_MARKED.format(marker=marker, points=before.points))
-        rubric = {it.id: it.points for it in items_of(session, submission.assignment, question)}
+        items = items_of(session, submission.assignment, question)
+        rubric = {it.id: it.points for it in items}
+        for item in (it for it in items if it.id in new.items and it.id in seen_items):
+            if seen_items[item.id] != str(item.version):
+                raise conflict(_ITEM_CHANGED.format(points=as_points(item.points), text=item.text))
         if unknown := set(new.items) - rubric.keys():
             raise conflict(_ITEM_GONE.format(id=min(unknown)))
         mark = mark_on(session, submission, question, file.sha256) or Mark(

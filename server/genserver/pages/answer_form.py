@@ -38,6 +38,12 @@ _BOX_AND_NOTEBOOK = Text(
     "입력란의 코드가 노트북을 대신하게 되어 제출하지 않았습니다. 노트북을 다시 내려면 입력란을 비우고, "
     "입력란의 코드를 내려면 노트북을 빼도록 선택하세요.",
 )
+_CHANGED_TWICE = Text(
+    "Nothing was submitted: you changed `{name}` here, and have since submitted another version of "
+    "it from elsewhere. Look at that one first, then submit again.",
+    "여기서 고친 `{name}` 답을 그사이 다른 곳에서 다른 내용으로 제출해서, 이번에는 제출하지 않았습니다. "
+    "그 내용을 확인한 뒤 다시 제출하세요.",
+)
 _EMPTY_FILE = Text(
     "`{name}` is empty. Save it, then choose it again.",
     "빈 파일입니다: `{name}`. 파일을 저장한 뒤 다시 고르세요.",
@@ -87,6 +93,22 @@ def typed_in(form: Form, names: Iterable[str]) -> dict[str, Typed]:
         for name in names
         if f"typed:{name}" in form
     }
+
+
+def rebased(listing: Listing, form: Form, latest: Filled) -> Form:
+    """For a form that started from an earlier submission: what it left alone follows the latest."""
+    fields = dict(form.fields)
+    for name in text_fields(listing):
+        field, newer = f"typed:{name}", latest.texts[name]
+        typed, was = fingerprint(form[field]), form[f"was:{name}"]
+        known = typed_in(form, [name]).get(field, Typed("", ())).known
+        if typed == was:
+            fields[field] = newer
+        elif fingerprint(newer) not in {typed, was, *known}:
+            raise conflict(_CHANGED_TWICE.format(name=name))
+        fields[f"was:{name}"] = fingerprint(newer)
+    others = [pair for pair in form.fields if pair[0] == "remove"]
+    return Form([*fields.items(), *others], form.uploads)
 
 
 def text_fields(listing: Listing) -> list[str]:

@@ -20,6 +20,7 @@ from genserver.pages.answer_form import (
     chosen_in,
     files_from,
     filled_from,
+    rebased,
     text_fields,
     typed_in,
     with_drafted,
@@ -114,14 +115,19 @@ async def save_draft(id: str, visit: SignedIn, form: Posted) -> Response:
 async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
     database, person, label, earlier = visit.database, visit.person, form["instance"], {}
     listing = await run_sync(require_opened, database, visit.catalog, person, id)
-    if form["earlier"].isdecimal():
-        earlier = await run_sync(views.submitted_files, database, person, int(form["earlier"][:12]))
     instance = await run_sync(labelled_instance, database, person, id, label) if label else None
+    base, current = int(form["earlier"][:12]) if form["earlier"].isdecimal() else None, form
+    if instance:
+        latest, filled, _ = await _last_submitted(visit, listing, instance)
+        if latest and latest != base:
+            base, current = latest, rebased(listing, form, filled)
+    if base:
+        earlier = await run_sync(views.submitted_files, database, person, base)
     saved = []
     if instance and "chosen" in form:
         saved = (await run_sync(drafts.drafts_of, database, instance)).files
     chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
-    files = await run_sync(files_from, listing, form, earlier, chosen)
+    files = await run_sync(files_from, listing, current, earlier, chosen)
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise Refusal(413, "too_large", _TOO_LARGE)
     arrived = arrival_of(visit.request)

@@ -28,6 +28,10 @@ _EMPTY = Text(
     "Tick an item or type the points. To give nothing, type 0.",
     "채점 기준을 고르거나 점수를 입력하세요. 0점을 주려면 0을 입력하세요.",
 )
+_TOO_MANY_POINTS = Text(
+    "This question has only {full} points, so nothing was saved.",
+    "이 문항은 {full}점 만점이어서 저장하지 않았습니다.",
+)
 _ALL_MARKED = Text("All of `{question}` is marked.", "`{question}` 문항을 모두 채점했습니다.")
 _SAVED = Text("Saved: {points} / {full}.", "저장했습니다: {points} / {full}점")
 
@@ -72,9 +76,13 @@ async def save(submission: int, question: str, visit: Staff, form: Posted) -> Re
     if not ("item" in form or "from_full" in form or form["adjustment"].strip()):
         raise invalid(_EMPTY)
     new = form.change(NewMark, items=form.all("item"))
+    full = (await run_sync(marks.mark_of, visit.database, submission, question)).max_points
+    if abs(new.adjustment) > full:
+        raise invalid(_TOO_MANY_POINTS.format(full=full))
+    seen = {id: form[f"rubric:{id}"] for id in new.items if f"rubric:{id}" in form}
     try:
         saved = await run_sync(
-            marks.save_mark, visit.database, visit.person, submission, question, new
+            marks.save_mark, visit.database, visit.person, submission, question, new, seen
         )
     except Refusal as refusal:
         if refusal.code != "conflict":

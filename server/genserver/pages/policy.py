@@ -88,6 +88,8 @@ def release_marks(id: str, visit: Instructor, form: Posted) -> Response:
 def save_extension(id: str, visit: Instructor, form: Posted) -> Response:
     """Taking one back is a form whose time and attempts are empty."""
     edits, typed = form.edits(), form.edited(ExtensionChange)
+    typed["student"] = login = visit.student_in(form)
+    back = url("work", id, student=login) if "record" in form else local_path(form["back"])
     if "extra_attempts" in typed:
         typed["extra_attempts"] = typed["extra_attempts"] or "0"
     if typed.get("until"):
@@ -95,4 +97,4 @@ def save_extension(id: str, visit: Instructor, form: Posted) -> Response:
     extend(
         visit.database, visit.catalog, visit.person, id, change_from(ExtensionChange, typed), edits
     )
-    return go_to(visit.request, local_path(form["back"]), _SAVED)
+    return go_to(visit.request, back, _SAVED)

@@ -12,7 +12,7 @@ from gengrader.text import Text
 from genserver.course.catalog import Catalog
 from genserver.course.details import course_details
 from genserver.errors import Refusal
-from genserver.pages.forms import read_form
+from genserver.pages.forms import Form, read_form
 from genserver.people import accounts, roles, tokens
 from genserver.storage.database import Database
 from genserver.storage.models import Person
@@ -56,6 +56,13 @@ class Visit:
     @property
     def address(self) -> str:
         return address_of(self.request)
+
+    def student_in(self, form: Form) -> str:
+        """The present id of the student whom the page showed, which may have been corrected."""
+        if not (form["record"].isdecimal() and len(form["record"]) < 10):
+            return form["student"]
+        with self.database.reading() as session:
+            return accounts.require(session, int(form["record"])).login
 
     def named(self, login: str) -> Person:
         with self.database.reading() as session:

@@ -79,5 +79,6 @@ def save_override(id: str, visit: Instructor, form: Posted) -> Response:
     score = form["score"] if sets_score else None
     change = form.change(OverrideChange, score=score, excused=form["kind"] == "excuse")
     seen = form.relying_on("override")
-    override(visit.database, visit.catalog, visit.person, id, form["student"], change, seen)
-    return go_to(visit.request, url("work", id, student=form["student"]), _SAVED)
+    login = visit.student_in(form)
+    override(visit.database, visit.catalog, visit.person, id, login, change, seen)
+    return go_to(visit.request, url("work", id, student=login), _SAVED)

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
+from sqlalchemy.exc import OperationalError
 
 from genserver.api import (
     assignments,
@@ -31,6 +32,7 @@ from genserver.pages.routes import router as pages
 from genserver.people.chores import keep_mailing, keep_purging
 from genserver.people.erasing import keep_finishing_erasures
 from genserver.regrading.running import keep_regrading
+from genserver.submissions.not_accepted import log_failed_uploads
 from genserver.web import metrics_route, open_routes
 from genserver.web.body_limit import BodyLimit
 from genserver.web.context import Server
@@ -70,6 +72,8 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         yield
         # Whatever is being graded stays queued, and is graded after the restart.
         await stop(tasks, spared)
+        with contextlib.suppress(OperationalError):
+            log_failed_uploads(server.database, server.condition.failed_uploads)
         server.pool.stop()
 
     # FastAPI's own documentation pages load scripts from another host.

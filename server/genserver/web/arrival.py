@@ -4,8 +4,10 @@ The kernel knows when it last received data on a socket, however much later we c
 """
 
 import asyncio
+import fcntl
 import socket
 import struct
+import termios
 from datetime import UTC, datetime, timedelta
 
 from starlette.requests import Request
@@ -45,6 +47,11 @@ def last_received(transport: asyncio.Transport) -> datetime:
     connection = transport.get_extra_info("socket")
     info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SINCE_LAST_DATA.size)
     return now() - timedelta(milliseconds=_SINCE_LAST_DATA.unpack(info)[0])
+
+
+def has_unread(transport: asyncio.Transport) -> bool:
+    waiting = fcntl.ioctl(transport.get_extra_info("socket"), termios.FIONREAD, bytes(4))
+    return any(waiting)
 
 
 def arrival_of(request: Request) -> datetime:

@@ -11,7 +11,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from gengrader.text import Text
 from genserver.web import limits
-from genserver.web.arrival import ARRIVAL, Arrival, last_received
+from genserver.web.arrival import ARRIVAL, Arrival, has_unread, last_received
 
 _HEAD_TOO_LARGE = Text(
     "The request's address and headers are over the limit of {kb} kB.",
@@ -89,6 +89,11 @@ class LimitedConnection(HttpToolsProtocol, asyncio.BufferedProtocol):
         if not self.pipeline and not self.transport.is_closing():
             self._start_waiting()
         super().on_response_complete()
+
+    def timeout_keep_alive_handler(self) -> None:
+        # A request may have come while we were busy. Sent again, it would have a later time.
+        if self.transport.is_closing() or not has_unread(self.transport):
+            super().timeout_keep_alive_handler()
 
     def _start_waiting(self) -> None:
         self._stop_waiting()

@@ -16,6 +16,8 @@ let states = new Map();
 let newFiles = new Set();
 let removedFiles = new Set();
 let leftOut = new Set();
+/** By file field: why the server would not keep its file. */
+let refusals = new Map();
 
 const field = (name) => form.elements.namedItem(name);
 const short = (name) => name.slice("typed:".length);
@@ -59,7 +61,9 @@ function recoverLocal() {
 
 function tell(state, words) {
   const line = document.getElementById("draft-state");
-  line.textContent = words ?? line.dataset[state] ?? "";
+  const [refusal] = refusals.values();
+  line.textContent = refusal ?? words ?? line.dataset[state] ?? "";
+  line.className = refusal ? "callout bad" : "aside";
 }
 
 function saveSoon() {
@@ -138,7 +142,8 @@ async function saveFiles(isCurrent) {
   if (!isCurrent() || !(newFiles.size || removedFiles.size)) return null;
   const body = new FormData();
   for (const name of ["instance", "earlier"]) body.append(name, field(name).value);
-  const inputs = [...newFiles].map((input) => [input, input.files[0]]);
+  // One at a time, so that a refusal is about one field.
+  const inputs = [...newFiles].slice(0, 1).map((input) => [input, input.files[0]]);
   const removed = [...removedFiles];
   for (const [input] of inputs) for (const file of input.files) body.append(input.name, file);
   for (const id of removed) body.append("unchoose", id);
@@ -150,6 +155,7 @@ async function saveFiles(isCurrent) {
   for (const [input] of inputs.filter(([input, file]) => input.files[0] === file)) {
     newFiles.delete(input);
     if (reply.newer) input.value = "";
+    else refusals.set(input, reply.refusal);
   }
   return reply.newer ? null : reply;
 }
@@ -203,6 +209,7 @@ export function beginSubmission(fields) {
       input.value = "";
     }
     leftOut.clear();
+    refusals.clear();
     keepLocally();
     tell("submitted");
     if (!showParts(reply)) return location.assign(reply.response.url);
@@ -234,6 +241,7 @@ onRefreshed(({ page, askedAt }) => {
 document.addEventListener("input", ({ target }) => {
   if (!form || target.form !== form) return;
   if (target.name === "remove") return leftOut[target.checked ? "add" : "delete"](target.value);
+  refusals.delete(target);
   if (target.type === "file") newFiles.add(target);
   else states.get(target.name).touchedAt = performance.now();
   saveSoon();
@@ -260,6 +268,22 @@ export function saveBeforeLeaving() {
   if (sent.length) post(body, { keepalive: size < MAX_KEEPALIVE_BYTES });
 }
 
+// Signing out saves what is unsaved, then leaves nothing of it in this browser.
+document.addEventListener("submit", async (event) => {
+  const { target } = event;
+  if (!target.hasAttribute("data-forget-drafts")) return;
+  event.preventDefault();
+  if (form && pending().length) {
+    const isClashing = pending().some(([, state]) => state.clash);
+    const { newer } = await post(textsToSave(true).body);
+    const isSaved = newer && !Object.keys(newer).length && !isClashing;
+    if (!isSaved && !confirm(document.getElementById("draft-state").dataset.leaving)) return;
+  }
+  form = null;
+  for (const name of ["localStorage", "sessionStorage"]) withStorage(name, (storage) => storage.clear());
+  target.submit();
+});
+
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) saveBeforeLeaving();
   else if (form) refresh();
@@ -268,13 +292,13 @@ addEventListener("focus", () => form && refresh());
 addEventListener("online", save);
 addEventListener("beforeunload", (event) => {
   // Only the server can keep a file.
-  if (form && (newFiles.size || (pending().length && !keepLocally()))) event.preventDefault();
+  if (form && (newFiles.size || refusals.size || (pending().length && !keepLocally()))) event.preventDefault();
 });
 
 onShown(() => {
   form = document.querySelector("[data-draft]");
   const texts = [...(form?.querySelectorAll("[name^='typed:']") ?? [])];
   states = new Map(texts.map((each) => [each.name, { known: [each.defaultValue.replace(/\r\n?/g, "\n")], touchedAt: 0 }]));
-  [newFiles, removedFiles, leftOut] = [new Set(), new Set(), new Set()];
+  [newFiles, removedFiles, leftOut, refusals] = [new Set(), new Set(), new Set(), new Map()];
   if (form) recoverLocal();
 });

@@ -7,8 +7,3 @@ export function withStorage(name, use) {
     return null;
   }
 }
-
-document.addEventListener("submit", ({ target }) => {
-  if (!target.hasAttribute("data-forget-drafts")) return;
-  for (const name of ["localStorage", "sessionStorage"]) withStorage(name, (storage) => storage.clear());
-});

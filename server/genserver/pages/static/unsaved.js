@@ -5,10 +5,14 @@ import { onShown } from "./showing.js";
 import { withStorage } from "./storage.js";
 
 const KEPT = "form[id][method=post]:not([data-draft], [data-native])";
+// A marker moves from page to page all the time, so these come back and no one is asked.
+const STASHED = "[data-keep], #rubric form";
+// Where to return to, and the rubric that is on show, belong to the page and not to the typing.
+const OF_THIS_PAGE = /^back$|^rubric:/;
 const isTick = (field) => field.type === "checkbox" || field.type === "radio";
 const keyOf = (form) => `${form.getAttribute("id")} ${form.getAttribute("action")?.split("?")[0]}`;
 const fieldsOf = (form) => [...form.querySelectorAll("textarea[name], select[name], input[name]:not([type=password])")];
-const valueFieldsOf = (form) => fieldsOf(form).filter((field) => field.type !== "file");
+const valueFieldsOf = (form) => fieldsOf(form).filter(({ type, name }) => type !== "file" && !OF_THIS_PAGE.test(name));
 const shown = new WeakMap();
 const filledInByUser = new WeakSet();
 
@@ -63,7 +67,7 @@ function stash(form) {
 document.addEventListener("input", ({ target: { form } }) => {
   if (!form?.matches(KEPT)) return;
   filledInByUser.add(form);
-  if (form.hasAttribute("data-keep")) stash(form);
+  if (form.matches(STASHED)) stash(form);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -73,18 +77,19 @@ document.addEventListener("click", ({ target }) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  const forms = [...document.querySelectorAll(`${KEPT}:not([data-keep])`)];
+  const forms = [...document.querySelectorAll(`${KEPT}:not(${STASHED})`)];
   if (forms.some(isUnsaved)) event.preventDefault();
 });
 
 onShown(() => {
   for (const form of document.querySelectorAll(KEPT)) {
     shown.set(form, JSON.stringify(valuesOf(form)));
-    if (!form.hasAttribute("data-keep")) continue;
+    if (!form.matches(STASHED)) continue;
     const values = JSON.parse(withStorage("sessionStorage", (storage) => storage.getItem(keyOf(form))));
     if (values) {
       fill(form, values);
-      form.querySelector("[data-restored]").hidden = false;
+      form.querySelector("[data-restored]")?.removeAttribute("hidden");
+      form.closest("details")?.setAttribute("open", "");
     } else {
       stash(form);
     }
