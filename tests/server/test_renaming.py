@@ -46,7 +46,7 @@ def test_the_log_and_the_marks_follow_a_renamed_marker(term):
 
 def test_an_empty_record_is_absorbed_with_what_it_was_given(term):
     student = term.enrol(name="Sample Mistyped")
-    empty = term.enrol(name="Other Spelling", email="absorbed@example.edu", section="B")
+    empty = term.enrol(name="MISTYPED, Sample", email="absorbed@example.edu", section="B")
     x = x_of(student, "quiz")
     student.submit("quiz", quiz(x))
     _, report_x = x_of(empty, "quiz"), x_of(empty, "report")
@@ -55,7 +55,7 @@ def test_an_empty_record_is_absorbed_with_what_it_was_given(term):
     term.instructor.send("POST", "/assignments/quiz/extensions", extension)
     term.run("roster", "drop", student.login)  # As the right roster did, with --drop-absent.
 
-    assert "Other Spelling" in term.run("person", "rename", student.login, empty.login).stdout
+    assert "MISTYPED, Sample" in term.run("person", "rename", student.login, empty.login).stdout
     them = listed(term, empty.login)
     assert [them[name] for name in ("name", "email", "section", "active")] == [
         *("Sample Mistyped", "absorbed@example.edu", "B", True)
