@@ -46,6 +46,11 @@ class Form:
             raise invalid(_NO_FILE)
         return self.files(name)[0]
 
+    def who(self, id_field: str = "id") -> int | str:
+        """The person whom the page showed, whoever has their id by now."""
+        record = self["record"]
+        return int(record) if record.isdecimal() and len(record) < 10 else self[id_field]
+
     def edits(self) -> dict[str, Edit]:
         """The fields that differ from what `parts.was` says they showed."""
         shown = {name[len(_WAS) :]: was for name, was in self.fields if name.startswith(_WAS)}

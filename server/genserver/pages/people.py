@@ -72,7 +72,7 @@ def add(visit: Instructor, form: Posted) -> Response:
 
 @router.post("/person/details")
 def save_details(visit: Instructor, form: Posted) -> Response:
-    them, effects = editing.edit(visit.database, visit.person, _who(form), form.edits())
+    them, effects = editing.edit(visit.database, visit.person, form.who(), form.edits())
     notices = [_SAVED, None if them.is_active else _STILL_DROPPED, *map(_in_words, effects)]
     if "email" in form.edits() and form["was:email"] and them.password_hash:
         notices.append(PASSWORD_STAYS.format(ids=them.login))
@@ -85,7 +85,7 @@ def rename(visit: Instructor, form: Posted) -> Response:
     outcome = renaming.rename(
         visit.database,
         visit.person,
-        _who(form),
+        form.who(),
         form["new_id"],
         merge=True,
         decided=form["decided"],
@@ -107,21 +107,21 @@ def new_link(visit: Staff, form: Posted) -> Response:
 @router.post("/person/drop")
 def drop(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        roster.drop_person(session, visit.person, them := accounts.require(session, _who(form)))
+        roster.drop_person(session, visit.person, them := accounts.require(session, form.who()))
     return _back_to(visit, them, _DROPPED)
 
 
 @router.post("/person/restore")
 def restore(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        editing.let_back_in(session, visit.person, them := accounts.require(session, _who(form)))
+        editing.let_back_in(session, visit.person, them := accounts.require(session, form.who()))
     return _back_to(visit, them, _RESTORED)
 
 
 @router.post("/person/revoke")
 def revoke(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        them = accounts.require(session, _who(form))
+        them = accounts.require(session, form.who())
         tokens.revoke_everything(session, visit.person, them)
     return _back_to(visit, them, _REVOKED)
 
@@ -129,7 +129,7 @@ def revoke(visit: Instructor, form: Posted) -> Response:
 @router.post("/person/unmatch")
 def unmatch(visit: Instructor, form: Posted) -> Response:
     with visit.database.writing() as session:
-        them = accounts.require(session, _who(form))
+        them = accounts.require(session, form.who())
         require_current(form.relying_on("matches"), editing.matches_of(session, them))
         accounts.unmatch(session, visit.person, them)
     return _back_to(visit, them, _UNMATCHED)
@@ -137,26 +137,20 @@ def unmatch(visit: Instructor, form: Posted) -> Response:
 
 @router.post("/person/export")
 def export(visit: Instructor, form: Posted) -> Response:
-    return download(exporting.export(visit.database, visit.person, _who(form)), "person.zip")
+    return download(exporting.export(visit.database, visit.person, form.who()), "person.zip")
 
 
 @router.post("/person/erase")
 def erase(visit: Instructor, form: Posted) -> Response:
     if tidy(form["confirmation"]) != form["id"]:
         raise invalid(_NOT_CONFIRMED)
-    erasure = erasing.erase(visit.database, visit.person, _who(form))
+    erasure = erasing.erase(visit.database, visit.person, form.who())
     return go_to(visit.request, "/people", erasure.message if erasure.is_finished else None)
-
-
-def _who(form: Form) -> accounts.Who:
-    """The person whom the page showed, whoever has their id by now."""
-    record = form["record"]
-    return int(record) if record.isdecimal() and len(record) < 10 else form["id"]
 
 
 def _shown(visit: Visit, form: Form) -> Person:
     with visit.database.reading() as session:
-        return accounts.require(session, _who(form))
+        return accounts.require(session, form.who())
 
 
 def _back_to(visit: Visit, them: Person, notice: Text) -> Response:

@@ -59,10 +59,10 @@ class Visit:
 
     def student_in(self, form: Form) -> str:
         """The present id of the student whom the page showed, which may have been corrected."""
-        if not (form["record"].isdecimal() and len(form["record"]) < 10):
-            return form["student"]
+        if isinstance(who := form.who("student"), str):
+            return who
         with self.database.reading() as session:
-            return accounts.require(session, int(form["record"])).login
+            return accounts.require(session, who).login
 
     def named(self, login: str) -> Person:
         with self.database.reading() as session:
