@@ -199,6 +199,10 @@ class Pool:
     async def run(self, job: Job[Outcome], student_seconds: float = 0) -> Outcome:
         """`student_seconds` is how long the job may wait for student code, beside our own part."""
         try:
+            # A job changes nothing, and every process may have been killed a moment ago.
+            for _ in self._workers:
+                with contextlib.suppress(LostProcess):
+                    return await self.run_shared(job, student_seconds)
             return await self.run_shared(job, student_seconds)
         except Overrun:
             return await self.run_aside(job, student_seconds)
