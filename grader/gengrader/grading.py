@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
 
 from gengrader.answers.explaining import explanations
 from gengrader.answers.judge import judge_answers
@@ -15,7 +14,6 @@ from gengrader.instance import StoredInstance, restore
 from gengrader.issuing import fixed_answers
 from gengrader.outputs.marked import receive
 from gengrader.result import Check, Result, nothing_to_grade
-from gengrader.sandbox.protocol import Job, Outcome
 from gengrader.sandbox.runner import Sandbox
 from gengrader.submitted import ANSWERS, Files, find
 from gengrader.text import Text, join
@@ -49,11 +47,10 @@ def grade(
     def answers(seen: frozenset[str]) -> list[Check]:
         return judge_answers(key(), sheet(), files, seen, withheld)
 
-    def run(job: Job, meanwhile: Callable[[], object]) -> dict[str, Outcome]:
-        # The answers are judged again only if the code turns out to have a known mistake.
-        return sandbox.run(job, slice_seconds, lambda: (meanwhile(), answers(frozenset())))
-
-    checks = judge_functions(assignment, instance, files, seed, run)
+    # The answers are judged again only if the code turns out to have a known mistake.
+    checks = judge_functions(
+        assignment, instance, files, seed, sandbox, slice_seconds, lambda: answers(frozenset())
+    )
     answered = answers(frozenset(check.mistake for check in checks if check.mistake))
     if any(check.verdict in ("wrong", "partial") for check in answered):
         require_steady(key())

@@ -138,9 +138,15 @@ class Table(Answer):
     rows: Sequence[float]
     columns: Sequence[float]
 
+    endings: ClassVar[tuple[str, ...]] = (".csv",)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"outputs/{self.id}{ending}" for ending in self.endings]
+
     @property
     def file(self) -> str:
-        return f"outputs/{self.id}.csv"
+        return self.names[0]
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ def draw(rng: np.random.Generator) -> dict[str, Any]:
     x_eval = np.linspace(0.05, 0.95, 50).round(4)
 
     def target(x: Array) -> Array:
-        return amplitude * np.sin(2 * np.pi * frequency * x + phase)
+        return np.asarray(amplitude * np.sin(2 * np.pi * frequency * x + phase))
 
     return {
         "amplitude": amplitude,
@@ -54,7 +54,7 @@ def solve(instance: Instance) -> dict[str, Any]:
 
 
 def powers(x: Array, degree: int) -> Array:
-    return np.power(x[..., None], np.arange(degree + 1))
+    return np.asarray(np.power(x[..., None], np.arange(degree + 1)))
 
 
 def fit(xs: Array, ys: Array, degree: int) -> Array:

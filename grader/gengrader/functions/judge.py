@@ -12,6 +12,7 @@ from gengrader.mistakes import AnyFunction, Mistake, Variant
 from gengrader.questions import Case, Function
 from gengrader.result import Check, check
 from gengrader.sandbox.protocol import Calls, Job, Outcome
+from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.values import Value
 from gengrader.submitted import Files
 
@@ -21,9 +22,11 @@ def judge_functions(
     instance: Callable[[], Instance],
     files: Files,
     seed: int,
-    run: Callable[[Job, Callable[[], object]], dict[str, Outcome]],
+    sandbox: Sandbox,
+    slice_seconds: float | None,
+    meanwhile: Callable[[], object],
 ) -> list[Check]:
-    """`run(job, meanwhile)` is the sandbox."""
+    """`meanwhile` is called while the student's code runs."""
     if not assignment.functions:
         return []
     chosen = choose_sources(assignment, files)
@@ -36,7 +39,9 @@ def judge_functions(
         "instance.json" in text or "data.npz" in text for text in filter(None, sources.values())
     )
     job = Job(main, sources, data_files(instance()) if is_mentioned else {}, calls, seed % 2**32)
-    outcomes = run(job, lambda: [trial.expected for trial in trials])
+    outcomes = sandbox.run(
+        job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
+    )
     return judge_outcomes(assignment, trials, outcomes)
 
 

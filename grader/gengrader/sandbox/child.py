@@ -18,12 +18,10 @@ import numpy as np
 
 from gengrader.questions import Case, copied
 from gengrader.sandbox import surroundings, values
-from gengrader.sandbox.protocol import Calls, Failure, Job
+from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE, Calls, Failure, Job
 from gengrader.script.failures import Places
 from gengrader.script.loading import Script
 from gengrader.script.program import MAIN, read_program
-
-JOB_PIPE, REPLY_PIPE = 3, 4
 
 _SAMPLE = """
 "A little of what most solutions do."

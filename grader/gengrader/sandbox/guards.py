@@ -21,11 +21,11 @@ _LAST_RESORT_CPU_SECONDS = 600
 
 
 class Guards:
-    def __init__(self, *, landlock: bool) -> None:
+    def __init__(self, packages: frozenset[str], *, landlock: bool) -> None:
         set_no_new_privs()
         self._prctl = ctypes.CDLL(None).prctl
         self._zygote = os.getpid()
-        self._ruleset = build_ruleset() if landlock else None
+        self._ruleset = build_ruleset(packages) if landlock else None
         self.thread_listener = listen_for_threads()
         self._filter = seccomp.build_filter(
             may_open_files=landlock, may_start_threads=self.thread_listener is not None

@@ -2,10 +2,9 @@
 
 import contextlib
 import importlib
-import importlib.util
-import sys
-import sysconfig
 from pathlib import Path
+
+from gengrader.sandbox.installed import is_standard, readable_paths
 
 # Importing these takes seconds, and holding them slows every fork: they get a zygote of their own.
 SCIENCE = ("scipy", "matplotlib", "mpl_toolkits", "pylab")
@@ -53,42 +52,10 @@ def preload(*, science: bool, can_open_files: bool) -> None:
 
 def is_allowed(module: str) -> bool:
     package = module.partition(".")[0]
-    return package in ALLOWED or package in sys.stdlib_module_names or _is_build_data(package)
-
-
-def _is_build_data(name: str) -> bool:
-    return name.startswith("_sysconfigdata")
-
-
-def readable_paths() -> list[Path]:
-    """Each entry on its own: the references sit in site-packages, which may sit in the stdlib."""
-    extensions = [Path(entry) for entry in sys.path if Path(entry).name == "lib-dynload"]
-    library = [
-        entry
-        for entry in Path(sysconfig.get_path("stdlib")).iterdir()
-        if entry.name == "__pycache__" or is_allowed(entry.name)
-    ]
-    packages = _package_paths()
-    # Wheels keep their shared libraries beside the package, as in `numpy.libs`.
-    bundled = [path.with_name(f"{path.name}.libs") for path in packages]
-    bundled += [path.with_name("pillow.libs") for path in packages if path.name == "PIL"]
-    return [path.resolve() for path in extensions + library + packages + bundled if path.exists()]
-
-
-def listable_folders() -> set[Path]:
-    """The importer lists a folder before it opens anything in it."""
-    return {Path(sysconfig.get_path("stdlib")), *(path.parent for path in _package_paths())}
-
-
-def _package_paths() -> list[Path]:
-    specs = filter(None, map(importlib.util.find_spec, ALLOWED))
-    return [
-        Path(location)
-        for spec in specs
-        for location in spec.submodule_search_locations or filter(None, [spec.origin])
-    ]
+    return package in ALLOWED or is_standard(package)
 
 
 def exposing_path(folder: Path) -> Path | None:
     """The readable path, if any, through which student code could read what `folder` holds."""
-    return next((path for path in readable_paths() if folder.resolve().is_relative_to(path)), None)
+    readable = readable_paths(ALLOWED)
+    return next((path for path in readable if folder.resolve().is_relative_to(path)), None)

@@ -9,11 +9,14 @@ from gengrader.questions import Case
 from gengrader.sandbox.values import Value
 
 Mode = Literal["landlock", "seccomp", "unsafe"]
+Kit = Literal["plain", "science"]  # The modules in `kits`.
 
 MEMORY_MB = 512
 MAX_THREADS = 16
 # For all top-level statements together that only might matter to the graded functions.
 DOUBTFUL_SECONDS = 2.0
+
+JOB_PIPE, REPLY_PIPE = 3, 4  # A child's only descriptors.
 
 # Between the grader and a zygote, each message is one number.
 NUMBER = struct.Struct("i")

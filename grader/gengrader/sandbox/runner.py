@@ -8,12 +8,13 @@ from typing import Self
 from gengrader.sandbox.conversation import Conversation, NeedsScience
 from gengrader.sandbox.protocol import (
     Job,
+    Kit,
     Mode,
     Outcome,
 )
 from gengrader.sandbox.zygote_handle import Zygote
 
-_KEEP_SCIENCE_SECONDS = 45
+_KEEP_SECONDS = 45
 
 
 class Sandbox:
@@ -21,8 +22,8 @@ class Sandbox:
 
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
-        self._zygotes: dict[bool, Zygote] = {}
-        self._science_used_at = 0.0
+        self._zygotes: dict[Kit, Zygote] = {}
+        self._used_at: dict[Kit, float] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -36,11 +37,12 @@ class Sandbox:
 
     def prepare(self) -> None:
         """Work to do while no one waits: ready the next child, and free unused memory."""
-        unused_for = time.monotonic() - self._science_used_at
-        if True in self._zygotes and unused_for > _KEEP_SCIENCE_SECONDS:
-            self._zygotes.pop(True).close()
-        for science in {False, *self._zygotes}:
-            self._zygote(science).prepare()
+        self.zygote("plain")
+        for kit, zygote in list(self._zygotes.items()):
+            if time.monotonic() - self._used_at[kit] > _KEEP_SECONDS or not zygote.is_alive:
+                self._zygotes.pop(kit).close()
+            else:
+                zygote.prepare()
 
     def run(
         self,
@@ -55,9 +57,7 @@ class Sandbox:
         outcomes: dict[str, Outcome] = {}
         science, at_once = False, len(job.calls)
         while remaining := [calls for calls in job.calls if calls.name not in outcomes][:at_once]:
-            zygote = self._zygote(science)
-            if science:
-                self._science_used_at = time.monotonic()
+            zygote = self.zygote("science" if science else "plain")
             try:
                 with Conversation(zygote, may_ask_for_science=not science) as conversation:
                     reached = conversation.outcomes(
@@ -70,9 +70,10 @@ class Sandbox:
                 science = True
         return outcomes
 
-    def _zygote(self, science: bool) -> Zygote:
-        if science in self._zygotes and not self._zygotes[science].is_alive:
-            self._zygotes.pop(science).close()
-        if science not in self._zygotes:
-            self._zygotes[science] = Zygote(self.mode, science=science)
-        return self._zygotes[science]
+    def zygote(self, kit: Kit) -> Zygote:
+        if kit in self._zygotes and not self._zygotes[kit].is_alive:
+            self._zygotes.pop(kit).close()
+        if kit not in self._zygotes:
+            self._zygotes[kit] = Zygote(self.mode, kit)
+        self._used_at[kit] = time.monotonic()
+        return self._zygotes[kit]

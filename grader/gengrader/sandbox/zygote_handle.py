@@ -7,7 +7,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from gengrader.sandbox.protocol import FORK, NUMBER, Mode, SandboxError
+from gengrader.sandbox.protocol import FORK, NUMBER, Kit, Mode, SandboxError
 
 _START_SECONDS = 120
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -21,12 +21,12 @@ class Child:
 
 
 class Zygote:
-    def __init__(self, mode: Mode, *, science: bool) -> None:
+    def __init__(self, mode: Mode, kit: Kit) -> None:
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_START_SECONDS)
         start = (
             f"import sys; sys.path[:] = {[os.path.abspath(entry) for entry in sys.path if entry]!r}; "
-            f"from gengrader.sandbox.zygote import main; main({mode!r}, {science})"
+            f"from gengrader.sandbox.zygote import main; main({mode!r}, {kit!r})"
         )
         # None of the server's environment goes along. A fixed hash seed makes a regrade repeatable.
         environment = {

@@ -1,0 +1,8 @@
+"""What a zygote loads before it forks, and what its children then do.
+
+Each kit is a module with three names:
+
+- `PACKAGES`: the installed packages that its children may read, with all that those require.
+- `warm_up(can_open_files)`: runs once, unconfined, before any child exists.
+- `serve(packages)`: runs in each child, once it is confined.
+"""
