@@ -9,6 +9,7 @@ from gengrader.answers.key import Key
 from gengrader.answers.sheet import read_sheet
 from gengrader.assignment import Assignment
 from gengrader.determinism import require_steady
+from gengrader.documents.opener import Opener
 from gengrader.functions.judge import judge_functions
 from gengrader.instance import StoredInstance, restore
 from gengrader.issuing import fixed_answers
@@ -34,10 +35,11 @@ def grade(
 ) -> Result:
     """Whatever the student sent gives a Result; an exception is our fault or the author's.
 
-    With `slice_seconds`, code that needs longer raises `OutOfSlice`, to be graded again later.
+    With `slice_seconds`, work that needs longer raises `OutOfSlice`, to be graded again later.
     """
     instance = functools.cache(lambda: restore(stored))
     key = functools.cache(lambda: Key(assignment, instance()))
+    opener = Opener(sandbox, slice_seconds)
     withheld = fixed_answers(assignment) if stored.is_practice else frozenset()
     sheet = functools.cache(
         lambda: read_sheet(find(files, ANSWERS), [each.id for each in assignment.typed])
@@ -45,7 +47,7 @@ def grade(
 
     @functools.cache
     def answers(seen: frozenset[str]) -> list[Check]:
-        return judge_answers(key(), sheet(), files, seen, withheld)
+        return judge_answers(key(), sheet(), files, seen, withheld, opener)
 
     # The answers are judged again only if the code turns out to have a known mistake.
     checks = judge_functions(
@@ -55,7 +57,7 @@ def grade(
     if any(check.verdict in ("wrong", "partial") for check in answered):
         require_steady(key())
     checks += answered
-    checks += [receive(question, files) for question in assignment.marked]
+    checks += [receive(question, files, opener) for question in assignment.marked]
     by_id = {check.id: check for check in checks}
     if stored.is_practice:
         for id, explanation in explanations(key(), withheld).items():

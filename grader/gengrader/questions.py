@@ -128,7 +128,7 @@ class Choice(Answer):
 
 @dataclass(frozen=True, kw_only=True)
 class Table(Answer):
-    """`outputs/<id>.csv`, with numbers as the labels of its rows and columns.
+    """`outputs/<id>.csv` or a workbook, with numbers as the labels of its rows and columns.
 
     Its key is an array in which NaN marks a cell that is not graded. It is right when every
     other cell is within 0.6%.
@@ -138,7 +138,7 @@ class Table(Answer):
     rows: Sequence[float]
     columns: Sequence[float]
 
-    endings: ClassVar[tuple[str, ...]] = (".csv",)
+    endings: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
     @property
     def names(self) -> list[str]:
@@ -172,20 +172,24 @@ class Marked:
 
 @dataclass(frozen=True, kw_only=True)
 class Figure(Marked):
-    """`outputs/<id>.png`, or a JPEG.
+    """`outputs/<id>.png`, or another picture, an SVG or a PDF.
 
     `reference(figure, instance)` fills a matplotlib Figure, which markers see beside it.
     """
 
     reference: Callable[[Any, Any], object] | None = None
 
-    endings = (".png", ".jpg", ".jpeg")
+    endings = (
+        *(".png", ".jpg", ".jpeg", ".pdf", ".svg", ".webp", ".heic", ".heif"),
+        *(".avif", ".gif", ".bmp", ".tif", ".tiff"),
+    )
 
 
 class Paragraph(Marked):
-    """`outputs/<id>.md`."""
+    """`outputs/<id>.md`, or plain text, or a document of Word or Hangul, or a PDF."""
 
-    endings = (".md",)
+    # The last four are taken only to say what to save them as.
+    endings = (".md", ".txt", ".docx", ".hwpx", ".pdf", ".hwp", ".doc", ".rtf", ".pages")
 
 
 Question = Function | Answer | Marked

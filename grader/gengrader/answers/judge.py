@@ -9,6 +9,7 @@ from gengrader.answers.numbers import MAX_LENGTH, read_number
 from gengrader.answers.reading import Reading, Unreadable
 from gengrader.answers.sheet import Sheet
 from gengrader.answers.words import read_choice
+from gengrader.documents.opener import Opener
 from gengrader.instance import Instance
 from gengrader.mistakes import Mistake
 from gengrader.outputs.tables import read_table, where_it_is_off
@@ -56,6 +57,7 @@ def judge_answers(
     files: Files,
     seen: Set[str] = frozenset(),
     withheld: Set[str] = frozenset(),
+    opener: Opener | None = None,
 ) -> list[Check]:
     """`seen` holds the mistakes already found in this submission's code.
 

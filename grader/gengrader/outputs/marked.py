@@ -7,6 +7,7 @@ import warnings
 
 from gengrader.answers.sheet import is_formatted_document
 from gengrader.decoding import decode
+from gengrader.documents.opener import Opener
 from gengrader.questions import Figure, Marked
 from gengrader.result import Check, check
 from gengrader.submitted import MAX_OUTPUT_BYTES, Files, not_sent, path_of
@@ -47,7 +48,7 @@ _NOT_PLAIN_TEXT = Text(
 _NOT_WRITTEN = Text("Write your answer in {file}.", "{file} 파일에 답을 쓰세요.")
 
 
-def receive(question: Marked, files: Files) -> Check:
+def receive(question: Marked, files: Files, opener: Opener | None = None) -> Check:
     file = next(filter(None, (path_of(files, name) for name in question.names)), None)
     if file is None:
         return check(question, "missing", not_sent(question.file))

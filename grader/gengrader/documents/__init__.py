@@ -1,0 +1,1 @@
+"""Workbooks, pictures and documents that a student sent, which are opened only in the sandbox."""
