@@ -71,6 +71,23 @@ class Replies:
                 self._check_time()
         return read_reply(self._lines.pop())
 
+    def exactly(self, count: int) -> bytes:
+        """Raw bytes, from a child that sends no lines."""
+        data = bytearray()
+        while len(data) < count:
+            if self._poller.poll(_LOOK_EVERY_SECONDS * 1000):
+                if not (piece := os.read(self._pipe, min(count - len(data), 65536))):
+                    raise Ended
+                data += piece
+            if len(data) < count and time.monotonic() - self._looked_at >= _LOOK_EVERY_SECONDS:
+                self._check_time()
+        return bytes(data)
+
+    @property
+    def seconds_used(self) -> float:
+        """What has counted against the slice."""
+        return self._cpu_seen + self._waited
+
     def ask_where_it_is(self) -> Failure | None:
         """The line that an overrunning child is on, if it answers promptly."""
         self._cpu_limit = self._cpu_seconds() + 0.1
