@@ -1,7 +1,13 @@
 """A handout's files, by name. A name that ends in `/` is a folder."""
 
 from gengrader.assignment import Assignment
-from gengrader.handout.starter import answer_sheet, example_tests, paragraph_starter, starter
+from gengrader.handout.starter import (
+    answer_sheet,
+    example_tests,
+    loader,
+    paragraph_starter,
+    starter,
+)
 from gengrader.handout.statement import as_page, statement
 from gengrader.instance import StoredInstance, data_files, restore
 from gengrader.pictures import drawn
@@ -19,6 +25,7 @@ def handout_files(
         texts[SOLUTION] = starter(assignment, language)
     if assignment.functions:
         texts["test_examples.py"] = example_tests(assignment, language)
+        texts["load_solution.py"] = loader(assignment, language)
     if assignment.typed:
         texts[ANSWERS] = answer_sheet(assignment, language)
     for question in assignment.marked:

@@ -9,6 +9,7 @@ from gengrader.answers.words import listed_options
 from gengrader.assignment import Assignment
 from gengrader.functions.calling import call
 from gengrader.functions.showing import show_call
+from gengrader.handout.bundling import bundled
 from gengrader.handout.templating import environment
 from gengrader.questions import Answer, Choice, Count, Paragraph
 from gengrader.text import Text, as_text, join
@@ -74,9 +75,18 @@ def example_tests(assignment: Assignment, language: str) -> str:
     return template.render(examples=examples, title=as_text(assignment.title))
 
 
+def loader(assignment: Assignment, language: str) -> str:
+    hooks = ("pytest_terminal_summary", "pytest_unconfigure")
+    code = bundled("gengrader.handout.offline.loading", "load", *hooks)
+    template = environment(assignment.folder, language).get_template("load_solution.py.j2")
+    return template.render(code=code)
+
+
 def _literal(value: Any) -> str:
     if isinstance(value, np.ndarray | np.generic):
         return _literal(value.tolist())
-    if isinstance(value, list | tuple):
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
     return repr(float(f"{round(value, 12) + 0.0:.8g}") if isinstance(value, float) else value)
