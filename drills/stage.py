@@ -35,6 +35,7 @@ class Stage:
         } | {
             "GENSERVER_DATA": str(self.data),
             "GENSERVER_WORKERS": "2",
+            "GENSERVER_PRELOAD": "false",
             "GENSERVER_LANGUAGE": "en",
             "GENSERVER_LOG_LEVEL": "info",
         }

@@ -36,7 +36,8 @@ _numbers = itertools.count(1)
 def clean_environment(**variables):
     ours = ("GENSERVER_", "GENCLI_", "LC_", "PYTHONPATH")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return inherited | {"LANG": "C.UTF-8", "COLUMNS": "200"} | variables
+    usual = {"LANG": "C.UTF-8", "COLUMNS": "200", "GENSERVER_PRELOAD": "false"}
+    return inherited | usual | variables
 
 
 def run(command, *, status=0, env=None, **options):

@@ -1,11 +1,15 @@
 """`genserver` as a real process of its own, forked from one that has done the imports.
 
-Importing is most of what a short command costs. The tests of installing and of the manual start
-the command afresh, as a user does.
+Importing is most of what a short command costs, and checking the sandbox and the course's keys is
+half of what a server's start does. The drills and the tests of installing, of the limits and of the
+manual start the command afresh, as a user does.
 """
 
+import functools
+import hashlib
 import multiprocessing
 import os
+import pickle
 import runpy
 import signal
 import subprocess
@@ -14,23 +18,49 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+from gengrader.revisions import sources_in
+from gengrader.sandbox import selftest
+from genserver.course import catalog
+
 _TESTS = str(Path(__file__).parents[1])
 _FORKS = multiprocessing.get_context("forkserver")
-# Not `genserver.cli`, which reads the language as it is imported.
-_FORKS.set_forkserver_preload(
-    [
-        __name__,
-        "pytest",
-        "click",
-        "alembic.command",
-        "rich.cells",
-        "genserver.web.serving",
-        "support.work",
-    ]
-)
+_FORKS.set_forkserver_preload([__name__, "support.warming"])
 
 
-def _become_genserver(arguments, environment, folder, output, errors):
+@functools.cache
+def _passed_checks():
+    return tempfile.TemporaryDirectory(prefix="passed-checks-")
+
+
+def _once_passed(check, key_of, has_passed, folder):
+    """`check`, but once it has passed, later processes take that result for the same key."""
+
+    def remembering(given):
+        file = Path(folder, hashlib.sha256(repr(key_of(given)).encode()).hexdigest())
+        if file.exists():
+            return pickle.loads(file.read_bytes())
+        result = check(given)
+        if has_passed(result):
+            (part := file.with_suffix(f".{os.getpid()}")).write_bytes(pickle.dumps(result))
+            part.replace(file)
+        return result
+
+    return remembering
+
+
+def _skip_passed_checks(folder):
+    """Neither the kernel nor a sample course's code changes between starts."""
+    selftest.try_mode = _once_passed(selftest.try_mode, str, lambda report: report.holds, folder)
+    catalog.unsteady_among = _once_passed(
+        catalog.unsteady_among,
+        lambda assignments: list(map(sources_in, assignments)),
+        lambda faults: not faults,
+        folder,
+    )
+
+
+def _become_genserver(arguments, environment, folder, output, errors, passed_checks):
+    _skip_passed_checks(passed_checks)
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
@@ -45,7 +75,7 @@ class WarmProcess:
 
     def __init__(self, arguments, environment, folder, output, errors):
         self.args = list(map(str, arguments))
-        given = (self.args, environment, folder, output, errors)
+        given = (self.args, environment, folder, output, errors, _passed_checks().name)
         self._process = _FORKS.Process(target=_become_genserver, args=given, daemon=True)
         with mock.patch.dict(os.environ, PYTHONPATH=_TESTS):  # For the first start's imports.
             self._process.start()
