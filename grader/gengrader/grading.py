@@ -13,10 +13,13 @@ from gengrader.documents.opener import Opener
 from gengrader.functions.judge import judge_functions
 from gengrader.instance import StoredInstance, restore
 from gengrader.issuing import fixed_answers
+from gengrader.matching.parts import match_files
+from gengrader.matching.reporting import as_expected, as_sent, in_own_name, notes_on
+from gengrader.matching.wanted import wanted_by
 from gengrader.outputs.marked import receive
 from gengrader.result import Check, Result, nothing_to_grade
 from gengrader.sandbox.runner import Sandbox
-from gengrader.submitted import ANSWERS, Files, find
+from gengrader.submitted import ANSWERS, Files
 from gengrader.text import Text, join
 
 _NOTHING_TO_GRADE = Text(
@@ -41,13 +44,14 @@ def grade(
     key = functools.cache(lambda: Key(assignment, instance()))
     opener = Opener(sandbox, slice_seconds)
     withheld = fixed_answers(assignment) if stored.is_practice else frozenset()
-    sheet = functools.cache(
-        lambda: read_sheet(find(files, ANSWERS), [each.id for each in assignment.typed])
-    )
+    wanted = wanted_by(assignment)
+    matches = match_files(wanted, files)
+    expected = as_expected(wanted, matches, files)
+    sheet = functools.cache(lambda: read_sheet(expected.get(ANSWERS), wanted.typed))
 
     @functools.cache
     def answers(seen: frozenset[str]) -> list[Check]:
-        return judge_answers(key(), sheet(), files, seen, withheld, opener)
+        return judge_answers(key(), sheet(), expected, seen, withheld, opener)
 
     # The answers are judged again only if the code turns out to have a known mistake.
     checks = judge_functions(
@@ -57,12 +61,14 @@ def grade(
     if any(check.verdict in ("wrong", "partial") for check in answered):
         require_steady(key())
     checks += answered
-    checks += [receive(question, files, opener) for question in assignment.marked]
-    by_id = {check.id: check for check in checks}
+    checks += [receive(question, expected, opener) for question in assignment.marked]
+    by_id = {check.id: as_sent(wanted, matches, check) for check in checks}
     if stored.is_practice:
         for id, explanation in explanations(key(), withheld).items():
             by_id[id] = dataclasses.replace(by_id[id], explanation=explanation)
-    notes = [_NOTHING_TO_GRADE, *sheet().notes] if nothing_to_grade(checks) else sheet().notes
+    notes = [_NOTHING_TO_GRADE] if nothing_to_grade(checks) else []
+    notes += notes_on(wanted, matches)
+    notes += [in_own_name(wanted, matches, ANSWERS, note) for note in sheet().notes]
     return Result(
         assignment.revision,
         [by_id[question.id] for question in assignment.questions],

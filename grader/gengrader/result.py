@@ -33,6 +33,7 @@ class Check:
     read_as: str | None
     explanation: Text | None = None  # For practice only.
     file: str | None = None  # The submitted file that awaits marking.
+    choices: tuple[str, ...] = ()  # The files among which the student is asked to choose.
 
 
 @dataclass(frozen=True)

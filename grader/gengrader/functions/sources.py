@@ -1,24 +1,21 @@
-"""Choosing which of a submission's files is the student's code."""
+"""The text of the student's code, and of the modules that it may import."""
 
-import re
 from dataclasses import dataclass
 
 from gengrader.assignment import Assignment
 from gengrader.decoding import decode
+from gengrader.matching.code import find_code, helpers_of, is_notebook
+from gengrader.matching.names import name_of
+from gengrader.matching.reporting import which
+from gengrader.matching.wanted import wanted_by
 from gengrader.result import Verdict
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
-from gengrader.submitted import NOTEBOOK, SOLUTION, Files, find
+from gengrader.submitted import Files
 from gengrader.text import Text
 
-_LOST_IN_JSON = bytes(range(ord("!"))) + b'",\\\x7f'
-
 _NO_CODE = Text(
-    "Neither solution.py nor solution.ipynb was in the submission.",
-    "제출물에 solution.py도 solution.ipynb도 없습니다.",
-)
-_BOTH = Text(
-    "Both solution.py and solution.ipynb hold your work. Send only the one to be graded.",
-    "solution.py와 solution.ipynb에 모두 작업한 내용이 있습니다. 채점받을 파일 하나만 제출하세요.",
+    "The submission has no Python script or notebook. Send solution.py or solution.ipynb.",
+    "제출물에 파이썬 스크립트도 노트북도 없습니다. solution.py나 solution.ipynb를 제출하세요.",
 )
 
 
@@ -32,44 +29,20 @@ def choose_sources(
     assignment: Assignment, files: Files
 ) -> tuple[str, dict[str, str | None]] | NoCode:
     """The main file's name, and the text of every source; None stands for one that is too big."""
-    sources = {
-        name: _text(data, MAX_CODE_BYTES)
-        for name, data in files.items()
-        if name.endswith(".py") and "/" not in name
-    }
-    script, notebook = find(files, SOLUTION), find(files, NOTEBOOK)
-    if script is not None:
-        sources[SOLUTION] = _text(script, MAX_CODE_BYTES)
-    if notebook is None:
-        return NoCode("missing", _NO_CODE) if script is None else (SOLUTION, sources)
-    notebook_text = _text(notebook, MAX_NOTEBOOK_BYTES)
-    text = sources.get(SOLUTION)
-    if script is None or not _holds_work(assignment, text) or _is_copied_in(text, notebook_text):
-        return NOTEBOOK, sources | {NOTEBOOK: notebook_text}
-    return NoCode("malformed", _BOTH)
+    match = find_code(wanted_by(assignment), files)
+    if match.path is None:
+        return NoCode("malformed", which(match)) if match.rivals else NoCode("missing", _NO_CODE)
+    helpers = helpers_of(match.path, files)
+    sources = {name: _text(files[path], MAX_CODE_BYTES) for name, path in helpers.items()}
+    main, content = name_of(match.path), files[match.path]
+    if is_notebook(main, content):
+        # The sandbox knows a notebook by this ending.
+        main = f"{main.removesuffix('.ipynb')}.ipynb"
+        sources[main] = _text(content, MAX_NOTEBOOK_BYTES)
+    elif main not in sources:
+        sources[main] = _text(content, MAX_CODE_BYTES)
+    return main, sources
 
 
 def _text(data: bytes, limit: int) -> str | None:
     return decode(data) if len(data) <= limit else None
-
-
-def _is_copied_in(script: str | None, notebook: str | None) -> bool:
-    """As when a `%%writefile` cell made the script: the notebook then holds all the work."""
-    if script is None or notebook is None:
-        return False
-    # The sandbox alone parses the notebook. Here its JSON's escapes and punctuation are dropped.
-    unescaped = re.sub(r"\\(?:u[0-9a-fA-F]{4}|.)", "", notebook)
-    return _kept_in_json(script) in _kept_in_json(unescaped)
-
-
-def _kept_in_json(text: str) -> bytes:
-    return text.encode("ascii", "ignore").translate(None, _LOST_IN_JSON)
-
-
-def _holds_work(assignment: Assignment, script: str | None) -> bool:
-    """Is any graded function more than a stub? Judged by the text: only the sandbox parses."""
-    if script is None:
-        return True
-    names = "|".join(function.id for function in assignment.functions)
-    defined = re.findall(rf"^(?:def +)?(?:{names})\b", script, re.MULTILINE)
-    return len(defined) > script.count("raise NotImplementedError")

@@ -1,0 +1,1 @@
+"""Which of a submission's files is which. Names and text decide it: only the sandbox parses."""

@@ -1,0 +1,183 @@
+"""Which file is the student's code, and which are its helper modules."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from gengrader.decoding import decode
+from gengrader.matching.names import as_meant, ending_of, folder_of, is_called, name_of, stem_of
+from gengrader.matching.settling import Match, picked, settle
+from gengrader.matching.wanted import CODE_ENDINGS, Wanted
+from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
+from gengrader.submitted import NOTEBOOK, SOLUTION, Files
+
+_LOST_IN_JSON = bytes(range(ord("!"))) + b'",\\\x7f'
+_IMPORT = re.compile(
+    r"""^[ \t]{0,80}(?:from +(\w+) +import +(\([^)]{0,999}|.*)|import +(.*)|%run +["']?(\w+))""",
+    re.MULTILINE,
+)
+# From a function's name to the end of a body that does nothing.
+_STUB = re.compile(
+    r'''[^\n]*+\s*+(?:""".*?"""\s*+)?+(?:\#[^\n]*+\s*+)*+(?:raise\ NotImplementedError|pass\b)'''
+    r"[^\n]*+(?:\s*\n\S|\s*\Z)",
+    re.DOTALL,
+)
+_MAX_DEFINITIONS = 100
+_MAX_STUB_LENGTH = 5000
+
+
+@dataclass(frozen=True)
+class _Code:
+    defined: set[str]  # The graded functions that are more than a stub.
+    stubs: set[str]
+    imports: dict[str, set[str]]  # By module, the names that are taken from it.
+
+
+def is_notebook(path: str, content: bytes) -> bool:
+    """Google Drive keeps a notebook under its title, which need have no ending."""
+    ending = ending_of(path)
+    looks_so = content[:100].lstrip().startswith(b"{") and b'"cells"' in content[:100_000]
+    return ending == ".ipynb" or (ending in ("", ".json", ".txt") and looks_so)
+
+
+def find_code(wanted: Wanted, files: Files) -> Match:
+    paths = _code_in(wanted, files)
+    if len(paths) < 2:
+        return Match(next(iter(paths), None))
+    chosen = picked(files, SOLUTION, paths)
+    if len(chosen) == 1:
+        return Match(chosen[0])
+    if not wanted.functions:  # It is only kept for staff to read, so there is nothing to ask.
+        return Match(min(paths, key=lambda p: (p.endswith(".py"), not _is_alike(p), len(p), p)))
+    if working := chosen or _holding_work(wanted.functions, files, paths):
+        return settle(files, working, [SOLUTION, NOTEBOOK], _is_alike)
+    # Nothing is written yet, or it is misnamed. Any such file gives the advice that is needed.
+    return Match(min(paths, key=lambda p: (not _is_alike(p), p != NOTEBOOK, len(p), p)))
+
+
+def is_written(wanted: Wanted, path: str, files: Files) -> bool:
+    """More than the starter's stubs, or than a helper module."""
+    if not wanted.functions:
+        return _is_alike(path) or not path.endswith(".py")
+    return path in _holding_work(wanted.functions, files, _code_in(wanted, files))
+
+
+def helpers_of(main: str, files: Files) -> dict[str, str]:
+    """The path of each `module.py`: beside the main file, or else in a folder above it."""
+    near = [path for path in files if folder_of(main).startswith(folder_of(path))]
+    near.sort(key=lambda path: len(folder_of(path)))
+    renamed: dict[str, list[str]] = {}
+    for path in near:
+        if ending_of(path) == ".py" and not name_of(path).removesuffix(".py").isidentifier():
+            # As `helpers (1).py`, which a second download of `helpers.py` becomes.
+            start = name_of(path).lower().find(stem := stem_of(path))
+            renamed.setdefault(f"{name_of(path)[start : start + len(stem)]}.py", []).append(path)
+    helpers = {name: paths[0] for name, paths in renamed.items() if len(paths) == 1}
+    return helpers | {name_of(path): path for path in near if path.endswith(".py")}
+
+
+def _code_in(wanted: Wanted, files: Files) -> list[str]:
+    return [
+        path
+        for path in filter(wanted.may_be_work, files)
+        if ending_of(path) in CODE_ENDINGS or is_notebook(path, files[path])
+    ]
+
+
+def _is_alike(path: str) -> bool:
+    return is_called(path, "solution")
+
+
+def _holding_work(functions: Collection[str], files: Files, paths: list[str]) -> list[str]:
+    texts = {path: _text_of(path, files[path]) for path in paths}
+    code = {path: _read(functions, text) for path, text in texts.items()}
+    imported = {path: _imported(path, code) for path in paths}
+    offered = {path: _offered(path, code, imported) for path in paths}
+
+    def holds_work(path: str) -> bool:
+        if not _is_alike(path):
+            is_test = as_meant(path).startswith("test_") and not code[path].defined
+            return bool(offered[path]) and not is_test
+        # Too large to look into, or made of other files in a way that the text does not show.
+        is_unclear = texts[path] is None or (imported[path] and not code[path].stubs)
+        return bool(offered[path] or is_unclear)
+
+    def takes_in(outer: str, inner: str) -> bool:
+        if inner not in imported[outer].values():
+            return False
+        if _is_alike(outer) and not _is_alike(inner):
+            return True
+        adds = code[outer].defined or offered[outer] > offered[inner]
+        return bool(adds) and offered[outer] >= offered[inner]
+
+    working = list(filter(holds_work, paths))
+    outer = [p for p in working if not any(takes_in(other, p) for other in working)] or working
+    # What merely uses another of these, such as a script that draws the figures.
+    outer = [
+        p for p in outer if code[p].defined or not set(imported[p].values()) & set(outer)
+    ] or outer
+    notebooks = [_kept_in_json(texts[p] or "") for p in outer if is_notebook(p, files[p])]
+    # As when a `%%writefile` cell made the script: the notebook then holds all the work.
+    return [
+        path
+        for path in outer
+        if is_notebook(path, files[path])
+        or not (script := _kept_in_json(texts[path] or ""))
+        or not any(script in notebook for notebook in notebooks)
+    ]
+
+
+def _text_of(path: str, content: bytes) -> str | None:
+    """A notebook's JSON is turned into something like its lines of code."""
+    if not is_notebook(path, content):
+        return decode(content) if len(content) <= MAX_CODE_BYTES else None
+    if len(content) > MAX_NOTEBOOK_BYTES:
+        return None
+    sources = re.findall(
+        r'"source"\s*+:\s*+((?:\[?+\s*+"(?:[^"\\]++|\\.)*+"\s*+(?:,(?=\s*+"))?+)++)',
+        decode(content),
+    )
+    text = "\n".join(source.lstrip('[ \n"') for source in sources)[: 4 * MAX_CODE_BYTES]
+    text = re.sub(r'\\n"\s*+,\s*+"|(?<!\\)"\s*+$', r"\\n", text, flags=re.MULTILINE)
+    return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, text)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if code[1:] else {"n": "\n", "t": "\t", "r": ""}.get(code, code)
+
+
+def _read(functions: Collection[str], text: str | None) -> _Code:
+    code, text = _Code(set(), set(), {}), text or ""
+    names = "|".join(functions)
+    definition = re.compile(rf"\bdef +({names}) *\(|^({names}) *=", re.MULTILINE)
+    for found, _ in zip(definition.finditer(text), range(_MAX_DEFINITIONS), strict=False):
+        is_stub = found[1] and _STUB.match(text[found.end() : found.end() + _MAX_STUB_LENGTH])
+        (code.stubs if is_stub else code.defined).add(found[1] or found[2])
+    for module, taken, modules, run in _IMPORT.findall(text):
+        for each in re.findall(r"\w+", modules) or [module or run]:
+            code.imports.setdefault(each, set()).update(
+                re.findall(r"\w+|\*", "*" if run else taken)
+            )
+    return code
+
+
+def _imported(path: str, code: Mapping[str, _Code]) -> dict[str, str]:
+    helpers = helpers_of(path, dict.fromkeys(code, b""))
+    found = {module: helpers.get(f"{module}.py", path) for module in code[path].imports}
+    return {module: helper for module, helper in found.items() if helper != path}
+
+
+def _offered(
+    path: str, code: Mapping[str, _Code], imported: Mapping[str, Mapping[str, str]]
+) -> set[str]:
+    """The graded functions that the file defines, or takes from a helper that does."""
+    offered = set(code[path].defined)
+    for module, helper in imported[path].items():
+        taken, theirs = code[path].imports[module], code[helper].defined
+        offered |= (theirs if "*" in taken else theirs & taken) - code[path].stubs
+    return offered
+
+
+def _kept_in_json(text: str) -> bytes:
+    return text.encode("ascii", "ignore").translate(None, _LOST_IN_JSON)

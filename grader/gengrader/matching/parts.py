@@ -1,0 +1,141 @@
+"""Finding each part of the work among the files: code, answers, tables, figures and paragraphs."""
+
+import re
+
+from gengrader.answers.sheet import read_sheet
+from gengrader.decoding import decode
+from gengrader.matching.code import find_code, is_written
+from gengrader.matching.names import as_meant, ending_of, is_called, likeness
+from gengrader.matching.settling import Match, chosen_in, picked, settle
+from gengrader.matching.wanted import SHEET_ENDINGS, Wanted
+from gengrader.submitted import ANSWERS, SOLUTION, Files
+
+Matches = dict[str, Match]
+
+_LOOKED_AT_BYTES = 16_000  # Of a file that could be an answer sheet or a paragraph's starter.
+
+
+def match_files(wanted: Wanted, files: Files) -> Matches:
+    """A Match for each of the wanted parts."""
+    matches = {SOLUTION: find_code(wanted, files)} if SOLUTION in wanted.parts else {}
+    taken = {path for match in matches.values() for path in match.paths}
+    exact = {name for names in wanted.parts.values() for name in names}
+    free = [p for p in files if p in exact or wanted.may_be_work(p)]
+    free = [path for path in free if path not in taken and ending_of(path) != ".py"]
+    named = _named_outputs(wanted, files, free)
+    free = [path for path in free if not any(path in paths for paths in named.values())]
+    if ANSWERS in wanted.parts:
+        matches[ANSWERS] = _find_sheet(wanted, files, free)
+        free = [p for p in free if p not in matches[ANSWERS].paths and not _is_sheets_name(p)]
+    for id, names in wanted.outputs.items():
+        matches[id] = _settle_output(files, id, names, named[id])
+    lacking = [id for id in wanted.outputs if all(_is_blank(p, files) for p in named[id])]
+    return matches | _by_elimination(wanted, files, lacking, free)
+
+
+def holds_work(wanted: Wanted, part: str, match: Match, files: Files) -> bool:
+    """False for a file that is as the handout gave it."""
+    if match.path is None:
+        return match.is_in_doubt
+    if part == SOLUTION:
+        return is_written(wanted, match.path, files)
+    if part == ANSWERS:
+        return _holds_answers(wanted, match.path, files)
+    return not _is_blank(match.path, files)
+
+
+def name_for(names: list[str], path: str) -> str:
+    """The one of a question's names that has this file's ending."""
+    return next((name for name in names if ending_of(name) == ending_of(path)), names[0])
+
+
+def _is_sheets_name(path: str) -> bool:
+    return likeness(path, "answers") > 0 and ending_of(path) in (*SHEET_ENDINGS, "")
+
+
+def _find_sheet(wanted: Wanted, files: Files, free: list[str]) -> Match:
+    def is_alike(path: str) -> bool:
+        return is_called(path, "answers")
+
+    paths = [path for path in free if ending_of(path) in SHEET_ENDINGS or is_alike(path)]
+    if paths == [ANSWERS]:
+        return Match(ANSWERS)
+    chosen = picked(files, ANSWERS, paths)
+    if working := chosen or [path for path in paths if _holds_answers(wanted, path, files)]:
+        return settle(files, working, [ANSWERS], is_alike)
+    # Reading it will say what is amiss: that it is blank, or was saved by Word.
+    named = [p for p in paths if _is_sheets_name(p) or ending_of(p) in (".rtf", ".docx", ".hwp")]
+    return Match(min(named, key=len, default=None))
+
+
+def _holds_answers(wanted: Wanted, path: str, files: Files) -> bool:
+    start = files[path] if path == ANSWERS else files[path][:_LOOKED_AT_BYTES]
+    sheet = read_sheet(start, wanted.typed)
+    filled = sum(bool(sheet.filled(id)) for id in wanted.typed)
+    # In prose, a line may begin with a question's name by chance.
+    return filled > (0 if likeness(path, "answers") else len(sheet.notes))
+
+
+def _fits(path: str, names: list[str]) -> bool:
+    endings = {ending_of(name) for name in names}
+    return ending_of(path) in endings
+
+
+def _named_outputs(wanted: Wanted, files: Files, free: list[str]) -> dict[str, list[str]]:
+    """Each file goes to the question that the student gave it to, or that its name is most like."""
+    named: dict[str, list[str]] = {id: [] for id in wanted.outputs}
+    chosen = set(chosen_in(files))
+    for path in free:
+        scores = {
+            id: likeness(path, id)
+            for id, names in wanted.outputs.items()
+            # Excel saves a table as text under `.txt`, and Notepad adds that to any name.
+            if _fits(path, names)
+            or (is_called(path, id) and ending_of(path) == ".txt" and _fits(".csv", names))
+        }
+        best = [id for id in scores if scores[id] and scores[id] == max(scores.values())]
+        given = [id for id, names in wanted.outputs.items() if f"{id}={path}" in chosen]
+        given = given or [id for id, names in wanted.outputs.items() if path in names]
+        if path in chosen and not best and ending_of(path) not in SHEET_ENDINGS:
+            best = list(scores)
+        for id in given or (best if len(best) == 1 else []):
+            named[id].append(path)
+    return named
+
+
+def _settle_output(files: Files, id: str, names: list[str], paths: list[str]) -> Match:
+    working = picked(files, id, paths) or [path for path in paths if not _is_blank(path, files)]
+    if not working:
+        return Match(min(paths, key=len, default=None))
+    # A program often saves one figure or table in several formats. Paragraphs are typed.
+    is_typed, first = _fits(".md", names), as_meant(names[0])
+
+    def is_alike(path: str) -> bool:
+        is_other_format = first in map(as_meant, working) and not _fits(path, names[:1])
+        return is_called(path, id) and (is_typed or not is_other_format)
+
+    exact = [name for name in names if name.lower() in map(str.lower, working)]
+    return settle(files, working, exact[:1] or names, is_alike)
+
+
+def _by_elimination(wanted: Wanted, files: Files, lacking: list[str], free: list[str]) -> Matches:
+    """As for a phone's `IMG_0042.HEIC`, where one figure is asked for."""
+    free = [path for path in free if not _is_blank(path, files)]
+    fitting = {id: [path for path in free if _fits(path, wanted.parts[id])] for id in lacking}
+    matches = {}
+    for id, paths in fitting.items():
+        paths = picked(files, id, paths) or paths
+        is_shared = any(set(paths) & set(fitting[other]) for other in lacking if other != id)
+        if is_shared:
+            matches[id] = Match(None, sorted(paths), is_shared)
+        elif paths:
+            matches[id] = settle(files, paths, wanted.parts[id], lambda path: True)
+    return matches
+
+
+def _is_blank(path: str, files: Files) -> bool:
+    """Empty, or only the comment that a paragraph's starter is."""
+    content = files[path]
+    if ending_of(path) not in (".md", ".txt") or len(content) > _LOOKED_AT_BYTES:
+        return not content
+    return not re.sub(r"\A\s*<!--.*?-->", "", decode(content), flags=re.DOTALL).strip()

@@ -1,0 +1,54 @@
+"""What an assignment asks to be handed in."""
+
+from dataclasses import dataclass, field
+
+from gengrader.assignment import Assignment
+from gengrader.matching.names import ending_of, is_clutter, name_of
+from gengrader.questions import Marked, Table
+from gengrader.submitted import ANSWERS, NOTEBOOK, SOLUTION
+
+CODE_ENDINGS = (".py", ".ipynb")
+SHEET_ENDINGS = (".yaml", ".yml", ".txt")
+
+_NEVER_WORK = {"readme.md", "readme.txt", "requirements.txt", "license.txt", "environment.yml"}
+_NEVER_WORK |= {"test_examples.py", "load_solution.py", "instance.json", "readme", "license"}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Each part is one file. Its key is SOLUTION, ANSWERS, or the id of its question."""
+
+    parts: dict[str, list[str]] = field(default_factory=dict)  # The names that each may have.
+    functions: list[str] = field(default_factory=list)
+    typed: list[str] = field(default_factory=list)
+    pictures: list[str] = field(default_factory=list)  # Those of the handout.
+
+    @property
+    def outputs(self) -> dict[str, list[str]]:
+        return {id: names for id, names in self.parts.items() if id not in (SOLUTION, ANSWERS)}
+
+    @property
+    def endings(self) -> list[str]:
+        endings = [ending_of(name) for names in self.parts.values() for name in names]
+        return list(dict.fromkeys([*endings, *(SHEET_ENDINGS if self.typed else ())]))
+
+    def part_for(self, question: str) -> str:
+        if question in self.functions:
+            return SOLUTION
+        return ANSWERS if question in self.typed else question
+
+    def may_be_work(self, path: str) -> bool:
+        name = name_of(path)
+        return not (is_clutter(path) or name.lower() in _NEVER_WORK or name in self.pictures)
+
+
+def wanted_by(assignment: Assignment) -> Wanted:
+    parts = {SOLUTION: [SOLUTION, NOTEBOOK]} if assignment.has_script else {}
+    parts |= {ANSWERS: [ANSWERS]} if assignment.typed else {}
+    parts |= {q.id: q.names for q in assignment.questions if isinstance(q, Table | Marked)}
+    return Wanted(
+        parts,
+        [function.id for function in assignment.functions],
+        [answer.id for answer in assignment.typed],
+        list(assignment.pictures),
+    )
