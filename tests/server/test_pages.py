@@ -72,7 +72,7 @@ def test_a_notebook_and_its_helper_stay_until_other_code_replaces_them(served):
         send(browser, path, "answers", {"typed:tail": "7"})
         both = send(browser, path, "answers", {"typed:solution.py": "x = 1"}, files)
         comment = send(browser, path, "answers", {"typed:solution.py": "# See my notebook."})
-        send(browser, path, "answers", {"typed:solution.py": "x = 1", "remove": "solution.ipynb"})
+        send(browser, path, "answers", {"typed:solution.py": "x = 1", "remove": "Untitled 1.ipynb"})
         ids = [each["id"] for each in student.send("GET", "/submissions")]
         assert "from mine import *" in browser.get(f"/submissions/{ids[0]}").text
     assert both.status_code == comment.status_code == 400

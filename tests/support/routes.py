@@ -154,6 +154,7 @@ PAGES = [
     Entry("POST /assignments/{hidden}/answer", STAFF, {"typed:solution.py": "x = 1"}),
     Entry("POST /assignments/{quiz}/answer", OWNER_AND_STAFF, {"earlier": "{submission}"}),
     Entry("POST /assignments/{lab}/draft", OWNER_ALONE, DRAFT | {"instance": "{instance}"}, 409),
+    Entry("POST /assignments/{lab}/choice", OWNER_ALONE, {"instance": "{instance}"}, 409),
     Entry("POST /assignments/{quiz}/practice", MEMBERS),
     Entry("GET /submissions/{submission}", OWNER_AND_STAFF),
     Entry("GET /submissions/{submission}?as={owner}", STAFF),

@@ -3,11 +3,12 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 
-from genserver.api.callers import Caller
+from genserver.api.callers import Caller, Secret
 from genserver.api.replies import ZIP_REPLY
 from genserver.api.uploads import UPLOAD_DESCRIPTION, read_upload
 from genserver.submissions import views
 from genserver.submissions.handing_in import hand_in, result_within, wait_for
+from genserver.submissions.unzipping import has_archive
 from genserver.submissions.views import ResultView
 from genserver.web.arrival import arrival_of
 from genserver.web.context import Language, TheServer
@@ -37,12 +38,17 @@ async def submit(
     response: Response,
     server: TheServer,
     caller: Caller,
+    secret: Secret,
     language: Language,
     wait: Wait = 0,
 ) -> ResultView:
     """Answers only once the submission is stored."""
-    files, label = await read_upload(request, caller)
-    submission_id, is_new = await hand_in(server, caller, id, files, label, arrival_of(request))
+    files, label, use = await read_upload(request, caller)
+    if has_archive(files):
+        await take_turn(request, caller)  # A small upload may unpack to a large one.
+    submission_id, is_new = await hand_in(
+        server, caller, id, files, label, arrival_of(request), use, secret
+    )
     if is_new:
         wait = await wait_for(server.queue.finished(submission_id), wait)
     else:

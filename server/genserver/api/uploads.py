@@ -1,6 +1,6 @@
 """Reading a submission's multipart body, and a file that staff send as the body itself."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 
@@ -8,6 +8,7 @@ from gengrader.text import Text
 from genserver.api.callers import Staff
 from genserver.errors import invalid
 from genserver.storage.models import Person
+from genserver.submissions.limits import MAX_FILES
 from genserver.submissions.paths import by_path
 from genserver.web.body_limit import allow_upload
 from genserver.web.multipart import is_multipart, read_parts
@@ -16,6 +17,7 @@ from genserver.web.multipart import is_multipart, read_parts
 _FIELDS = {
     "files": {"type": "array", "items": {"type": "string", "format": "binary"}},
     "instance": {"type": "string", "description": "From the handout's hidden file."},
+    "use": {"type": "array", "items": {"type": "string"}, "description": "From `choices`."},
 }
 _SCHEMA = {"type": "object", "required": ["files"], "properties": _FIELDS}
 UPLOAD_DESCRIPTION = {
@@ -38,13 +40,19 @@ async def _whole_body(request: Request, sender: Staff) -> bytes:
 SentFile = Annotated[bytes, Depends(_whole_body)]
 
 
-async def read_upload(request: Request, sender: Person) -> tuple[dict[str, bytes], str]:
-    """The files by path, and the label of the instance that they were worked on."""
+class Sent(NamedTuple):
+    files: dict[str, bytes]  # By path.
+    label: str  # Of the instance that they were worked on.
+    use: list[str]
+
+
+async def read_upload(request: Request, sender: Person) -> Sent:
     if not is_multipart(request):
         raise invalid(_NO_FILES)
     allow_upload(request, sender)
-    fields, uploads = await read_parts(request, max_fields=10)
+    fields, uploads = await read_parts(request, max_fields=MAX_FILES)
     files = by_path((each.name, each.content) for each in uploads if each.field == "files")
     if not files:
         raise invalid(_NO_FILES)
-    return files, dict(fields).get("instance", "")
+    use = [value for name, value in fields if name == "use"]
+    return Sent(files, dict(fields).get("instance", ""), use)

@@ -1,6 +1,7 @@
 """A handout written to a folder, and that folder graded, with no server or database."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,8 +9,12 @@ from gengrader.assignment import Assignment
 from gengrader.handout.files import handout_files
 from gengrader.instance import Instance, data_files, store
 from gengrader.issuing import issue
+from gengrader.matching.names import is_clutter
+from gengrader.matching.wanted import wanted_by
 from gengrader.text import Text
 from genserver.errors import invalid
+from genserver.submissions.choosing import sorted_out
+from genserver.submissions.paths import tidied
 
 _HIDDEN_FILE = ".preview.json"
 
@@ -58,14 +63,17 @@ def preview_in(folder: Path) -> Preview:
 
 
 def work_in(
-    folder: Path, assignment: Assignment, preview: Preview
+    folder: Path, assignment: Assignment, preview: Preview, use: Sequence[str] = ()
 ) -> tuple[Instance, dict[str, bytes]]:
-    paths = [path for path in [*folder.glob("*"), *folder.glob("outputs/*")] if path.is_file()]
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    found = (path for depth in ("*", "*/*", "*/outputs/*") for path in folder.glob(depth))
+    paths = {path.relative_to(folder).as_posix(): path for path in found if path.is_file()}
+    files = {
+        tidied(name): path.read_bytes() for name, path in paths.items() if not is_clutter(name)
+    }
     instance = _drawn(assignment, preview)
     if any(files.get(name, content) != content for name, content in data_files(instance).items()):
         raise invalid(_REDRAWN.format(folder=folder))
-    return instance, files
+    return instance, sorted_out(wanted_by(assignment), files, use)
 
 
 def _drawn(assignment: Assignment, preview: Preview) -> Instance:

@@ -92,8 +92,14 @@ def preview(
     help=say("Grade the work in a preview's folder.", "미리 보기 폴더에 쓴 풀이를 채점합니다."),
 )
 @click.argument("folder", metavar="[DIR]", default=".", type=_folder)
+@click.option(
+    "--use",
+    multiple=True,
+    metavar="FILE",
+    help=say("The file to grade, where two hold work.", "작업한 파일이 둘일 때 채점할 파일."),
+)
 @data_option
-def try_folder(folder: Path) -> None:
+def try_folder(folder: Path, use: tuple[str, ...]) -> None:
     from gengrader.course import load_assignment
     from gengrader.grading import grade
     from gengrader.instance import store
@@ -104,7 +110,7 @@ def try_folder(folder: Path) -> None:
     chosen = preview_in(folder)
     with _sandbox() as sandbox, _authors_faults_located(Path(chosen.assignment_folder)):
         assignment = load_assignment(Path(chosen.assignment_folder))
-        instance, files = work_in(folder, assignment, chosen)
+        instance, files = work_in(folder, assignment, chosen, use)
         stored = store(instance, is_practice=chosen.is_practice)
         result = grade(assignment, stored, files, chosen.seed, sandbox)
     for check in result.checks:

@@ -9,6 +9,7 @@ from gengrader.assignment import Assignment, AssignmentError
 from gengrader.course import COURSE_FILE, ENTRY_FILE, Course, load_course
 from gengrader.determinism import unsteady_among
 from gengrader.handout.starter import form_of
+from gengrader.matching.wanted import Wanted, wanted_by
 from gengrader.questions import (
     Answer,
     Choice,
@@ -23,7 +24,7 @@ from gengrader.questions import (
 )
 from gengrader.result import worth
 from gengrader.revisions import revision_of, sources_in
-from gengrader.submitted import ANSWERS, NOTEBOOK, SOLUTION
+from gengrader.submitted import SOLUTION
 from gengrader.text import Text, as_text, quoted
 from genserver.errors import Refusal, invalid, not_found
 
@@ -77,7 +78,7 @@ class Listing:
     title: Text
     questions: dict[str, ListedQuestion] = field(default_factory=dict)
     hints: dict[str, Text] = field(default_factory=dict)  # By known mistake.
-    files: list[list[str]] = field(default_factory=list)  # The names that each file may have.
+    wanted: Wanted = field(default_factory=Wanted)
     code_seconds: float = 0
     pictures: list[str] = field(default_factory=list)
     reference_figures: list[str] = field(default_factory=list)  # By question.
@@ -91,7 +92,7 @@ class Listing:
 
     @property
     def has_script(self) -> bool:
-        return any(SOLUTION in names for names in self.files)
+        return SOLUTION in self.wanted.parts
 
     @property
     def functions(self) -> list[str]:
@@ -148,15 +149,12 @@ def checked_catalog(folders: list[Path]) -> Catalog:
 
 
 def _listing(assignment: Assignment, course: Course) -> Listing:
-    files = [[SOLUTION, NOTEBOOK]] if assignment.has_script else []
-    files += [[ANSWERS]] if assignment.typed else []
-    files += filter(None, map(_file_names, assignment.questions))
     return Listing(
         id=assignment.id,
         title=as_text(assignment.title),
         questions={each.id: _listed(each, course) for each in assignment.questions},
         hints={mistake.id: mistake.hint for mistake in assignment.mistakes},
-        files=files,
+        wanted=wanted_by(assignment),
         code_seconds=sum(function.seconds for function in assignment.functions),
         pictures=list(assignment.pictures),
         reference_figures=[
@@ -176,18 +174,12 @@ def _listed(question: Question, course: Course) -> ListedQuestion:
         max_points=worth(question),
         outcome=question.outcome,
         outcome_title=course.outcomes.get(question.outcome or 0, Text()),
-        file_names=_file_names(question),
+        file_names=question.names if isinstance(question, Table | Marked) else [],
         form=form_of(question) if isinstance(question, Answer) else None,
         options=list(question.options)
         if isinstance(question, Choice) and question.size == 1
         else [],
     )
-
-
-def _file_names(question: Question) -> list[str]:
-    if isinstance(question, Table):
-        return [question.file]
-    return question.names if isinstance(question, Marked) else []
 
 
 def faults_in(catalog: Catalog) -> list[Text]:

@@ -8,18 +8,19 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from sqlalchemy.exc import OperationalError
 
-from gengrader.submitted import SOLUTION
+from gengrader.submitted import CHOSEN, SOLUTION
 from gengrader.text import LANGUAGES, Text
 from genserver.course.catalog import Listing
 from genserver.course.instances import labelled_instance
-from genserver.errors import Refusal
+from genserver.errors import Refusal, conflict
 from genserver.gradebook.status import prospects_of
 from genserver.grading.page_jobs import WriteStarter
+from genserver.pages.answer_files import files_from
 from genserver.pages.answer_form import (
     Filled,
     chosen_in,
-    files_from,
     filled_from,
+    is_for_any_part,
     rebased,
     text_fields,
     typed_in,
@@ -33,9 +34,10 @@ from genserver.pages.visits import SignedIn, Viewer, Visit, is_only_viewing
 from genserver.policy.gates import require_opened
 from genserver.storage.models import Instance, now
 from genserver.submissions import drafts, views
-from genserver.submissions.handing_in import hand_in, result_within
+from genserver.submissions.handing_in import SORTING, hand_in, result_within
 from genserver.submissions.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.submissions.summaries import last_work, latest_for
+from genserver.submissions.unzipping import unzipped
 from genserver.web.arrival import arrival_of
 
 # Most verdicts come within the first wait. For the rest, the page asks again.
@@ -49,6 +51,10 @@ _starters: dict[tuple[str, str], dict[str, str]] = {}
 _SAME_AGAIN = Text(
     "Nothing has changed since your last submission, so no attempt was used.",
     "직전 제출과 달라진 것이 없어 제출 횟수를 차감하지 않았습니다.",
+)
+_NO_LONGER_ASKED = Text(
+    "You have since chosen a file, or submitted again. Reload the page to see the latest result.",
+    "그사이 파일을 골랐거나 다시 제출했습니다. 새로 고침해서 최근 결과를 확인하세요.",
 )
 _TOO_LARGE = Text(
     "With the files that you sent before, this is over {files} files or {mb} MB. Remove some.",
@@ -101,6 +107,8 @@ async def save_draft(id: str, visit: SignedIn, form: Posted) -> Response:
         # Submit may have been pressed while the file was on its way here.
         sent = await run_sync(views.submitted_files, database, person, earlier)
         chosen = [each for each in chosen if each.content not in sent.values()]
+    for each in filter(is_for_any_part, chosen):  # A faulty zip is better known now than at Submit.
+        await run_sync(unzipped, listing.wanted, {each.name: each.content}, limiter=SORTING)
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
         await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)
@@ -127,8 +135,10 @@ async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
     if instance and "chosen" in form:
         saved = (await run_sync(drafts.drafts_of, database, instance)).files
     chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
-    files = await run_sync(files_from, listing, current, earlier, chosen)
-    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
+    starters = (await _starters_of(visit, listing)).values()
+    lane = SORTING if any(map(is_for_any_part, chosen)) else None
+    files = await run_sync(files_from, listing, current, earlier, chosen, starters, limiter=lane)
+    if len(files.keys() - {CHOSEN}) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise Refusal(413, "too_large", _TOO_LARGE)
     arrived = arrival_of(visit.request)
     submission, is_new = await hand_in(visit.server, person, id, files, label, arrived)
@@ -138,22 +148,51 @@ async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
             await run_sync(
                 drafts.forget_submitted, database, instance, typed, chosen, limiter=_SAVING
             )
+    return await _to_result(visit, submission, label, None if is_new else _SAME_AGAIN)
+
+
+@router.post("/assignments/{id}/choice")
+async def choose(id: str, visit: SignedIn, form: Posted) -> Response:
+    """The answer to the latest result's question of which file is meant."""
+    server, database, person, label = visit.server, visit.database, visit.person, form["instance"]
+    await run_sync(require_opened, database, visit.catalog, person, id)
+    instance = await run_sync(labelled_instance, database, person, id, label)
+    latest = await run_sync(latest_for, database, instance) or 0
+    if str(latest) != form["asked"]:
+        raise conflict(_NO_LONGER_ASKED)
+    result = await result_within(0, server, person, latest, visit.language)
+    if not any(form["use"] in check.choices for check in result.checks):
+        raise conflict(_NO_LONGER_ASKED)
+    files = await run_sync(views.submitted_files, database, person, latest)
+    arrived = arrival_of(visit.request)
+    submission, _ = await hand_in(server, person, id, files, label, arrived, [form["use"]])
+    return await _to_result(visit, submission, label)
+
+
+async def _to_result(visit: Visit, id: int, label: str, notice: Text | None = None) -> Response:
     result = await result_within(
-        _FIRST_WAIT_SECONDS, visit.server, person, submission, visit.language
+        _FIRST_WAIT_SECONDS, visit.server, visit.person, id, visit.language
     )
-    here = url("assignments", id, "answer", practice=result.practice and label)
-    return go_to(visit.request, here, None if is_new else _SAME_AGAIN)
+    here = url("assignments", result.assignment, "answer", practice=result.practice and label)
+    return go_to(visit.request, here, notice)
 
 
 async def _last_submitted(
     visit: Visit, listing: Listing, instance: Instance
 ) -> tuple[int | None, Filled, list[str]]:
     """The submission that the form starts from, its fields, and the starter in each language."""
+    starters = await _starters_of(visit, listing)
+    id, files = await run_sync(
+        last_work, visit.database, instance, listing.wanted, starters.values()
+    )
+    filled = await run_sync(filled_from, listing, files, starters.get(visit.language, ""))
+    return id, filled, list(starters.values())
+
+
+async def _starters_of(visit: Visit, listing: Listing) -> dict[str, str]:
+    """By language."""
     key = (listing.id, listing.revision)
     if listing.has_script and key not in _starters:
         jobs = {language: WriteStarter(listing.id, language) for language in LANGUAGES}
         _starters[key] = {name: await visit.server.pool.run(job) for name, job in jobs.items()}
-    starters = _starters.get(key, {})
-    id, files = await run_sync(last_work, visit.database, instance, starters.values())
-    filled = await run_sync(filled_from, listing, files, starters.get(visit.language, ""))
-    return id, filled, list(starters.values())
+    return _starters.get(key, {})

@@ -4,20 +4,31 @@ import hashlib
 import json
 import secrets
 from datetime import datetime
+from typing import Any
 
-from sqlmodel import Session, bindparam, col, insert, select
+from sqlalchemy import Row
+from sqlmodel import Session, bindparam, col, delete, insert, select
 
+from gengrader.submitted import CHOSEN
 from genserver.gradebook.standings import update_standing
 from genserver.gradebook.tally import Entry
 from genserver.gradebook.work import work_of
 from genserver.policy.gates import require_another_attempt, require_still_here
 from genserver.storage.database import Database
-from genserver.storage.models import Blob, Instance, Person, Submission, SubmittedFile
+from genserver.storage.models import Blob, Instance, Person, Result, Submission, SubmittedFile
+from genserver.submissions.choosing import answer_in
 from genserver.submissions.not_accepted import Unlogged, recent_failures
 from genserver.submissions.quotas import check_rate, check_volume
 
+_LATEST_COLUMNS: list[Any] = [Submission.id, Submission.digest, Submission.status]
+_LATEST_COLUMNS += [Submission.received_at, Submission.result_id]
+_LATEST_COLUMNS += [col(SubmittedFile.sha256).label("chosen")]
 _LATEST = (
-    select(Submission.id, Submission.digest, Submission.status)
+    select(*_LATEST_COLUMNS)
+    .outerjoin(
+        SubmittedFile,
+        (col(SubmittedFile.submission_id) == Submission.id) & (col(SubmittedFile.path) == CHOSEN),
+    )
     .where(Submission.instance_id == bindparam("instance"))
     .order_by(col(Submission.id).desc())
     .limit(1)
@@ -38,14 +49,22 @@ def accept(
     received_at: datetime,
     failed: Unlogged | None = None,
 ) -> tuple[int, bool]:
-    """The submission's id, and whether it is new: the same files again return the previous one."""
+    """The submission's id, and whether it is to be graded: the same files again return the
+    previous one, and so does the answer to its question of which file is meant."""
     hashes, digest = digests_of(files)
     with database.writing() as session:
         connection = session.connection()
         require_still_here(session, person.id)
         previous = connection.execute(_LATEST, {"instance": instance.id}).first()
-        if previous and previous.digest == digest and previous.status != "error":
-            return previous.id, False
+        if previous and previous.status != "error":
+            if previous.digest == digest:
+                return previous.id, False
+            if previous.chosen and (
+                answer := answer_in(session, previous, hashes, files, received_at)
+            ):
+                if answer.is_new:
+                    _grade_again(database, session, instance, previous, answer.chosen, digest)
+                return previous.id, answer.is_new
         check_rate(session, instance.person_id, received_at)
         work = None if instance.is_practice else work_of(session, instance.assignment, person.id)
         if work and (work.terms.is_closed(received_at) or work.terms.late_days(received_at)):
@@ -74,6 +93,30 @@ def accept(
             update_standing(session, instance.assignment, person.id, work)
         database.enqueue(session, id, instance.assignment)
     return id, True
+
+
+def _grade_again(
+    database: Database,
+    session: Session,
+    instance: Instance,
+    asked: Row[Any],
+    chosen: bytes,
+    digest: str,
+) -> None:
+    """With the student's choice. It keeps its time, and its attempt if it had used one."""
+    person = session.get_one(Person, instance.person_id)
+    if asked.status == "invalid" and not (instance.is_practice or person.is_staff):
+        require_another_attempt(work_of(session, instance.assignment, person.id), asked.received_at)
+    sha = hashlib.sha256(chosen).hexdigest()
+    _store_contents(session, person, asked.received_at, {sha: chosen})
+    session.merge(SubmittedFile(submission_id=asked.id, path=CHOSEN, sha256=sha))
+    submission = session.get_one(Submission, asked.id)
+    submission.status, submission.result_id, submission.digest = "queued", None, digest
+    # What a regrade proposes for it was worked out without the choice.
+    proposed = delete(Result).filter_by(submission_id=asked.id)
+    session.exec(proposed.where(col(Result.proposed_by).is_not(None)))
+    update_standing(session, instance.assignment, person.id)
+    database.enqueue(session, asked.id, instance.assignment)
 
 
 def digests_of(files: dict[str, bytes]) -> tuple[dict[str, str], str]:

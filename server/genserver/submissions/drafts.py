@@ -19,7 +19,8 @@ from genserver.storage.database import Database
 from genserver.storage.models import Draft, Instance
 from genserver.submissions.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 
-SEVERAL_FILES = "helpers"  # In any other field, a file replaces the one before.
+HELPERS, ANY_FILES = "helpers", "work"
+SEVERAL_FILES = (HELPERS, ANY_FILES)  # In any other field, a file replaces the one before.
 
 _TOO_LARGE = Text(
     "This was not saved as a draft. One form's draft may have {files} files and {mb} MB, and all "
@@ -99,7 +100,7 @@ def save_texts(
 def save_files(
     database: Database, instance: Instance, added: Sequence[ChosenFile], removed: Collection[str]
 ) -> None:
-    replaced = {each.field for each in added} - {SEVERAL_FILES}
+    replaced = {each.field for each in added} - {*SEVERAL_FILES}
     with database.writing() as session:
         require_still_here(session, instance.person_id)
         for row in _files(session, instance):

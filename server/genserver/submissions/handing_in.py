@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from anyio import CapacityLimiter
@@ -17,6 +17,7 @@ from genserver.grading.pool import GradingFault
 from genserver.policy.gates import require_opened
 from genserver.storage.models import Person
 from genserver.submissions.accepting import accept, digests_of
+from genserver.submissions.choosing import is_plain, sorted_out
 from genserver.submissions.not_accepted import FailedUpload, not_accepted
 from genserver.submissions.views import ResultView, result_of
 from genserver.web.context import Server
@@ -27,6 +28,8 @@ _LOOK_AGAIN_SECONDS = 20
 _PATIENCE_SECONDS = 25
 # Threads of their own, so that uploads which wait for the write lock hold up no other request.
 _STORING = CapacityLimiter(8)
+# Unpacking takes up to a second and 20 MB. Work under the right names never waits for it.
+SORTING = CapacityLimiter(2)
 
 _Stored = tuple[int, bool] | None
 
@@ -40,9 +43,17 @@ async def hand_in(
     files: dict[str, bytes],
     label: str,
     received_at: datetime,
+    use: Sequence[str] = (),
+    secret: str = "",
 ) -> tuple[int, bool]:
-    """As `accept`. Without a label, the work is for the graded instance."""
+    """As `accept`. Without a label, the work is for the graded instance. `use` says which files
+    are meant, and `secret` is taken out of what a zip holds."""
     database, failed = server.database, server.condition.failed_uploads
+
+    listing = server.catalog.get(assignment)
+    if listing and not listing.fault and (use or not is_plain(listing.wanted, files)):
+        await run_sync(require_opened, database, server.catalog, person, assignment)
+        files = await run_sync(sorted_out, listing.wanted, files, use, secret, limiter=SORTING)
 
     def store() -> tuple[int, bool] | None:
         require_opened(database, server.catalog, person, assignment)

@@ -85,6 +85,9 @@ def as_row(session: Session, submission_id: int, result: graded.Result) -> dict[
     }
     derived = {"status": result.status, "score": result.score, "to_mark": to_mark}
     plain: dict[str, Any] = to_jsonable_python(result)
+    for check in plain["checks"]:
+        if not check["choices"]:
+            del check["choices"]  # Or a regrade would find every older result changed.
     return plain | derived | {"submission_id": submission_id, "graded_at": now()}
 
 

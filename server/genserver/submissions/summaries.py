@@ -6,11 +6,14 @@ from collections.abc import Collection
 from sqlmodel import col, func, select
 
 from gengrader.decoding import decode
+from gengrader.matching.code import find_code
+from gengrader.matching.names import ending_of
+from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.script.limits import MAX_CODE_BYTES
-from gengrader.submitted import NOTEBOOK, SOLUTION, find, path_of
 from genserver.storage.database import Database
 from genserver.storage.models import Blob, Instance, Person, Result, Submission, SubmittedFile, now
 from genserver.submissions.not_accepted import Unlogged, recent_failures
+from genserver.submissions.records import files_of
 
 _MAX_BLANKS = 20  # In a row, that are looked past.
 
@@ -22,7 +25,7 @@ def latest_for(database: Database, instance: Instance) -> int | None:
 
 
 def last_work(
-    database: Database, instance: Instance, starters: Collection[str]
+    database: Database, instance: Instance, wanted: Wanted, starters: Collection[str]
 ) -> tuple[int | None, dict[str, bytes]]:
     """The latest submission that is not a blank handout, with the start of each of its files."""
     newest_first = (
@@ -37,14 +40,20 @@ def last_work(
         for id, status, checks in session.exec(newest_first.limit(_MAX_BLANKS)).all():
             found = session.exec(starts.where(SubmittedFile.submission_id == id))
             files = {path: bytes(start or b"") for path, start in sorted(found)}
+            code = [ending_of(path) for path in files if ending_of(path) in CODE_ENDINGS]
+            if ".ipynb" in code and len(code) > 1:  # Which is meant may show only near its end.
+                files = files_of(session, id)
             if (
                 status != "invalid"
                 or any(check["verdict"] != "missing" for check in checks)
-                or path_of(files, NOTEBOOK)
-                or "".join(decode(find(files, SOLUTION) or b"").split()) not in untouched
+                or "".join(decode(_code_in(wanted, files)).split()) not in untouched
             ):
                 return id, files
     return None, {}
+
+
+def _code_in(wanted: Wanted, files: dict[str, bytes]) -> bytes:
+    return files.get(find_code(wanted, files).path or "", b"")[:MAX_CODE_BYTES]
 
 
 def latest_assignment(database: Database) -> str:

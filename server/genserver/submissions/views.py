@@ -53,6 +53,7 @@ class CheckView(BaseModel):
     read_as: str | None
     explanation: str | None
     file: str | None
+    choices: list[str] = []  # Where the student is asked which file is meant.
 
 
 class ResultView(BaseModel):
@@ -231,6 +232,7 @@ def _check_view(check: dict[str, Any], language: str) -> CheckView:
         read_as=check["read_as"],
         explanation=_in_language(check["explanation"], language),
         file=check["file"],
+        choices=check.get("choices", []),
     )
 
 
