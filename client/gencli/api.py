@@ -7,7 +7,7 @@ import os
 import ssl
 import urllib.error
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,9 +88,12 @@ def send_json(account: Account, path: str, fields: Json) -> Reply:
     return request(account, "POST", path, json.dumps(fields).encode(), "application/json")
 
 
-def upload(account: Account, path: str, instance: str, files: Mapping[str, bytes]) -> Reply:
+def upload(
+    account: Account, path: str, instance: str, files: Mapping[str, bytes], use: Sequence[str]
+) -> Reply:
     boundary = os.urandom(16).hex()
     parts = [('name="instance"', instance.encode())]
+    parts += [('name="use"', each.encode(errors="replace")) for each in use]
     for name, content in files.items():
         escaped = name.translate({ord(char): f"%{ord(char):02X}" for char in '"\r\n'})
         parts.append((f'name="files"; filename="{escaped}"', content))

@@ -11,16 +11,16 @@ from gencli import api, terminal
 from gencli.account import Account, current_account, forget, remember, server_url, stored_account
 from gencli.errors import GencliError, Refused
 from gencli.handout import (
-    MANIFEST,
     data_warnings,
     find_handout,
+    handout_for,
     manifest_in,
     unused_folder,
     write_handout,
 )
 from gencli.language import say
 from gencli.showing import show_result
-from gencli.submitting import submit_folder
+from gencli.submitting import open_question, submit_work
 from gencli.version import __version__
 
 _json_option = click.option(
@@ -137,7 +137,7 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
             sent = api.request(
                 account, "GET", f"/submissions/{submissions[-1]['id']}/files"
             ).files()
-            files |= {name: content for name, content in sent.items() if name != MANIFEST}
+            files |= {name: content for name, content in sent.items() if not name.startswith(".")}
         else:
             terminal.note(say("Nothing has been submitted yet.", "아직 제출한 것이 없습니다."))
     for name in write_handout(folder, files):
@@ -152,7 +152,7 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
 
 
 @gencli.command(help=say("Send your work and show the result.", "과제를 제출하고 결과를 봅니다."))
-@click.argument("start", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
+@click.argument("paths", metavar="[DIR | ZIP | FILE...]", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
     "--use",
     multiple=True,
@@ -162,11 +162,16 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
     ),
 )
 @_json_option
-def submit(start: Path, use: tuple[str, ...], wants_json: bool) -> None:
-    if not start.exists():
-        raise GencliError(say("There is no folder {}.", "폴더가 없습니다: {}").format(start))
-    result = submit_folder(*find_handout(start), (*use, start.name), {})
+def submit(paths: tuple[Path, ...], use: tuple[str, ...], wants_json: bool) -> None:
+    for path in paths:
+        if not path.exists():
+            problem = say("There is no folder or file {}.", "폴더나 파일이 없습니다: {}")
+            raise GencliError(problem.format(path))
+    named = [path for path in paths if not path.is_dir()]
+    result = submit_work(*handout_for(paths), named, use, {})
     _show_result(result, wants_json)
+    if advice := open_question(result):
+        raise GencliError(advice)
     sys.exit(0 if result["status"] == "graded" else 1)
 
 

@@ -4,8 +4,9 @@ import contextlib
 import hashlib
 import itertools
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from gencli.errors import GencliError
@@ -26,6 +27,7 @@ class Manifest:
     max_bytes: int
     max_output_bytes: int
     practice: bool
+    typed: list[str] = field(default_factory=list)  # The keys of answers.yaml.
 
     def is_untouched(self, name: str, content: bytes) -> bool:
         """An editor may change spaces, line endings or the byte-order mark without being asked."""
@@ -36,7 +38,7 @@ class Manifest:
 def parse_manifest(content: bytes) -> Manifest | None:
     try:
         found = json.loads(content)
-        return Manifest(**{field.name: found[field.name] for field in fields(Manifest)})
+        return Manifest(**{it.name: found[it.name] for it in fields(Manifest) if it.name in found})
     except (ValueError, KeyError, TypeError):
         return None
 
@@ -65,6 +67,29 @@ def find_handout(start: Path) -> tuple[Path, Manifest]:
         )
         + (say(f" Handouts here: {nearby}.", f" 이곳의 과제 폴더: {nearby}") if nearby else "")
     )
+
+
+def handout_for(paths: Sequence[Path]) -> tuple[Path, Manifest]:
+    """A file from elsewhere, such as a download, is for the handout that we are in. A zip of a
+    handout's folder says itself which that is."""
+    for path in paths:
+        if path.suffix.lower() == ".zip" and (manifest := _manifest_in_zip(path)):
+            return path.parent, manifest
+    for path in paths:
+        if not path.is_file() or any(map(manifest_in, path.resolve().parents)):
+            return find_handout(path)
+    return find_handout(Path())
+
+
+def _manifest_in_zip(path: Path) -> Manifest | None:
+    import zipfile  # Most submissions have no need of it.
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [it for it in archive.namelist() if re.split(r"[/\\]", it)[-1] == MANIFEST]
+            return parse_manifest(archive.open(names[0]).read(10**6)) if len(names) == 1 else None
+    except Exception:  # The server says what is wrong with it.
+        return None
 
 
 def unused_folder(name: str) -> Path:

@@ -7,7 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from gencli.errors import GencliError
+
 NOTEBOOK = "solution.ipynb"
+_ONLY_SUBMITS = re.compile(r"\s*(?:import gencli|(?:\w+ *= *)?gencli\.submit\(.*\))?\s*(?:#.*)?")
 
 
 class _Result(dict[str, Any]):
@@ -19,24 +22,29 @@ def submit(folder: str | os.PathLike[str] = ".", *, use: str | None = None) -> d
     """Submit the handout in `folder`, print the result, and return it as `--json` would print it.
 
     Where the cells run so far define a graded function, they are sent as the notebook, saved or
-    not. `use` names the file to grade if `solution.py` was changed too. Raises GencliError, with
-    advice, if the work could not be submitted, or if nothing has been done yet.
+    not. `folder` may also be a zip or a file, which is then sent in their place.
+
+    `use` names the file to grade where two hold work. Raises GencliError, with advice, if the
+    work could not be submitted, if nothing has been done yet, or if `use` is needed.
     """
     # Imported here, so that `import gencli` at the top of a notebook costs nothing.
-    from gencli.handout import find_handout
+    from gencli.handout import handout_for
     from gencli.showing import show_result
-    from gencli.submitting import submit_folder
+    from gencli.submitting import open_question, submit_work
 
-    root, manifest = find_handout(Path(folder))
+    root, manifest = handout_for([Path(folder)])
+    named = [Path(folder)] if Path(folder).is_file() else []
     cells = _cells_run_so_far()
     names = "|".join(manifest.functions)
     defines_one = re.compile(rf"^\s*def +(?:{names})\b|^(?:{names}) *= *lambda", re.MULTILINE)
     is_the_solution = manifest.functions and any(
         defines_one.search(cell) for cell in cells if not cell.lstrip().startswith("%%writefile")
     )
-    unsaved = {NOTEBOOK: _as_notebook(cells)} if is_the_solution else {}
-    result = submit_folder(root, manifest, (use,) if use else (), unsaved)
+    unsaved = {NOTEBOOK: _as_notebook(cells)} if is_the_solution and not named else {}
+    result = submit_work(root, manifest, named, (use,) if use else (), unsaved)
     show_result(result)
+    if advice := open_question(result):
+        raise GencliError(advice)
     return _Result(result)
 
 
@@ -44,7 +52,8 @@ def _cells_run_so_far() -> list[str]:
     """Colab keeps no notebook file at all, and Jupyter's may be minutes old."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     cells: list[str] = list(shell.history_manager.input_hist_raw[1:]) if shell else []
-    # Running the submitting cell again must not make the same work look new.
+    # Running the submitting cell again, also with `use`, must not make the same work look new.
+    cells = [cell for cell in cells if not all(map(_ONLY_SUBMITS.fullmatch, cell.splitlines()))]
     while len(cells) > 1 and cells[-1] == cells[-2]:
         cells.pop()
     return cells

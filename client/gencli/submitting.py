@@ -1,13 +1,17 @@
 """Sending work, and waiting for its verdict."""
 
+import re
+import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+import click
+
 from gencli import api, terminal
 from gencli.account import Account, current_account
-from gencli.collecting import collect
+from gencli.collecting import collect, is_archive, path_in
 from gencli.errors import GencliError, Unreachable
 from gencli.handout import Manifest, data_warnings
 from gencli.language import say
@@ -18,23 +22,79 @@ _POLL_SECONDS = 20
 _OUTAGE_SECONDS = 30
 
 
-def submit_folder(
-    folder: Path, manifest: Manifest, use: tuple[str, ...], unsaved: Mapping[str, bytes]
+def submit_work(
+    folder: Path,
+    manifest: Manifest,
+    named: Sequence[Path],
+    use: Sequence[str],
+    unsaved: Mapping[str, bytes],
 ) -> api.Json:
+    """`named` files go with the folder's. `use` says which file is meant, where two could be."""
     account = current_account()
-    chosen = collect(folder, manifest, use, unsaved)
-    for warning in data_warnings(folder, manifest):
-        terminal.warn(warning)
-    terminal.note(say("Sending ", "보내는 중: ") + ", ".join(each.saved_as for each in chosen))
-    path = f"/assignments/{quote(manifest.assignment, safe='')}/submissions?wait={_QUIET_SECONDS}"
+    collected = collect(folder, manifest, named, use, unsaved)
+    if not any(map(is_archive, collected)):
+        for warning in data_warnings(folder, manifest):
+            terminal.warn(warning)
+    terminal.note(say("Sending ", "보내는 중: ") + ", ".join(collected))
     # A notebook often holds the line that signed in, and staff can read what is submitted.
     secret = account.token.encode()
     files = {
-        c.sent_as: c.content.replace(secret, b"TOKEN") if len(secret) > 20 else c.content
-        for c in chosen
+        name: data
+        if len(secret) <= 20 or data.startswith(b"PK")
+        else data.replace(secret, b"TOKEN")
+        for name, data in collected.items()
     }
+    use = [*use, *(path_in(folder, path) for path in named if not is_archive(path.name))]
+    result = _send(account, manifest, files, use)
+    # The work is stored by now, so the time taken to answer cannot make it late.
+    while sys.stdin and sys.stdin.isatty() and (choice := _ask(result)):
+        use.append(choice)
+        result = _send(account, manifest, files, use)
+    return result
+
+
+def open_question(result: api.Json) -> str | None:
+    """How to answer it, if the result asks which file is meant."""
+    choices = [choice for check in result["checks"] for choice in check.get("choices") or ()]
+    if not choices:
+        return None
+    name = choices[-1]
+    return say(
+        'Choose with `--use {0}`, or in a notebook `gencli.submit(use="{1}")`.',
+        '`--use {0}`처럼 파일을 고르세요. 노트북에서는 `gencli.submit(use="{1}")`로 고릅니다.',
+    ).format(name if re.fullmatch(r"[\w./=-]+", name) else f'"{name}"', name)
+
+
+def _ask(result: api.Json) -> str | None:
+    for check in result["checks"]:
+        if choices := check.get("choices"):
+            # All functions are in one file, and so are all typed answers.
+            ids = [each["id"] for each in result["checks"] if each.get("choices") == choices]
+            asked = say("More than one file could be meant for {}:", "{} 답안일 수 있는 파일:")
+            click.echo(terminal.plain(asked.format(", ".join(ids))), err=True)
+            names = [each.removeprefix(f"{check['id']}=") for each in choices]
+            for number, name in enumerate([say("None for now", "지금은 고르지 않음"), *names]):
+                click.echo(terminal.plain(f"  {number}. {name}"), err=True)
+            question = say("Which should be graded?", "어느 파일을 채점할까요?")
+            try:
+                number = click.prompt(question, type=click.IntRange(0, len(choices)), err=True)
+            except click.Abort:  # The result so far is still worth showing.
+                return None
+            if number:
+                return str(choices[number - 1])
+            if len(ids) > 1:
+                return None
+    return None
+
+
+def _send(
+    account: Account,
+    manifest: Manifest,
+    files: Mapping[str, bytes],
+    use: Sequence[str],
+) -> api.Json:
     try:
-        result = _upload(account, path, manifest.instance, files)
+        result = _upload(account, manifest, files, use)
         return _wait(account, result) if result["status"] == "queued" else result
     except KeyboardInterrupt:
         raise GencliError(
@@ -47,9 +107,12 @@ def submit_folder(
         ) from None
 
 
-def _upload(account: Account, path: str, instance: str, files: Mapping[str, bytes]) -> api.Json:
+def _upload(
+    account: Account, manifest: Manifest, files: Mapping[str, bytes], use: Sequence[str]
+) -> api.Json:
+    path = f"/assignments/{quote(manifest.assignment, safe='')}/submissions?wait={_QUIET_SECONDS}"
     try:
-        reply = api.upload(account, path, instance, files)
+        reply = api.upload(account, path, manifest.instance, files, use)
         result: api.Json = reply.json()
     except Unreachable as error:
         raise _unconfirmed(account, error) from None

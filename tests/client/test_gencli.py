@@ -141,13 +141,15 @@ def test_a_notebook_is_graded_unless_both_were_changed_and_then_the_student_choo
     script.write_bytes(starter.replace(b"\n", b"\r\n"))
     assert laptop.submit()["score"] == 100
     script.write_text("def tail_bound(*a): return 0")
-    assert "--use solution.ipynb" in laptop.gencli("submit", laptop.folder, status=1).stderr
+    assert "--use solution.py" in laptop.gencli("submit", laptop.folder, status=1).stderr
     assert laptop.submit("--use", "solution.py")["score"] == 50
+    script.write_text("def tail_bound(*a): return -1")
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"2\n")
+    os.write(keyboard, b"1\n")
     asked = laptop.gencli("submit", laptop.folder, input=None, stdin=terminal)
     os.close(keyboard), os.close(terminal)
     assert "Which should be graded" in asked.stderr and "100 / 100" in asked.stdout
+    assert laptop.student.status(HOEFFDING)["attempts_left"] == 27
 
 
 def test_submit_works_from_a_cell_of_an_unsaved_notebook(laptop):
@@ -174,11 +176,6 @@ print("returned", last.result["score"])
     assert "Score: 100 / 100" in shown and "returned 100" in shown
     laptop.gencli("get", HOEFFDING, "again", "--restore")
     assert "%env TOKEN=TOKEN" in (laptop.home / "again" / "solution.ipynb").read_text()
-
-
-def test_a_notebook_under_another_name_is_pointed_out(laptop):
-    (laptop.folder / "solution (1).ipynb").write_text(as_notebook("def tail_bound(*a): return 1"))
-    assert "Rename it" in laptop.gencli("submit", laptop.folder, status=1).stderr
 
 
 def test_a_notebook_that_wrote_the_script_is_graded_with_its_later_corrections(laptop):
