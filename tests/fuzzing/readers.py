@@ -1,5 +1,6 @@
 """Each reader of ours as a function of bytes, which raises only if the reader is at fault."""
 
+import atexit
 import contextlib
 import dataclasses
 import functools
@@ -15,15 +16,16 @@ from gengrader.answers.judge import judge_answers
 from gengrader.answers.key import Key
 from gengrader.answers.sheet import read_sheet
 from gengrader.decoding import decode
+from gengrader.documents.opener import Opener
 from gengrader.functions.calling import draw_trials
 from gengrader.functions.judge import judge_outcomes
 from gengrader.instance import restore
 from gengrader.outputs.marked import receive
-from gengrader.pictures import re_encoded
 from gengrader.sandbox import values
 from gengrader.sandbox.conversation import UNREADABLE
 from gengrader.sandbox.protocol import Failure, Outcome
 from gengrader.sandbox.replies import Garbled, read_reply
+from gengrader.sandbox.runner import Sandbox
 from gengrader.script.failures import Places
 from gengrader.script.program import read_program
 from gengrader.verify.samples import honest_solutions
@@ -31,7 +33,7 @@ from genserver.errors import Refusal
 from genserver.sheets import lms
 from genserver.sheets.roster import headings_of, read_roster
 from genserver.submissions.readable import readable_files
-from support import exports
+from support import documents, exports
 from support.work import COURSE, LAB, instance, right_work
 
 
@@ -78,9 +80,17 @@ def sample_answers():
     return [b"".join(lines[at : at + 4]) for lines in sheets for at in range(0, len(lines), 3)]
 
 
+@functools.cache
+def sandbox():
+    """Without Landlock, where a decoder that imports something late would fail."""
+    filtered = Sandbox("seccomp")
+    atexit.register(filtered.close)
+    return filtered
+
+
 def read_tables(data):
     files = {COURSE[LAB].tables[1].file: data}
-    checks = judge_answers(key_of(LAB), read_sheet(None, []), files, seen=set())
+    checks = judge_answers(key_of(LAB), read_sheet(None, []), files, opener=Opener(sandbox()))
     assert_sound(checks, COURSE[LAB].answers)
 
 
@@ -242,11 +252,11 @@ def sample_notebooks():
 def read_pictures(data):
     """One that grading accepts can be shown to staff."""
     figure = COURSE[LAB].marked[0]
-    check = receive(figure, {figure.file: data})
+    opener = Opener(sandbox())
+    check = receive(figure, {figure.file: data}, opener)
     assert_fit_to_show(check.message)
     if check.verdict == "pending":
-        with warnings.catch_warnings(action="ignore"):
-            assert re_encoded(data).startswith(b"\x89PNG")
+        Image.open(io.BytesIO(opener.open("figure", data).pixels.as_png())).load()
 
 
 def sample_pictures():
@@ -262,7 +272,22 @@ def sample_pictures():
     pictures += [saved(mode, "png", exif=exif) for mode in ("1", "LA", "I;16", "RGBA")]
     # The camera's name, as text, under the tag of a number.
     pictures.append(pictures[0].replace(b"\x01\x10\x00\x02", b"\x01\x00\x00\x02"))
+    pictures += [saved("RGB", format) for format in ("webp", "avif", "gif", "bmp", "tiff")]
+    pictures += [documents.heic(Image.new("RGB", (64, 64))), documents.pdf("Sample")]
+    pictures.append(documents.svg('<text y="20">Sample</text>'))
     return [*pictures, saved("P", "png", transparency=0), saved("L", "jpeg", progressive=True)]
+
+
+def read_paragraphs(data):
+    """As the whole file, or as the text inside a document."""
+    question = COURSE[LAB].marked[-1]
+    content = documents.docx(data.decode(errors="replace")) if b"<w:p>" in data else data
+    assert_fit_to_show(receive(question, {question.file: content}, Opener(sandbox())).message)
+
+
+def sample_paragraphs():
+    body = documents.WORD_SAMPLE
+    return [body.encode(), documents.docx(body), documents.hwpx(""), documents.pdf("Sample")]
 
 
 @functools.cache
@@ -342,6 +367,7 @@ READERS = {
         ],
     ),
     "pictures": Reader(read_pictures, sample_pictures, ["\0", "\1", "\2", "\7", "tRNS", "acTL"]),
+    "paragraphs": Reader(read_paragraphs, sample_paragraphs, [*MARKS, "<w:p>", "<m:f/>", "<!--"]),
     "replies": Reader(
         read_replies,
         sample_replies,

@@ -12,12 +12,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import atheris
 
-with atheris.instrument_imports(include=["gengrader", "genserver", "PIL"]):
-    from PIL import Image
-
+with atheris.instrument_imports(include=["gengrader", "genserver"]):
     from fuzzing.readers import READERS
-
-    Image.init()  # Or Pillow would import its decoders later, unwatched.
 
 
 def search(name, seconds):

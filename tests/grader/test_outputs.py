@@ -13,7 +13,7 @@ from PIL import Image
 from gengrader.answers.key import Key
 from gengrader.answers.reading import Unreadable
 from gengrader.instance import as_issued, restore, store
-from gengrader.outputs.tables import read_table
+from gengrader.outputs.tables import table_in
 from support.work import COURSE, LAB, checks_for, instance, right_work
 
 SIZES = [15, 30, 60, 120, 480]
@@ -38,9 +38,8 @@ def savetxt(array, **options):
 
 
 def read(data):
-    return read_table(
-        data if isinstance(data, bytes) else data.encode(), VAL_MSE, key().grid("val_mse")
-    )
+    files = {VAL_MSE.file: data if isinstance(data, bytes) else data.encode()}
+    return table_in(files, VAL_MSE, key().grid("val_mse"), None).value
 
 
 WRITERS = {
@@ -74,6 +73,11 @@ WRITERS = {
     "savetxt with no corner": lambda t: savetxt(t.reset_index(), delimiter=",", header=HEADER[7:]),
     "savetxt with no header": lambda t: savetxt(t.reset_index()[::-1]),
     "bare numbers": lambda t: savetxt(t, delimiter=",", fmt="%.3g"),
+    "bare numbers with trailing separators": lambda t: savetxt(t, delimiter=",", newline=",\n"),
+    "bare and transposed": lambda t: savetxt(t.T, delimiter=","),
+    "transposed with no header": lambda t: savetxt(t.T.reset_index()[::-1]),
+    "transposed with no names": lambda t: pd.DataFrame(t.values.T).to_csv(),
+    "a note beside a row": lambda t: t.assign(**{"": ["", "best", *[""] * 9]}).to_csv(),
 }
 
 
@@ -89,7 +93,6 @@ def test_a_table_is_read_however_it_was_written(writer):
         (lambda t: t.drop(index=4).to_csv(), "needs a number for degree 4, column 15"),
         (lambda t: t.to_csv() + (2 * t).to_csv(), "two different values"),
         (lambda t: "", "should have the header"),
-        (lambda t: "PK\x03\x04", "Save it as CSV"),
         (lambda t: t.to_csv() * 1000, "100 kB"),
     ],
 )
@@ -171,7 +174,7 @@ def picture(mode, size, format="png"):
     [
         (lambda: b"not a picture", "not a whole PNG"),
         (lambda: picture("L", (300, 300))[:-30], "not a whole PNG"),
-        (lambda: picture("L", (8, 8), "tiff"), "not a whole PNG"),
+        (lambda: picture("L", (8, 8), "eps"), "not a whole PNG"),
         (lambda: picture("1", (10_000, 10_000)), "40 megapixels"),
         (lambda: picture("1", (20_000, 20_000)), "40 megapixels"),
         (lambda: picture("L", (8, 8)) + bytes(5_000_000), "5 MB"),

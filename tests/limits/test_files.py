@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import documents
 from support.extremes import jpeg_with_scans, notebook, png, png_claiming, png_with_text
 from support.pages import signed_in
 from support.work import HOEFFDING, LAB
@@ -10,6 +11,7 @@ pytestmark = pytest.mark.slow
 
 CODE = "def tail_bound(*arguments): return -1\n"
 TABLE = b"degree,15,30,60,120,480\n" + b"".join(b"%d,1,2,3,4,5\n" % row for row in range(11))
+ROWS = [line.split(",") for line in TABLE.decode().split()]
 
 SCRIPT = (HOEFFDING, "solution.py", "tail_bound", "wrong")
 NOTEBOOK = (HOEFFDING, "solution.ipynb", "tail_bound", "wrong")
@@ -102,6 +104,30 @@ FILES = {
         "100 scans",
     ),
     "a picture's text": (FIGURE, lambda: png_with_text(10), lambda: png_with_text(4000), "PNG"),
+    "pages": (
+        FIGURE,
+        lambda: documents.pdf(*"0123456789"),
+        lambda: documents.pdf(*"0" * 5000),
+        "10 pages",
+    ),
+    "time to open": (
+        FIGURE,
+        lambda: documents.heic(documents.flag((4032, 3024)), tile_size=512),
+        lambda: documents.ENDLESS_SVG,
+        "5 s",
+    ),
+    "a document": (
+        PARAGRAPH,
+        lambda: documents.docx(documents.word_line("A sample sentence.") * 2000),
+        lambda: documents.docx(" " * 100_000_000),
+        "50 MB",
+    ),
+    "a workbook's cells": (
+        CSV,
+        lambda: documents.xlsx(a=[*ROWS, *[[]] * 8300, [1]]),
+        lambda: documents.xlsx(a=[*ROWS, *[[]] * 100_000, [1]]),
+        "50,000 cells",
+    ),
 }
 
 

@@ -1,5 +1,6 @@
 """Judging typed answers. No message here may hint at how near a wrong answer is."""
 
+import dataclasses
 from collections.abc import Set
 
 import numpy as np
@@ -12,11 +13,11 @@ from gengrader.answers.words import read_choice
 from gengrader.documents.opener import Opener
 from gengrader.instance import Instance
 from gengrader.mistakes import Mistake
-from gengrader.outputs.tables import read_table, where_it_is_off
+from gengrader.outputs.tables import TableReading, table_in, where_it_is_off
 from gengrader.questions import Answer, Choice, Count, Number, Table
 from gengrader.result import Check, check
-from gengrader.submitted import ANSWERS, Files, find, not_sent
-from gengrader.text import Text
+from gengrader.submitted import ANSWERS, Files, not_sent
+from gengrader.text import Text, join
 
 _BLANK = Text(
     "Write the answer after `{id}:` in answers.yaml, or in its field on the page.",
@@ -61,14 +62,16 @@ def judge_answers(
 ) -> list[Check]:
     """`seen` holds the mistakes already found in this submission's code.
 
-    Nothing in the checks depends on whether an answer in `withheld` is right.
+    Nothing in the checks depends on whether an answer in `withheld` is right. Only a workbook
+    needs the `opener`.
     """
     checks: dict[str, Check] = {}
     given: dict[str, Value] = {}
+    origins: dict[str, Text] = {}
     for answer in key.assignment.answers:
         try:
             reading = (
-                _read_table(answer, key, files)
+                table_in(files, answer, key.grid(answer.id), opener)
                 if isinstance(answer, Table)
                 else _read(answer, sheet)
             )
@@ -79,6 +82,8 @@ def judge_answers(
             checks[answer.id] = check(answer, "missing", _lack(answer, sheet))
             continue
         given[answer.id] = reading.value
+        if isinstance(reading, TableReading) and reading.source:
+            origins[answer.id] = reading.source
         shown = reading.shown
         if answer.id in withheld:
             checks[answer.id] = check(answer, "pending", _WITHHELD, read_as=shown)
@@ -104,6 +109,8 @@ def judge_answers(
         else:
             lines = (_headline(answer), _note_on_form(answer, reading, key, mistake))
             checks[answer.id] = check(answer, "wrong", *lines, mistake=mistake, read_as=shown)
+    for id, origin in origins.items():  # First, since a hint is the last line.
+        checks[id] = dataclasses.replace(checks[id], message=join([origin, checks[id].message]))
     return list(checks.values())
 
 
@@ -111,11 +118,6 @@ def _lack(answer: Answer, sheet: Sheet) -> Text:
     if isinstance(answer, Table):
         return not_sent(answer.file)
     return _BLANK.format(id=answer.id) if sheet.was_sent else not_sent(ANSWERS)
-
-
-def _read_table(table: Table, key: Key, files: Files) -> Reading | None:
-    data = find(files, table.file)
-    return None if data is None else Reading(read_table(data, table, key.grid(table.id)))
 
 
 def _read(answer: Answer, sheet: Sheet) -> Reading | None:
@@ -201,8 +203,10 @@ def _headline(answer: Answer) -> Text:
 def _note_on_form(
     answer: Answer, reading: Reading, key: Key, mistake: Mistake | None
 ) -> Text | None:
-    if isinstance(answer, Table) and isinstance(reading.value, Grid):
-        return where_it_is_off(answer, reading.value.off_from(key.grid(answer.id)))
+    if isinstance(answer, Table):
+        assert isinstance(reading, TableReading) and isinstance(reading.value, Grid)
+        off = reading.value.off_from(key.grid(answer.id))
+        return join([where_it_is_off(answer, off), reading.doubt])
     if isinstance(answer, Count):
         return (
             None if isinstance(reading.value, float) and reading.value.is_integer() else _NOT_WHOLE

@@ -1,99 +1,114 @@
 """Receiving what staff will mark. A file that they could not open is refused now, not later."""
 
 import dataclasses
-import io
 import re
-import warnings
 
+from gengrader.answers.reading import Unreadable
 from gengrader.answers.sheet import is_formatted_document
 from gengrader.decoding import decode
-from gengrader.documents.opener import Opener
+from gengrader.documents.faults import explained
+from gengrader.documents.opener import Contents, Opener
+from gengrader.documents.protocol import Refused, is_pdf, is_zip
+from gengrader.outputs.finding import file_for
 from gengrader.questions import Figure, Marked
 from gengrader.result import Check, check
-from gengrader.submitted import MAX_OUTPUT_BYTES, Files, not_sent, path_of
+from gengrader.submitted import Files, not_sent
 from gengrader.text import Text
 
-MAX_MEGAPIXELS = 40
-MAX_SIDE = 65_535  # As for JPEG. Pillow spends memory on each row, however short.
-MAX_SCANS = 100  # Each is a pass over the whole picture, and can be written in a few bytes.
-
-_JPEG_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e][\x01-\x04]")
-
-_TOO_LARGE = Text(
-    "{file} is over the limit of {mb} MB. Save a smaller one.",
-    "{file} 파일이 크기 제한({mb} MB)을 넘습니다. 더 작게 저장하세요.",
-)
-_TOO_MANY_PIXELS = Text(
-    "{file} is over the limit of {megapixels} megapixels, or of {side:,} pixels a side. "
-    "Save it with a lower dpi.",
-    "{file} 파일이 {megapixels}메가픽셀 또는 한 변 {side:,}픽셀 제한을 넘습니다. "
-    "dpi를 낮춰 저장하세요.",
-)
-_TOO_MANY_SCANS = Text(
-    "{file} is a progressive JPEG over the limit of {scans} scans. Save it as PNG.",
-    "{file} 파일은 스캔 수 제한({scans}개)을 넘는 프로그레시브 JPEG입니다. PNG로 저장하세요.",
-)
 _NOT_A_PICTURE = Text(
-    "{file} is not a whole PNG or JPEG picture. Save it again with `plt.savefig`.",
-    "{file} 파일은 온전한 PNG나 JPEG 그림이 아닙니다. `plt.savefig`로 다시 저장하세요.",
+    "{file} is not a whole PNG, JPEG, PDF, SVG, WebP or HEIC picture. "
+    "Save it again with `plt.savefig`.",
+    "{file} 파일은 온전한 PNG, JPEG, PDF, SVG, WebP, HEIC 그림이 아닙니다. "
+    "`plt.savefig`로 다시 저장하세요.",
 )
+_SAVE_AS_PNG = Text("Save it as PNG.", "PNG로 저장하세요.")
 _EMPTY_PICTURE = Text(
     "{file} is blank. Call `plt.savefig` before `plt.show`, which clears the figure.",
     "{file} 파일이 빈 그림입니다. `plt.show`는 그림을 지우므로 그 전에 `plt.savefig`를 호출하세요.",
 )
-_NOT_PLAIN_TEXT = Text(
-    "{file} was saved as a formatted document. Save it again as plain text.",
-    "{file} 파일이 서식 있는 문서로 저장되었습니다. 일반 텍스트로 다시 저장하세요.",
+_PART_OF_A_PICTURE = Text(
+    "Markers do not see the later frames, linked pictures or HTML in {file}. "
+    "If those matter, save it as PNG or PDF.",
+    "{file} 파일의 두 번째 이후 프레임, 링크된 그림, HTML은 채점자에게 보이지 않습니다. "
+    "필요한 내용이면 PNG나 PDF로 저장하세요.",
+)
+_NOT_A_DOCUMENT = Text(
+    "{file} is damaged, has a password, or is of a kind that cannot be read, such as .hwp, .doc, "
+    ".rtf or .pages. Save it as .docx, .hwpx, PDF or plain text.",
+    "{file} 파일은 손상되었거나, 암호가 걸려 있거나, 읽을 수 없는 형식(.hwp, .doc, .rtf, .pages 등)입니다. "
+    ".docx, .hwpx, PDF 또는 일반 텍스트로 저장하세요.",
+)
+_SAVE_AS_TEXT = Text("Save it as plain text.", "일반 텍스트로 저장하세요.")
+_PART_OF_A_DOCUMENT = Text(
+    "Markers see only the text of {file}, and not its pictures. If those matter, save it as PDF.",
+    "{file} 파일은 글만 채점자에게 보이고 그림은 보이지 않습니다. 그림이 필요하면 PDF로 저장하세요.",
+)
+_ONLY_PICTURES = Text(
+    "{file} has pictures and no text. Save it as PDF, so that markers see them.",
+    "{file} 파일에 글은 없고 그림만 있습니다. 채점자가 볼 수 있도록 PDF로 저장하세요.",
 )
 _NOT_WRITTEN = Text("Write your answer in {file}.", "{file} 파일에 답을 쓰세요.")
 
 
-def receive(question: Marked, files: Files, opener: Opener | None = None) -> Check:
-    file = next(filter(None, (path_of(files, name) for name in question.names)), None)
-    if file is None:
-        return check(question, "missing", not_sent(question.file))
-    data = files[file]
-    if len(data) > MAX_OUTPUT_BYTES:
-        fault: Text | None = _TOO_LARGE
-    elif isinstance(question, Figure):
-        fault = _fault_in_picture(data)
-    elif is_formatted_document(data):
-        fault = _NOT_PLAIN_TEXT
-    elif not paragraph_in(data):
+def receive(question: Marked, files: Files, opener: Opener) -> Check:
+    is_figure = isinstance(question, Figure)
+    try:
+        if (file := file_for(question, files)) is None:
+            return check(question, "missing", not_sent(question.file))
+        contents = (_figure if is_figure else _paragraph)(opener, file, files[file])
+    except Unreadable as fault:
+        return check(question, "malformed", fault.reason)
+    if contents is None:
         return check(question, "missing", _NOT_WRITTEN.format(file=file))
-    else:
-        fault = None
-    if fault is None:
-        return dataclasses.replace(check(question, "pending"), file=file)
-    limits = {"mb": MAX_OUTPUT_BYTES // 1_000_000, "megapixels": MAX_MEGAPIXELS}
-    limits |= {"side": MAX_SIDE, "scans": MAX_SCANS}
-    return check(question, "malformed", fault.format(file=file, **limits))
+    part = _PART_OF_A_PICTURE if is_figure else _PART_OF_A_DOCUMENT
+    warning = part.format(file=file) if contents.is_partial else None
+    return dataclasses.replace(check(question, "pending", warning), file=file)
 
 
 def paragraph_in(data: bytes) -> str:
-    """Without the comment that the handout starts it with."""
-    return re.sub(r"\A\s*<!--.*?-->", "", decode(data), flags=re.DOTALL).strip()
+    """Of plain text, without the comment that the handout starts it with."""
+    return _without_prompt(decode(data))
 
 
-def _fault_in_picture(data: bytes) -> Text | None:
-    from PIL import Image  # Most assignments have no figure.
+def is_document(data: bytes) -> bool:
+    """And not plain text, whatever its name."""
+    return is_pdf(data) or is_formatted_document(data)
 
+
+def open_paragraph(opener: Opener, data: bytes) -> Contents:
+    """A PDF gives its pages too: its text has no equation whole, and a scan has no text."""
+    if not is_document(data):
+        return Contents(text=paragraph_in(data))
+    if not (is_pdf(data) or is_zip(data)):
+        raise Refused("damaged")
+    contents = opener.open("pdf" if is_pdf(data) else "document", data)
+    return dataclasses.replace(contents, text=_without_prompt(contents.text))
+
+
+def _without_prompt(text: str) -> str:
+    return re.sub(r"\A\s*<!--.*?-->", "", text, flags=re.DOTALL).strip()
+
+
+def _figure(opener: Opener, file: str, data: bytes) -> Contents:
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(data), formats=["PNG", "JPEG"]) as picture,
-        ):
-            # Only the header has been read so far: a 12 kB file can claim 100 megapixels.
-            if picture.width * picture.height > MAX_MEGAPIXELS * 1_000_000:
-                return _TOO_MANY_PIXELS
-            if max(picture.size) > MAX_SIDE:
-                return _TOO_MANY_PIXELS
-            if picture.format != "PNG" and len(_JPEG_SCAN.findall(data)) > MAX_SCANS:
-                return _TOO_MANY_SCANS
-            picture.load()
-            is_blank = picture.mode in ("RGB", "RGBA") and picture.getcolors(1) is not None
-            return _EMPTY_PICTURE if is_blank else None
-    except Image.DecompressionBombError:
-        return _TOO_MANY_PIXELS
-    except Exception:  # Pillow's decoders raise many kinds for a damaged file.
-        return _NOT_A_PICTURE
+        contents = opener.open("figure", data)
+    except Refused as refusal:
+        raise Unreadable(explained(refusal.fault, file, _NOT_A_PICTURE, _SAVE_AS_PNG)) from None
+    if contents.pixels is None:
+        reason = _PART_OF_A_PICTURE if contents.is_partial else _EMPTY_PICTURE
+        raise Unreadable(reason.format(file=file))
+    return contents
+
+
+def _paragraph(opener: Opener, file: str, data: bytes) -> Contents | None:
+    try:
+        contents = open_paragraph(opener, data)
+        if "\0" in contents.text and not is_document(data):  # No text: a photo, perhaps.
+            raise Refused("damaged")
+    except Refused as refusal:
+        raise Unreadable(explained(refusal.fault, file, _NOT_A_DOCUMENT, _SAVE_AS_TEXT)) from None
+    if contents.text or contents.pixels:
+        return contents
+    if contents.is_partial:
+        raise Unreadable(_ONLY_PICTURES.format(file=file))
+    return None

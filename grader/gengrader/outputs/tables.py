@@ -1,25 +1,27 @@
-"""Reading a table as NumPy, pandas and spreadsheets write it. Cells are found by their labels."""
+"""Reading a table as NumPy, pandas and spreadsheets write it."""
 
 import csv
+import dataclasses
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from gengrader.answers.key import Grid
-from gengrader.answers.numbers import MAX_LENGTH, read_number
-from gengrader.answers.reading import Unreadable
-from gengrader.answers.sheet import is_formatted_document
+from gengrader.answers.numbers import read_number
+from gengrader.answers.reading import Reading, Unreadable
 from gengrader.decoding import decode
+from gengrader.documents.faults import explained
+from gengrader.documents.opener import Opener
+from gengrader.documents.protocol import Refused
+from gengrader.outputs.finding import file_for
+from gengrader.outputs.layouts import Layout, Line, layout_of
+from gengrader.outputs.marked import is_document
 from gengrader.questions import Table
+from gengrader.submitted import Files
 from gengrader.text import Text, quoted
 
 MAX_BYTES = 100_000
 MAX_CELLS = 200_000  # Short lines are filled up to the longest.
-
-Line = list[str]
-Cells = dict[tuple[float, float], str]
-
-_LABEL = re.compile(r"[^\d,.]*?(-?\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)[^\d]*")
-_COUNTER_HEADINGS = re.compile(r"|index|unnamed.*")
 
 _TOO_LARGE = Text(
     "{file} is over the limit of {kb} kB.", "{file} 파일이 크기 제한({kb} kB)을 넘습니다."
@@ -29,9 +31,22 @@ _TOO_MANY_CELLS = Text(
     "Keep only the table.",
     "{file} 파일이 칸 수 제한({cells:,}개, 줄 수 × 가장 긴 줄의 칸 수)을 넘습니다. 표만 남기세요.",
 )
-_NOT_CSV = Text(
-    "{file} is a workbook or document. Save it as CSV.",
-    "{file} 파일은 CSV가 아닙니다. CSV로 저장하세요.",
+_NOT_A_WORKBOOK = Text(
+    "{file} is damaged, has a password, or is neither CSV nor a workbook. Save it as CSV or .xlsx.",
+    "{file} 파일은 손상되었거나, 암호가 걸려 있거나, CSV나 엑셀 파일이 아닙니다. CSV나 .xlsx로 저장하세요.",
+)
+_SAVE_AS_CSV = Text("Save it as CSV.", "CSV로 저장하세요.")
+_WHICH_SHEET = Text(
+    "{file} has different tables on the sheets {sheets}. Keep one, or name the right one `{id}`.",
+    "{file} 파일의 여러 시트({sheets})에 서로 다른 표가 있습니다. "
+    "하나만 남기거나, 채점받을 시트의 이름을 `{id}`(으)로 바꾸세요.",
+)
+_FROM_SHEET = Text("The sheet `{sheet}` was used.", "`{sheet}` 시트를 사용했습니다.")
+_SQUARE = Text(
+    "The table is square and has no labels, so its rows cannot be told from its columns. It was "
+    "read as one row for each {name}. If it is the other way round, transpose it or add labels.",
+    "표에 머리글이 없고 행과 열의 수가 같아 방향을 알 수 없으므로, {name}마다 한 행으로 읽었습니다. "
+    "반대로 썼다면 행과 열을 바꾸거나 머리글을 넣으세요.",
 )
 _NO_LAYOUT = Text(
     "{file} should have the header `{header}`, then one row for each {name}, starting with it.",
@@ -51,40 +66,23 @@ _OFF = Text(
 )
 
 
-def read_table(data: bytes, table: Table, key: Grid) -> Grid:
-    """`key` only says which cells are graded: any other may hold anything, or be left out."""
-    if len(data) > MAX_BYTES:
-        raise _fault(_TOO_LARGE, table, kb=MAX_BYTES // 1000)
-    if is_formatted_document(data):
-        raise _fault(_NOT_CSV, table)
-    lines = [line for line in map(_split, decode(data).split("\n")) if any(line)]
-    if len(lines) * max(map(len, lines), default=0) > MAX_CELLS:
-        raise _fault(_TOO_MANY_CELLS, table, cells=MAX_CELLS)
-    cells = _by_label(lines, table)
-    # `1,234` alone is ambiguous, but not beside `0,123`.
-    has_decimal_commas = any(re.match(r"-?0,\d", text) for text in cells.values())
+@dataclass(frozen=True)
+class TableReading(Reading):
+    source: Text | None = None  # Which sheet it is from, if there were others.
+    doubt: Text | None = None  # To be said if it is wrong.
 
-    def number(row: float, column: float, is_graded: bool) -> float | None:
-        text = cells.get((row, column), "")
-        try:
-            value = read_number(text.replace(",", ".") if has_decimal_commas else text).value
-            return value if isinstance(value, float) else None
-        except Unreadable:
-            if is_graded:
-                raise _fault(
-                    _NO_NUMBER, table, row=row, column=column, text=quoted(text, 40)
-                ) from None
-            return None
 
-    return Grid(
-        tuple(
-            tuple(
-                number(row, column, right is not None)
-                for column, right in zip(table.columns, wanted, strict=True)
-            )
-            for row, wanted in zip(table.rows, key.cells, strict=True)
-        )
-    )
+def table_in(files: Files, table: Table, key: Grid, opener: Opener | None) -> TableReading | None:
+    """`key` only says which cells are graded: any other may hold anything, or be left out.
+
+    Only a workbook needs the `opener`.
+    """
+    if (file := file_for(table, files)) is None:
+        return None
+    if not is_document(files[file]):
+        return _reading(layout_of(_lines(files[file], table, file), table), table, key, file)
+    assert opener is not None
+    return _from_workbook(opener, files[file], table, key, file)
 
 
 def where_it_is_off(table: Table, off: list[tuple[int, int]]) -> Text:
@@ -97,6 +95,15 @@ def where_it_is_off(table: Table, off: list[tuple[int, int]]) -> Text:
     )
 
 
+def _lines(data: bytes, table: Table, file: str) -> list[Line]:
+    if len(data) > MAX_BYTES:
+        raise _fault(_TOO_LARGE, table, file, kb=MAX_BYTES // 1000)
+    lines = [line for line in map(_split, decode(data).split("\n")) if any(line)]
+    if len(lines) * max(map(len, lines), default=0) > MAX_CELLS:
+        raise _fault(_TOO_MANY_CELLS, table, file, cells=MAX_CELLS)
+    return lines
+
+
 def _split(line: str) -> Line:
     """Each line on its own: `np.savetxt` may put commas in the header and spaces in the rows."""
     line = line.lstrip("#% ").rstrip(" ")
@@ -107,85 +114,75 @@ def _split(line: str) -> Line:
     return [cell.strip(" '[]") for cell in cells]
 
 
-def _label(cell: str) -> float | None:
-    """15 from `15`, `15.0`, `1.5e+01`, `N=15` or `n_15`."""
-    text = cell.lower()
-    match = len(text) <= MAX_LENGTH and not text.startswith("unnamed") and _LABEL.fullmatch(text)
-    return float(match[1].replace(",", ".")) if match else None
+def _from_workbook(opener: Opener, data: bytes, table: Table, key: Grid, file: str) -> TableReading:
+    """From the sheet that is named for it; else from those with labels; else from any."""
+    try:
+        workbook = opener.open("workbook", data)
+        layouts = {
+            name: layout
+            for name, rows in workbook.sheets.items()
+            if (layout := layout_of(_lines_of_sheet(rows, table, file), table))
+        }
+        if workbook.is_partial and not layouts:
+            raise Refused("cells")
+    except Refused as refusal:
+        raise Unreadable(explained(refusal.fault, file, _NOT_A_WORKBOOK, _SAVE_AS_CSV)) from None
+    named = [name for name in layouts if _letters(name) == _letters(table.id)]
+    names = named or [name for name in layouts if layouts[name].has_header] or list(layouts)
+    if not names:
+        raise _fault(_NO_LAYOUT, table, file)
+    if any(layouts[name] != layouts[names[0]] for name in names):
+        sheets = ", ".join(f"`{quoted(name, 40)}`" for name in names[:5])
+        raise _fault(_WHICH_SHEET, table, file, sheets=sheets, id=table.id)
+    source = _FROM_SHEET.format(sheet=quoted(names[0], 40)) if len(layouts) > 1 else None
+    return dataclasses.replace(_reading(layouts[names[0]], table, key, file), source=source)
 
 
-def _by_label(lines: list[Line], table: Table) -> Cells:
-    for position, line in enumerate(lines):
-        labels = set(map(_label, line))
-        if labels >= set(table.columns):
-            found = _under_header(line, lines[position + 1 :], table.rows, table.columns, table)
-            return _once_each(found, table)
-        if labels >= set(table.rows):
-            found = _under_header(line, lines[position + 1 :], table.columns, table.rows, table)
-            return _once_each([(row, column, text) for column, row, text in found], table)
-    return _once_each(_without_header(lines, table), table)
+def _lines_of_sheet(rows: list[Line], table: Table, file: str) -> list[Line]:
+    if all(len(row) == 1 for row in rows):  # CSV that was pasted into one column.
+        return _lines("\n".join(row[0] for row in rows).encode(errors="replace"), table, file)
+    return [[cell.strip().strip("'") for cell in row] for row in rows if any(row)]
 
 
-def _under_header(
-    header: Line, body: list[Line], down: Sequence[float], across: Sequence[float], table: Table
-) -> list[tuple[float, float, str]]:
-    body = [
-        line for line in body if line != header and sum(bool(re.search(r"\d", c)) for c in line) > 1
-    ]
-    width = max((len(_without_trailing_blanks(line)) for line in body), default=0)
-    # A header may have no heading over the labels.
-    header = [""] * (width - len(_without_trailing_blanks(header))) + header
-    body = [line + [""] * (len(header) - len(line)) for line in body]
-    values = {
-        index: label for index, cell in enumerate(header) if (label := _label(cell)) in across
-    }
-    others = [index for index in range(len(header)) if index not in values]
-    # pandas adds a counter, which may look like the labels: a column with a real heading wins.
-    others.sort(
-        key=lambda index: (bool(_COUNTER_HEADINGS.fullmatch(header[index].lower())), -index)
-    )
-    for index in others:
-        labels = [_label(line[index]) for line in body]
-        if 2 * sum(label in down for label in labels) > len(labels):
-            break
-    else:
-        if len(body) > len(down):
-            raise _fault(_NO_LAYOUT, table)
-        labels = list(down[: len(body)])  # Last rows that hold no number were dropped above.
-    return [
-        (label, heading, line[index])
-        for label, line in zip(labels, body, strict=True)
-        for index, heading in values.items()
-        if label is not None and heading is not None
-    ]
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
-def _without_header(lines: list[Line], table: Table) -> list[tuple[float, float, str]]:
-    """Bare numbers are in the stated order, if their shape leaves no doubt."""
-    body = [line for line in lines if sum(bool(re.search(r"\d", cell)) for cell in line) > 1]
-    count = len(table.columns)
-    if body and list(map(_label, body[0]))[-count:] == list(range(count)):
-        body = body[1:]  # The numbers that pandas gives to columns with no names.
-    widths = {len(line) for line in body}
-    has_header = bool(body) and _label(body[0][0]) is None
-    if has_header or widths not in ({count}, {count + 1}):
-        raise _fault(_NO_LAYOUT, table)
-    header = [""] * (widths.pop() - count) + [str(column) for column in table.columns]
-    return _under_header(header, body, table.rows, table.columns, table)
-
-
-def _without_trailing_blanks(line: Line) -> Line:
-    return line[: max((index + 1 for index, cell in enumerate(line) if cell), default=0)]
-
-
-def _once_each(found: list[tuple[float, float, str]], table: Table) -> Cells:
-    cells: Cells = {}
-    for row, column, text in found:
+def _reading(layout: Layout | None, table: Table, key: Grid, file: str) -> TableReading:
+    if layout is None:
+        raise _fault(_NO_LAYOUT, table, file)
+    cells: dict[tuple[float, float], str] = {}
+    for row, column, text in layout.cells:
         if cells.setdefault((row, column), text) != text:
-            raise _fault(_TWICE, table, row=row, column=column)
-    return cells
+            raise _fault(_TWICE, table, file, row=row, column=column)
+    # `1,234` alone is ambiguous, but not beside `0,123`.
+    has_decimal_commas = any(re.match(r"-?0,\d", text) for text in cells.values())
+
+    def number(row: float, column: float, is_graded: bool) -> float | None:
+        text = cells.get((row, column), "")
+        try:
+            value = read_number(text.replace(",", ".") if has_decimal_commas else text).value
+            return value if isinstance(value, float) else None
+        except Unreadable:
+            if is_graded:
+                raise _fault(
+                    _NO_NUMBER, table, file, row=row, column=column, text=quoted(text, 40)
+                ) from None
+            return None
+
+    grid = Grid(
+        tuple(
+            tuple(
+                number(row, column, right is not None)
+                for column, right in zip(table.columns, wanted, strict=True)
+            )
+            for row, wanted in zip(table.rows, key.cells, strict=True)
+        )
+    )
+    doubt = _SQUARE.format(name=table.row_name) if layout.could_be_transposed else None
+    return TableReading(grid, doubt=doubt)
 
 
-def _fault(reason: Text, table: Table, **values: object) -> Unreadable:
+def _fault(reason: Text, table: Table, file: str, **values: object) -> Unreadable:
     header = ",".join([table.row_name, *(f"{column:g}" for column in table.columns)])
-    return Unreadable(reason.format(file=table.file, name=table.row_name, header=header, **values))
+    return Unreadable(reason.format(file=file, name=table.row_name, header=header, **values))

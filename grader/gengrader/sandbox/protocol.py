@@ -9,7 +9,7 @@ from gengrader.questions import Case
 from gengrader.sandbox.values import Value
 
 Mode = Literal["landlock", "seccomp", "unsafe"]
-Kit = Literal["plain", "science"]  # The modules in `kits`.
+Kit = Literal["plain", "science", "pictures", "documents"]  # The modules in `kits`.
 
 MEMORY_MB = 512
 MAX_THREADS = 16

@@ -1,16 +1,20 @@
 """What the pages ask of a grading process: whatever runs an assignment's code, or reads a
 student's file. As in `jobs`, each imports what it needs when it runs."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import abc
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from gengrader.assignment import Assignment
 from gengrader.instance import StoredInstance, restore
 from gengrader.questions import Figure
 
 if TYPE_CHECKING:
+    from gengrader.documents.opener import Opener
     from gengrader.sandbox.runner import Sandbox
-    from genserver.submissions.readable import ReadableFile
+    from genserver.submissions.readable import ReadableFile, ReadableParagraph
+
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -82,23 +86,61 @@ class DrawReference:
 
 
 @dataclass(frozen=True)
-class ReEncode:
+class Opening(abc.ABC, Generic[Outcome]):
+    """A job that opens a file which grading has accepted."""
+
     assignment: str
-    picture: bytes
+    slice_seconds: float | None = field(default=None, kw_only=True)
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> bytes:
-        from gengrader.pictures import re_encoded
+    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Outcome | None:
+        """None if the file needs more than its slice."""
+        from gengrader.documents.opener import Opener
+        from gengrader.documents.protocol import SECONDS
+        from gengrader.sandbox.replies import OutOfSlice
 
-        return re_encoded(self.picture)
+        try:
+            # What only just kept to its time at grading must not fail now.
+            return self.read(Opener(sandbox, self.slice_seconds, 2 * SECONDS))
+        except OutOfSlice:
+            return None
+
+    @abc.abstractmethod
+    def read(self, opener: "Opener") -> Outcome: ...
 
 
 @dataclass(frozen=True)
-class ReadFiles:
-    assignment: str
+class ShowPixels(Opening[bytes]):
+    picture: bytes
+
+    def read(self, opener: "Opener") -> bytes:
+        """A PNG of our own making, so that no browser reads a student's bytes. Empty if none."""
+        from gengrader.documents.protocol import Refused
+
+        try:
+            pixels = opener.open("figure", self.picture).pixels
+        except Refused:
+            return b""
+        return pixels.as_png() if pixels else b""
+
+
+@dataclass(frozen=True)
+class ReadParagraph(Opening["ReadableParagraph"]):
+    content: bytes
+
+    def read(self, opener: "Opener") -> "ReadableParagraph":
+        from genserver.submissions.readable import readable_paragraph
+
+        return readable_paragraph(opener, self.content)
+
+
+@dataclass(frozen=True)
+class ReadFiles(Opening["list[ReadableFile]"]):
     files: dict[str, bytes]
     earlier: dict[str, bytes] | None
+    paragraphs: list[str]  # The paths that grading has accepted as such.
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> "list[ReadableFile]":
-        from genserver.submissions.readable import readable_files
+    def read(self, opener: "Opener") -> "list[ReadableFile]":
+        from genserver.submissions.readable import readable_files, readable_paragraph
 
-        return readable_files(self.files, self.earlier)
+        documents = {path: readable_paragraph(opener, self.files[path]) for path in self.paragraphs}
+        return readable_files(self.files, self.earlier, documents)

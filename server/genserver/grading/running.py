@@ -8,6 +8,7 @@ from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
+from gengrader.documents.protocol import SECONDS as SECONDS_TO_OPEN
 from genserver.course.catalog import Catalog, Listing
 from genserver.errors import Refusal
 from genserver.grading.jobs import Grade
@@ -24,7 +25,7 @@ from genserver.storage.database import Database
 from genserver.submissions import records
 
 SLICE_SECONDS = 0.3
-# How much longer than its CPU limit code may take on a busy machine before we blame ourselves.
+# How much longer than its CPU limit code or a file may take on a busy machine before we blame ourselves.
 _BUSY_FACTOR = 10
 _RERUNS = 3
 # Where processes are being killed, as when memory is short, sound work can be hit several times.
@@ -46,7 +47,8 @@ Outcome = Again | Literal["done", "stuck"]
 
 
 def student_seconds(listing: Listing) -> float:
-    return _BUSY_FACTOR * listing.code_seconds
+    files = sum(each.is_marked or each.kind == "table" for each in listing.questions.values())
+    return _BUSY_FACTOR * (listing.code_seconds + files * SECONDS_TO_OPEN)
 
 
 class Runner:

@@ -5,15 +5,15 @@ import hashlib
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
-from gengrader.outputs.marked import paragraph_in
 from gengrader.text import Text
 from genserver.course.catalog import require_marked
 from genserver.course.instances import as_stored
 from genserver.errors import Refusal, invalid
-from genserver.grading.page_jobs import WriteKey
+from genserver.grading.page_jobs import ReadParagraph, WriteKey
 from genserver.marking import marks, rubrics
 from genserver.marking.marks import NewMark
 from genserver.marking.worklist import Task, worklists
+from genserver.pages.documents import opened
 from genserver.pages.formats import local_path, url
 from genserver.pages.forms import Posted
 from genserver.pages.rendering import YEAR_SECONDS, go_to, page, set_cookie
@@ -22,7 +22,6 @@ from genserver.policy.policies import all_policies
 from genserver.submissions import views
 
 _NAMES_COOKIE = "names"
-_MAX_SHOWN_CHARACTERS = 50_000
 
 _EMPTY = Text(
     "Tick an item or type the points. To give nothing, type 0.",
@@ -138,7 +137,9 @@ async def _page(
     paragraph, key, ahead = None, {}, None
     if question.kind == "paragraph":
         content = await run_sync(marks.content_of, database, submission, id)
-        paragraph = await run_sync(paragraph_in, content)
+        paragraph = await opened(
+            visit, catalog[mark.assignment], ReadParagraph(mark.assignment, content)
+        )
         key = await visit.server.pool.run(WriteKey(mark.assignment, as_stored(instance)))
     elif following := _next_unmarked(tasks, submission):
         _, theirs = await run_sync(views.origin_of, database, person, following.submission)
@@ -160,8 +161,7 @@ async def _page(
         fields={it.id: rubrics.item_fields(it.text, it.points, visit.language) for it in rubric},
         review="yes" if is_all_marked else _review(visit),
         label=instance.label,
-        paragraph=paragraph and paragraph[:_MAX_SHOWN_CHARACTERS],
-        is_cut=len(paragraph or "") > _MAX_SHOWN_CHARACTERS,
+        paragraph=paragraph,
         key=key,
         tasks=tasks,
         others=_after(tasks, submission),

@@ -3,11 +3,13 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, HTTPException, Response
 
+from gengrader.documents.protocol import is_pdf
 from genserver.course.catalog import Listing, require_working
 from genserver.course.handouts import handout
 from genserver.course.instances import as_stored, visible_instance
 from genserver.grading.jobs import Job
-from genserver.grading.page_jobs import DrawPicture, DrawReference, ReEncode
+from genserver.grading.page_jobs import DrawPicture, DrawReference, ShowPixels
+from genserver.pages.documents import opened
 from genserver.pages.visits import SignedIn, Staff, Visit
 from genserver.policy.gates import require_opened
 from genserver.storage.models import Instance
@@ -45,7 +47,10 @@ async def reference_figure(label: str, question: str, visit: Staff) -> Response:
 
 @router.get("/submissions/{id}/figures/{question}")
 async def submitted_figure(id: int, question: str, visit: SignedIn) -> Response:
-    return await _png(visit, await run_sync(_figure_job, visit, id, question))
+    listing, content = await run_sync(_accepted_picture, visit, id, question)
+    if not (png := await opened(visit, listing, ShowPixels(listing.id, content))):
+        raise HTTPException(404)
+    return Response(png, media_type="image/png", headers=_HEADERS)
 
 
 def _opened(visit: Visit, label: str) -> tuple[Listing, Instance]:
@@ -55,14 +60,18 @@ def _opened(visit: Visit, label: str) -> tuple[Listing, Instance]:
     ), instance
 
 
-def _figure_job(visit: Visit, id: int, question: str) -> ReEncode:
+def _accepted_picture(visit: Visit, id: int, question: str) -> tuple[Listing, bytes]:
+    """A figure, or the pages of a paragraph."""
     result = views.result_of(visit.database, visit.catalog, visit.person, id, visit.language)
     listing = require_working(visit.catalog, result.assignment)
-    # A check names its file only if grading has found it to be a picture of a sane size.
+    # A check names its file only if grading could open it within the limits.
     path = next((check.file for check in result.checks if check.id == question), None)
-    if path is None or question not in listing.marked or listing.marked[question].kind != "figure":
+    if path is None or question not in listing.marked:
         raise HTTPException(404)
-    return ReEncode(listing.id, views.submitted_files(visit.database, visit.person, id)[path])
+    content = views.submitted_files(visit.database, visit.person, id)[path]
+    if listing.marked[question].kind != "figure" and not is_pdf(content):
+        raise HTTPException(404)
+    return listing, content
 
 
 async def _png(visit: Visit, job: Job[bytes]) -> Response:

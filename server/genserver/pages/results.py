@@ -4,6 +4,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
 from genserver.grading.page_jobs import ReadFiles
+from genserver.pages.documents import opened
 from genserver.pages.rendering import page
 from genserver.pages.visits import SignedIn, Viewer, Visit
 from genserver.submissions import views
@@ -45,4 +46,6 @@ async def files_to_read(
     before = None
     if earlier:
         before = await run_sync(views.submitted_files, visit.database, visit.person, earlier.id)
-    return await visit.server.pool.run(ReadFiles(listing.id, files, before))
+    written = {id for id, question in listing.marked.items() if question.kind == "paragraph"}
+    paragraphs = [check.file for check in result.checks if check.file and check.id in written]
+    return await opened(visit, listing, ReadFiles(listing.id, files, before, paragraphs))

@@ -3,10 +3,15 @@
 import difflib
 import itertools
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Literal
 
 from gengrader.decoding import decode
+from gengrader.documents.opener import Opener
+from gengrader.documents.protocol import Refused
+from gengrader.outputs.marked import is_document, open_paragraph
 from gengrader.script.limits import MAX_NOTEBOOK_BYTES
 
 # For all files together. The download has the rest.
@@ -14,9 +19,18 @@ MAX_LINES = 5000
 _MAX_LINE_LENGTH = 500
 _MAX_TEXT_BYTES = 300_000
 _MAX_COMPARED_LINES = 1500  # Comparing can take the square of this.
-_TEXT_ENDINGS = (".py", ".yaml", ".md", ".csv", ".txt")
+_TEXT_ENDINGS = (".py", ".yaml", ".md", ".csv", ".tsv", ".txt")
+_MAX_PARAGRAPH_CHARACTERS = 50_000
 
 Change = Literal["added", "removed", "changed", "unchanged"]
+
+
+@dataclass(frozen=True)
+class ReadableParagraph:
+    text: str
+    is_cut: bool = False
+    has_pages: bool = False  # As pixels, at the address of a figure.
+    is_partial: bool = False  # Some of it, such as a picture, is only in the download.
 
 
 @dataclass(frozen=True)
@@ -27,23 +41,44 @@ class ReadableFile:
     is_cut: bool
     change: Change | None
     difference: list[str]  # As in a unified diff.
+    document: ReadableParagraph | None  # For a paragraph that has no lines.
 
 
-def readable_files(files: dict[str, bytes], earlier: dict[str, bytes] | None) -> list[ReadableFile]:
+def readable_paragraph(opener: Opener, content: bytes) -> ReadableParagraph:
+    try:
+        contents = open_paragraph(opener, content)
+    except Refused:
+        return ReadableParagraph("", is_partial=True)
+    return ReadableParagraph(
+        contents.text[:_MAX_PARAGRAPH_CHARACTERS],
+        is_cut=len(contents.text) > _MAX_PARAGRAPH_CHARACTERS,
+        has_pages=contents.pixels is not None,
+        is_partial=contents.is_partial,
+    )
+
+
+def readable_files(
+    files: dict[str, bytes],
+    earlier: dict[str, bytes] | None,
+    documents: Mapping[str, ReadableParagraph] = MappingProxyType({}),
+) -> list[ReadableFile]:
     shown, room = [], MAX_LINES
     for path in sorted({*files, *(earlier or {})}):
         content, before = files.get(path), (earlier or {}).get(path)
         lines = None if content is None else _lines(path, content)
         change = None if earlier is None else _change(before, content)
         is_cut = len(lines or []) > room or (
-            len(content or b"") > _MAX_TEXT_BYTES and not path.lower().endswith(".ipynb")
+            lines is not None
+            and len(content or b"") > _MAX_TEXT_BYTES
+            and not path.lower().endswith(".ipynb")
         )
         difference = []
         if change == "changed" and lines is not None and not is_cut:
             difference = _difference(_lines(path, before or b"") or [], lines)
         lines = lines and lines[:room]
         room -= len(lines or [])
-        shown.append(ReadableFile(path, len(content or b""), lines, is_cut, change, difference))
+        size, document = len(content or b""), documents.get(path) if lines is None else None
+        shown.append(ReadableFile(path, size, lines, is_cut, change, difference, document))
     return shown
 
 
@@ -56,7 +91,7 @@ def _change(before: bytes | None, after: bytes | None) -> Change:
 def _lines(path: str, content: bytes) -> list[str] | None:
     if path.lower().endswith(".ipynb"):
         text = _cells_in(content)
-    elif path.lower().endswith(_TEXT_ENDINGS):
+    elif path.lower().endswith(_TEXT_ENDINGS) and not is_document(content):
         # Cut at a line's end: half a character would be taken for another encoding.
         is_long = len(content) > _MAX_TEXT_BYTES
         text = decode(content[:_MAX_TEXT_BYTES].rpartition(b"\n")[0] if is_long else content)
