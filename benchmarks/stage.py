@@ -27,6 +27,8 @@ from genserver.storage.database import Database
 from genserver.storage.models import Instance, Person
 
 HOEFFDING, BIAS_VARIANCE = "hoeffding-bound", "bias-variance-decomposition"
+RISK = "risk-and-capacity"
+_USUAL = ("closed_form", "polyfit", "pseudoinverse")
 COURSE = read_course(course_folders(None)).assignments
 _DRAWN = 20  # Students share this many instances, which changes nothing that is timed.
 
@@ -98,7 +100,7 @@ def serving(database: Database) -> Iterator[Stage]:
 def enrol(database: Database, id: str, count: int) -> list[Student]:
     """Students who have fetched their handout, and done it right in the usual way."""
     assignment, students = COURSE[id], []
-    usual = next(p for p in honest_solutions(assignment) if p.stem in ("closed_form", "polyfit"))
+    usual = next(p for p in honest_solutions(assignment) if p.stem in _USUAL)
     keys = [fair_key(assignment, seed) for seed in range(min(count, _DRAWN))]
     done = [
         (store(key.instance), honest_submission(assignment, usual, key.instance)) for key in keys
@@ -154,8 +156,10 @@ async def exchange(port: int, sent: bytes) -> tuple[float, Any]:
 
 async def full_marks(port: int, sent: bytes) -> float:
     seconds, result = await exchange(port, sent)
-    if result.get("score") != 100:
-        raise SystemExit(f"right work was not given 100: {result}")
+    verdicts = {check["verdict"] for check in result.get("checks", [])}
+    # Paragraphs, which staff mark, are not sent.
+    if result.get("score") != 100 and verdicts != {"correct", "missing"}:
+        raise SystemExit(f"right work was not given full marks: {result}")
     return seconds
 
 

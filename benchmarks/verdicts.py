@@ -16,6 +16,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks.libraries import COLD_SKLEARN, WITH_SKLEARN, cold_sklearn, using_sklearn
 from benchmarks.stage import (
     BIAS_VARIANCE,
     COURSE,
@@ -65,11 +66,15 @@ def measure(peers: dict[str, Timer]) -> dict[str, float]:
     lab_sizes: list[int] = []
     with data_folder() as database, warm_forks() as fork:
         classes = {id: enrol(database, id, 5) for id in (HOEFFDING, BIAS_VARIANCE)}
+        for id in WITH_SKLEARN:
+            classes[f"{id} sklearn"] = list(map(using_sklearn, enrol(database, id, 5)))
         typists = enrol(database, HOEFFDING, 2)
         with serving(database) as stage, _at_their_desks(stage, typists) as gencli:
             ours = {id: verdicts_of(stage, students) for id, students in classes.items()}
             ours |= {CLIENT: gencli, LAB: functools.partial(_issue_lab, database, lab_sizes)}
-            figures = interleaved({COLD: cold_python, FORK: fork} | ours, peers)
+            figures = interleaved(
+                {COLD: cold_python, COLD_SKLEARN: cold_sklearn, FORK: fork} | ours, peers
+            )
             for id in COURSE:
                 _handout(stage, typists[0], id)
             time.sleep(_QUIET_SECONDS)

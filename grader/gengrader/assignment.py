@@ -24,6 +24,7 @@ class Assignment:
     `solve(instance)` returns the key of each answer, and must be deterministic. `statement` is a
     Markdown template; without it, `statement.en.md` or `statement.ko.md` is used. `pictures`
     maps a PNG file's name to `draw_it(figure, instance)`, which fills a matplotlib Figure.
+    `packages` names further installed packages that student code may import.
     """
 
     title: Text | str
@@ -33,6 +34,7 @@ class Assignment:
     mistakes: Sequence[Mistake] = ()
     statement: Text | str = ""
     pictures: Mapping[str, Callable[[Any, Instance], object]] = field(default_factory=dict)
+    packages: Sequence[str] = ()
 
     # Set when the assignment is loaded from its folder.
     id: str = ""
@@ -40,6 +42,8 @@ class Assignment:
     revision: str = ""
 
     def __post_init__(self) -> None:
+        if isinstance(self.packages, str):
+            object.__setattr__(self, "packages", [self.packages])
         if faults := list(self._faults()):
             raise AssignmentError("; ".join(faults))
 

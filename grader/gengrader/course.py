@@ -17,6 +17,7 @@ from typing import Any
 from gengrader.assignment import Assignment, AssignmentError
 from gengrader.decoding import decode
 from gengrader.revisions import KeptSources, Sources, revision_of, sources_in
+from gengrader.sandbox.packages import faults_in_packages
 from gengrader.text import Text
 
 ENTRY_FILE = "assignment.py"
@@ -108,6 +109,8 @@ def load_assignment(folder: Path, sources: Sources | None = None) -> Assignment:
         signal.signal(signal.SIGALRM, handler)
     if not isinstance(assignment, Assignment):
         raise AssignmentError(f"{folder / ENTRY_FILE} must set `assignment = Assignment(...)`")
+    if faults := list(faults_in_packages(assignment, folder)):
+        raise AssignmentError(f"{folder / ENTRY_FILE}: {'; '.join(faults)}")
     return dataclasses.replace(assignment, id=id_of(folder), folder=folder, revision=revision)
 
 

@@ -65,9 +65,12 @@ def arrays_of(instance: Instance) -> dict[str, Any]:
     return {name: value for name, value in given.items() if isinstance(value, np.ndarray)}
 
 
+DATA_FILES = ("instance.json", "data.npz")
+
+
 def data_files(instance: Instance) -> dict[str, bytes]:
     parameters = json.dumps(parameters_of(instance), indent=2) + "\n"
-    return {"instance.json": parameters.encode(), "data.npz": _archive(arrays_of(instance))}
+    return dict(zip(DATA_FILES, (parameters.encode(), _archive(arrays_of(instance))), strict=True))
 
 
 def store(instance: Instance, *, is_practice: bool = False) -> StoredInstance:

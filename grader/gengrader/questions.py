@@ -31,6 +31,10 @@ class Function:
     Where no single result is right, `within(*arguments)` gives the distance allowed from the
     reference's, or `accepts(result, *arguments)` judges a result of the right shape. Once every
     case has passed, `objection(results, cases)` may still refuse them together, by saying why.
+
+    `without` names the packages, or parts of them, that the student must do without. `follows`
+    works the result out from other functions, where the reference does not call them, so that an
+    error in those is carried forward. It takes them first, by name, and then the arguments.
     """
 
     reference: Callable[..., Any]
@@ -43,7 +47,14 @@ class Function:
     within: Callable[..., float] | None = None
     accepts: Callable[..., bool] | None = None
     objection: Callable[[list[Any], list[Case]], Text | str | None] | None = None
+    without: Sequence[str] = ()
+    follows: Sequence[Callable[..., Any]] = ()
     outcome: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "without", tuple(_listed(self.without)))
+        if callable(self.follows):
+            object.__setattr__(self, "follows", [self.follows])
 
     @property
     def id(self) -> str:

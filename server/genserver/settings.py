@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     mail_from: str | None = None
     mails_per_minute: int = Field(default=30, ge=1, le=100_000)
     workers: int | None = Field(default=None, ge=2, le=256)
+    preload: bool = True
     sandbox: Literal["auto", "landlock", "seccomp"] = "auto"
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _COMMA_SEPARATED] = []
     log_level: Literal["info", "warning", "error"] = "warning"

@@ -305,7 +305,7 @@ def read_replies(data):
     outcome = Outcome(
         [reply["value"]] if "value" in reply else [],
         reply.get("failure", Failure("died")),
-        reply.get("printed", False),
+        [reply.get("printed", "")],
         reply.get("skipped"),
     )
     with warnings.catch_warnings(action="ignore"):
@@ -318,7 +318,7 @@ def sample_replies():
     failure = dataclasses.asdict(Failure("exception", "TypeError: x", "solution.py", 1, 2, "a^b"))
     replies = [json.dumps({name: failure}) for name in ("failure", "skipped")]
     for position, (_, trial) in enumerate(all_trials()):
-        line = json.dumps({"value": values.encode(trial.expected[0]), "printed": False})
+        line = json.dumps({"value": values.encode(trial.expected[0]), "printed": "1\n"})
         replies.append(line + " " * ((position - len(line)) % len(all_trials())))
     return [reply.encode() for reply in replies]
 

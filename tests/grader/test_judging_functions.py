@@ -88,8 +88,8 @@ def only_failure(checks):
         ("import sys; sys.exit()", "crashed", "Use `return`"),
         ("while True: print(n)", "timeout", "loop that never ends"),
         ("return [0] * 10**10", "memory", "512 MB"),
-        ("import pandas", "forbidden", "No module named 'pandas'"),
-        ("open('out.txt', 'w')", "forbidden", "cannot use files"),
+        ("import torch", "forbidden", "You can use NumPy, SciPy, scikit-learn, pandas"),
+        ("open('in.txt')", "forbidden", "can open only your data"),
         ("raise NotImplementedError", "missing", "Not written yet"),
     ],
 )
@@ -109,6 +109,28 @@ def test_a_crash_shows_the_students_own_line_and_the_input(sandbox):
     assert "solution.py, line 4: return np.polyfit(x, y[1:], d)" in message
     assert "fit_predict(np.array([0." in message
     assert "site-packages" not in message
+
+
+@pytest.mark.parametrize("ending", ["return 9", "1 / 0", "while True: pass"])
+def test_what_the_failing_case_printed_is_shown_with_it(sandbox, ending):
+    source = f"""
+print("loading")
+right = tail_bound
+def tail_bound(n, epsilon, m=1):
+    print("m is", m > 1, "\\x1b[2J")
+    if m > 1:
+        {ending}
+    return right(n, epsilon, m)
+"""
+    failed = only_failure(checks_for(HOEFFDING, changed(HOEFFDING, source), sandbox, seconds=0.3))
+    assert "your code printed:\n| m is True  [2J" in failed.message.en
+    assert "False" not in failed.message.en and "loading" not in failed.message.en
+
+
+def test_only_the_end_of_long_output_is_shown(sandbox):
+    source = "\ndef tail_bound(*case):\n    for line in range(10**5): print(line)\n    return 9"
+    message = only_failure(checks_for(HOEFFDING, changed(HOEFFDING, source), sandbox)).message.en
+    assert "ended with:\n| 99980\n" in message and message.endswith("| 99999")
 
 
 def test_wrong_code_gets_its_smallest_failing_case(sandbox):

@@ -27,7 +27,8 @@ from gengrader.sandbox.selftest import SAFE_MODES, try_mode
 from support.server import eventually, is_gone
 from support.work import COURSE, HOEFFDING, call_in, checks_for
 
-READ = "def f(path):\n    return len(open(path, 'rb').read())"
+# `_io` and `posix` go straight to the kernel, past the scratch space that `open` and `os` use.
+READ = "import _io\ndef f(path):\n    return len(_io.open(path, 'rb').read())"
 
 
 def is_denied(outcome):
@@ -64,21 +65,25 @@ def test_it_opens_no_pipe_of_another_process(either_sandbox):
     reading, writing = os.pipe()
     with open(reading, "rb"), open(writing, "wb", buffering=0) as pipe:
         pipe.write(b"a classmate's work")
-        source = "import os\ndef f(path): return len(os.read(os.open(path, os.O_RDONLY), 99))"
+        source = (
+            "import posix as os\ndef f(path): return len(os.read(os.open(path, os.O_RDONLY), 99))"
+        )
         assert is_denied(call_in(either_sandbox, source, f"/proc/{os.getpid()}/fd/{reading}"))
 
 
 def test_it_lists_no_data_folder(either_sandbox, tmp_path):
     assert is_denied(
-        call_in(either_sandbox, "import os\ndef f(p): return os.listdir(p)", str(tmp_path))
+        call_in(either_sandbox, "import posix\ndef f(p): return posix.listdir(p)", str(tmp_path))
     )
 
 
 @pytest.mark.parametrize("module", ["genassignments", "genserver", "gengrader.grading", "pytest"])
-def test_it_imports_no_reference_or_other_package(either_sandbox, module):
-    source = """
+@pytest.mark.parametrize("library", ["numpy", "sklearn"])
+def test_it_imports_no_reference_or_other_package(either_sandbox, module, library):
+    source = f"""
         import importlib, sys
         def f(name):
+            import {library}
             sys.meta_path[:] = [finder for finder in sys.meta_path if isinstance(finder, type)]
             importlib.import_module(name)
             return 1
@@ -125,7 +130,7 @@ def test_it_inherits_no_environment_or_descriptor(monkeypatch, mode):
     """
     environments = []
     with Sandbox(mode) as fresh:
-        assert call_in(fresh, source).values == [[0, 0, 1, 2, 4]]
+        assert call_in(fresh, source).values == [[0, 0, 1, 2, 3, 4]]
         for process in psutil.Process().children(recursive=True):
             with contextlib.suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # A used child.
                 environments.append(process.environ())
@@ -136,8 +141,8 @@ def test_it_inherits_no_environment_or_descriptor(monkeypatch, mode):
 @pytest.mark.parametrize(
     "action",
     [
-        "open(path, 'a')",
-        "open(path + '.new', 'w')",
+        "_io.open(path, 'a')",
+        "_io.open(path + '.new', 'w')",
         "os.open(path, 3 | os.O_TRUNC)",
         "os.open(path, os.O_RDONLY | os.O_TRUNC)",
         "os.truncate(path, 0)",
@@ -155,10 +160,44 @@ def test_it_writes_nothing(either_sandbox, tmp_path, action):
     path = tmp_path / "grades"
     path.write_text("kept")
     before = path.stat()
-    assert is_denied(call_in(either_sandbox, f"import os\ndef f(path): return {action}", str(path)))
+    source = f"import _io, posix as os\ndef f(path): return {action}"
+    assert is_denied(call_in(either_sandbox, source, str(path)))
     assert list(tmp_path.iterdir()) == [path]
     assert path.stat().st_ctime_ns == before.st_ctime_ns
     assert path.read_text() == "kept"
+
+
+def test_what_it_writes_stays_in_its_own_memory(either_sandbox, tmp_path):
+    path = tmp_path / "grades"
+    path.write_text("kept")
+    source = """
+        import os
+        def f(path):
+            before = os.path.exists(path + ".new")
+            for each in (path, path + ".new"):
+                with open(each, "a") as file:
+                    file.write("x")
+            seen = len(open(path).read())
+            os.remove(path)
+            return [before, seen]
+    """
+    for _ in range(2):  # Nor does the next submission find it.
+        assert call_in(either_sandbox, source, str(path)).values == [[0, 1]]
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "kept"
+    endless = "def f():\n    log = open('log', 'wb')\n    while True: log.write(bytes(10**7))"
+    assert call_in(either_sandbox, endless).failure.kind == "memory"
+
+
+@pytest.mark.parametrize("name", ["data.npz", "/etc/passwd"])
+def test_it_cannot_hold_the_grader_by_asking_for_files(sandbox, name):
+    source = """
+        import json, os, time
+        def f(name):
+            os.write(4, (json.dumps({"needs_file": name}) + "\\n").encode())
+            time.sleep(1000)
+    """
+    outcome = call_in(sandbox, source, name, seconds=0.2, handout={"data.npz": bytes(10**6)})
+    assert outcome.failure.kind == ("asleep" if name == "data.npz" else "died")
 
 
 @pytest.mark.parametrize("kind", ["tcp", "udp", "unix"])
@@ -324,9 +363,9 @@ def test_it_may_use_a_few_threads_and_no_more(either_sandbox):
 
 FORGERIES = [
     b'{"verdict": "correct", "points": 100}\n',
-    b'{"value": 1.0, "printed": false}\n' * 200,
-    b'{"value": {"shape": [10000000000], "data": ""}, "printed": false}\n',
-    b'{"value": NaN, "printed": false}\n' * 200,
+    b'{"value": 1.0, "printed": ""}\n' * 200,
+    b'{"value": {"shape": [10000000000], "data": ""}, "printed": ""}\n',
+    b'{"value": NaN, "printed": ""}\n' * 200,
     b'{"failure": {"kind": "correct"}}\n',
     b'{"needs_science": true}\n',
     b'{"skipped": null}\n',

@@ -127,7 +127,7 @@ def kept_lines(source):
 def test_experiments_plots_and_prompts_are_left_out():
     source = """\
         import numpy as np
-        import pandas as pd
+        import torch
         import matplotlib.pyplot as plt
         SCALE = 2 * np.log(2)
         GRID = np.linspace(0, 1, 5)
@@ -166,7 +166,7 @@ def test_experiments_that_call_a_pure_function_are_left_out():
         "import sys\nsys.setrecursionlimit(5000)\ng = lambda n: g(n - 1) if n else 7\nf = lambda: g(3000)",
         "def g(): return 7\ndef f(): return min(g(), 9)\ng = min = g()",
         "K = 7\ndef f(): return K\nif __name__ == '__main__':\n    for K in range(3): pass",
-        "try:\n    import pandas, math\nexcept ImportError:\n    exit()\ndef f(): return math.isqrt(49)",
+        "try:\n    import torch, math\nexcept ImportError:\n    exit()\ndef f(): return math.isqrt(49)",
         "try:\n    import cupy as xp\nexcept ImportError:\n    import numpy as xp\nf = lambda: xp.abs(7)",
         "import time\nfor K in range(8):\n    time.sleep(100)\ndef f(): return K",
         "from typing import ClassVar\nimport dataclasses as d\n@d.dataclass\nclass C:\n"
@@ -191,7 +191,7 @@ def test_a_script_gives_its_function(either_sandbox, source):
 
 
 def test_a_failed_statement_is_reported_as_the_cause(sandbox):
-    failure = call_in(sandbox, "import pandas as pd\nK = pd.NA\ndef f(): return K").failure
+    failure = call_in(sandbox, "import torch\nK = torch.pi\ndef f(): return K").failure
     assert (failure.kind, failure.line, failure.at_top_level) == ("package", 1, True)
 
 

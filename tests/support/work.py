@@ -3,7 +3,9 @@
 import dataclasses
 import functools
 import textwrap
+from pathlib import Path
 
+from gengrader.course import load_assignment
 from gengrader.grading import grade
 from gengrader.instance import StoredInstance, restore, store
 from gengrader.issuing import issue
@@ -51,5 +53,29 @@ def call_in(sandbox, source, *arguments, seconds=5, seed=0, handout=None, **othe
     """The outcome of calling the source's `f` once."""
     sources = {"solution.py": textwrap.dedent(source)}
     sources |= {f"{name}.py": textwrap.dedent(text) for name, text in other_files.items()}
-    job = Job("solution.py", sources, handout or {}, [Calls("f", [arguments], seconds)], seed)
+    files = {path: functools.partial(bytes, data) for path, data in (handout or {}).items()}
+    job = Job("solution.py", sources, files, [Calls("f", [arguments], seconds)], seed)
     return sandbox.run(job)["f"]
+
+
+RIDGE_FOLDER = Path(__file__).with_name("ridge") / "ridge"
+RIDGE = """
+import numpy as np
+def ridge_fit(A, b, lam):
+    return np.linalg.inv(A.T @ A + lam * np.eye(A.shape[1])) @ A.T @ b
+def cv_error(X, y, lam, k):
+    total = 0
+    for fold in np.array_split(range(len(y)), k):
+        w = ridge_fit(np.delete(X, fold, 0), np.delete(y, fold), lam)
+        total += np.mean((y[fold] - X[fold] @ w) ** 2)
+    return total / k
+def shrink(rate): return 1 - rate / 2
+def steps(rate): return int(np.log(0.001) / np.log(shrink(rate))) + 1
+"""
+
+
+def ridge_checks(source, sandbox, slice_seconds=None):
+    """For the sample assignment `ridge`, of which `RIDGE` is a right solution."""
+    assignment = load_assignment(RIDGE_FOLDER)
+    stored, files = store(issue(assignment, 0)), {"solution.py": source.encode()}
+    return {c.id: c for c in grade(assignment, stored, files, 0, sandbox, slice_seconds).checks}

@@ -4,7 +4,7 @@ import numpy as np
 
 from gengrader import Assignment, Choice, Count, Function, Number, Text
 
-from . import cases, explanations, reference
+from . import cases, explanations, following, reference
 from .mistakes import MISTAKES
 
 XS = np.array([[0.0, 0.25, 0.5, 1.0], [0.0, 0.5, 0.75, 1.0]])
@@ -39,6 +39,7 @@ assignment = Assignment(
                 "학습 집합(xs와 ys의 각 행)마다 예측값 한 행. shape은 (R, M).",
             ),
             cases=cases.predict_all_cases,
+            follows=[following.row_by_row],
             outcome=4,
             examples=[(XS, YS, 1, X_EVAL)],
         ),
@@ -63,6 +64,7 @@ assignment = Assignment(
                 "리스트 degrees에서 기대 오차가 가장 작은 차수.",
             ),
             cases=cases.select_degree_cases,
+            follows=following.SELECTIONS,
             outcome=4,
             examples=[(XS, YS, [2, 0, 1], X_EVAL, F_EVAL)],
         ),

@@ -4,7 +4,7 @@ import numpy as np
 
 from gengrader import Assignment, Choice, Count, Function, Number, Text
 
-from . import cases, explanations, reference
+from . import cases, explanations, following, reference
 from .mistakes import MISTAKES
 
 WIDTH_MISTAKES = [
@@ -54,6 +54,7 @@ assignment = Assignment(
                 "신뢰 폭이 epsilon 이하가 되는 가장 작은 정수 n.",
             ),
             cases=cases.sample_size_cases,
+            follows=following.SAMPLE_SIZES,
             outcome=4,
             examples=[(0.15, 0.2), (0.2, 0.15, 30)],
         ),

@@ -1,14 +1,17 @@
 """Telling a student what went wrong with a function: the input, what was expected, what came."""
 
 import sysconfig
+from collections.abc import Sequence
 
 import numpy as np
 
 from gengrader.functions.compare import Mismatch
 from gengrader.functions.showing import show_call, show_value
+from gengrader.functions.versions import on_versions
 from gengrader.questions import Case, Function
 from gengrader.result import Verdict
-from gengrader.sandbox.protocol import MEMORY_MB, Failure, FailureKind, Outcome
+from gengrader.sandbox.packages import LIBRARIES
+from gengrader.sandbox.protocol import MAX_PRINTED, MEMORY_MB, Failure, FailureKind, Outcome
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
 from gengrader.text import Text, quoted
 
@@ -21,6 +24,17 @@ _GOT = Text("got:      {value}", "반환값: {value}")
 _PRINTED = Text(
     "The function prints its result but returns nothing. Use `return` in place of `print`.",
     "함수가 결과를 출력만 하고 반환하지 않습니다. `print` 대신 `return`을 쓰세요.",
+)
+_MAX_PRINTED_LINES = 20
+_OUTPUT = Text("On this input, your code printed:", "이 입력에서 코드가 출력한 내용:")
+_LAST_OUTPUT = Text(
+    "On this input, your code's output ended with:", "이 입력에서 코드가 출력한 내용의 끝부분:"
+)
+_CARRIED = Text(
+    "This function is right, but it calls your {names}, which is not. It earns half until you "
+    "fix that.",
+    "이 함수 자체는 맞지만, 여기서 호출하는 {names} 함수가 틀렸습니다. 그 함수를 고치기 전까지는 "
+    "점수의 절반을 받습니다.",
 )
 _MISMATCHES = {
     "nothing": Text(
@@ -137,19 +151,26 @@ _FAILURES: dict[FailureKind, tuple[Verdict, Text]] = {
     "package": (
         "forbidden",
         Text(
-            "That module is not available. Use NumPy, SciPy, matplotlib, the standard library, or "
+            "That module is not available. You can use {packages}, the standard library, and "
             "your own .py files beside the solution.",
-            "쓸 수 없는 모듈입니다. NumPy, SciPy, matplotlib, 표준 라이브러리, 또는 풀이 파일과 같은 "
-            "폴더에 있는 본인의 .py 파일을 쓰세요.",
+            "쓸 수 없는 모듈입니다. {packages}, 표준 라이브러리, 그리고 풀이 파일과 같은 폴더에 있는 "
+            "본인의 .py 파일을 쓸 수 있습니다.",
+        ),
+    ),
+    "ruled_out": (
+        "forbidden",
+        Text(
+            "This question asks you to write it yourself, without {without}.",
+            "이 문항은 직접 구현해야 합니다. 쓸 수 없는 것: {without}",
         ),
     ),
     "denied": (
         "forbidden",
         Text(
-            "Graded code cannot use files, the network, other programs or many threads. Work from "
-            "the function's arguments.",
-            "채점 중에는 파일, 네트워크, 다른 프로그램, 많은 수의 스레드를 쓸 수 없습니다. 함수의 "
-            "인자만으로 계산하세요.",
+            "Graded code can open only your data, the files that you sent and those that it writes. "
+            "It cannot use the network, other programs or many threads.",
+            "채점 중에는 본인의 데이터, 제출한 파일, 코드가 직접 쓴 파일만 열 수 있습니다. 네트워크, "
+            "다른 프로그램, 많은 수의 스레드는 쓸 수 없습니다.",
         ),
     ),
     "memory": (
@@ -178,8 +199,8 @@ _FAILURES: dict[FailureKind, tuple[Verdict, Text]] = {
 }
 
 
-def on_mismatch(function: Function, case: Case, mismatch: Mismatch, outcome: Outcome) -> Lines:
-    lines: Lines = [_headline(mismatch, outcome), _INPUT.format(call=show_call(function, case))]
+def on_mismatch(function: Function, case: Case, mismatch: Mismatch, printed: str) -> Lines:
+    lines: Lines = [_headline(mismatch, printed), _INPUT.format(call=show_call(function, case))]
     if mismatch.part is not None:
         lines.append(_PART.format(number=mismatch.part + 1))
     if mismatch.kind != "shape":
@@ -190,10 +211,28 @@ def on_mismatch(function: Function, case: Case, mismatch: Mismatch, outcome: Out
         lines.append(_GOT.format(value=show_value(mismatch.got)))
     if mismatch.kind == "value" and np.size(mismatch.got) > 8:
         lines.append(_worst_element(mismatch))
-    return lines
+    return lines + _on_printed(printed)
 
 
-def on_failure(function: Function, case: Case, outcome: Outcome) -> tuple[Verdict, Lines]:
+def on_carried(causes: list[str]) -> Text:
+    return _CARRIED.format(names=_listed(causes))
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _on_printed(printed: str) -> Lines:
+    # As a terminal shows it: what follows a carriage return replaces its line.
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in printed.rstrip().split("\n")]
+    is_cut = len(lines) > _MAX_PRINTED_LINES or len(printed) >= MAX_PRINTED
+    shown = [f"| {quoted(line.expandtabs(4), 200)}" for line in lines[-_MAX_PRINTED_LINES:]]
+    return [_LAST_OUTPUT if is_cut else _OUTPUT, *shown] if printed.strip() else []
+
+
+def on_failure(
+    function: Function, case: Case, outcome: Outcome, added: Sequence[str]
+) -> tuple[Verdict, Lines]:
     failure = outcome.failure
     assert failure is not None
     verdict, advice = _FAILURES[failure.kind]
@@ -201,6 +240,8 @@ def on_failure(function: Function, case: Case, outcome: Outcome) -> tuple[Verdic
         signature=function.signature,
         seconds=function.seconds,
         python=sysconfig.get_python_version(),
+        packages=", ".join([*(name for name, _ in LIBRARIES.values()), *added]),
+        without=_listed(function.without),
         memory_mb=MEMORY_MB,
         code_kb=MAX_CODE_BYTES // 1000,
         notebook_mb=MAX_NOTEBOOK_BYTES // 1_000_000,
@@ -213,11 +254,12 @@ def on_failure(function: Function, case: Case, outcome: Outcome) -> tuple[Verdic
     caret = _CARET if "^" in failure.code and failure.error.startswith("TypeError") else None
     was_called = verdict not in ("missing", "malformed") and not failure.at_top_level
     call = _INPUT.format(call=show_call(function, case)) if was_called else None
-    return verdict, [headline, call, *_where_and_what(failure), caret, *on_skipped(outcome)]
+    lines = [headline, call, *_where_and_what(failure), caret, on_versions(failure)]
+    return verdict, [*lines, *_on_printed(failure.printed), *on_skipped(outcome)]
 
 
-def _headline(mismatch: Mismatch, outcome: Outcome) -> Text:
-    if mismatch.kind == "nothing" and outcome.printed:
+def _headline(mismatch: Mismatch, printed: str) -> Text:
+    if mismatch.kind == "nothing" and printed:
         return _PRINTED
     if mismatch.kind == "length":
         return _MISMATCHES["length"].format(length=len(mismatch.expected))
@@ -248,7 +290,8 @@ def _where_and_what(failure: Failure) -> Lines:
     file = quoted(failure.file, 80)
     named = _CELL.format(file=file, cell=failure.cell) if failure.cell else file
     place = _PLACE.format(file=named, line=failure.line, code=quoted(failure.code.strip(), 160))
-    return [place if failure.line else None, quoted(failure.error, 300)]
+    error = "" if failure.kind == "ruled_out" else failure.error
+    return [place if failure.line else None, quoted(error, 300)]
 
 
 def on_skipped(outcome: Outcome) -> Lines:

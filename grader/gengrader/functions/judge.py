@@ -1,13 +1,15 @@
 """Judging functions. The sandbox gets inputs only; all comparing happens here, outside it."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gengrader.assignment import Assignment
 from gengrader.functions import feedback
 from gengrader.functions.calling import Trial, call, draw_trials
+from gengrader.functions.carrying import causes_of_faults
 from gengrader.functions.compare import allowance, as_arrays, compare, mismatch_in
 from gengrader.functions.sources import NoCode, choose_sources
-from gengrader.instance import Instance, data_files
+from gengrader.instance import DATA_FILES, Instance, data_files
 from gengrader.mistakes import AnyFunction, Mistake, Variant
 from gengrader.questions import Case, Function
 from gengrader.result import Check, check
@@ -34,15 +36,30 @@ def judge_functions(
         return [check(function, chosen.verdict, chosen.reason) for function in assignment.functions]
     main, sources = chosen
     trials = draw_trials(assignment, seed)
-    calls = [Calls(trial.function.id, trial, trial.function.seconds) for trial in trials]
-    is_mentioned = any(
-        "instance.json" in text or "data.npz" in text for text in filter(None, sources.values())
-    )
-    job = Job(main, sources, data_files(instance()) if is_mentioned else {}, calls, seed % 2**32)
+    calls = [Calls(t.function.id, t, t.function.seconds, t.function.without) for t in trials]
+    job = Job(main, sources, _own_files(files, instance), calls, seed % 2**32, assignment.packages)
     outcomes = sandbox.run(
         job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
     )
-    return judge_outcomes(assignment, trials, outcomes)
+    checks = judge_outcomes(assignment, trials, outcomes)
+    causes = causes_of_faults(trials, checks, outcomes, job, sandbox, slice_seconds)
+    return [
+        _carried(assignment, trial.function, each, causes[each.id]) if each.id in causes else each
+        for trial, each in zip(trials, checks, strict=True)
+    ]
+
+
+def _own_files(files: Files, instance: Callable[[], Instance]) -> dict[str, Callable[[], bytes]]:
+    """What the student sent, and then their data, which takes the place of any copy of it."""
+    data = functools.cache(lambda: data_files(instance()))
+    sent = {path: files.__getitem__ for path in files if path not in DATA_FILES}
+    readers = sent | dict.fromkeys(DATA_FILES, lambda name: data()[name])
+    return {path: functools.partial(read, path) for path, read in readers.items()}
+
+
+def _carried(assignment: Assignment, function: Function, first: Check, causes: list[str]) -> Check:
+    mistake = next((each for each in assignment.mistakes if each.id == first.mistake), None)
+    return check(function, "partial", feedback.on_carried(causes), mistake=mistake)
 
 
 def judge_outcomes(
@@ -51,7 +68,7 @@ def judge_outcomes(
     checks: list[Check] = []
     for trial in trials:
         variants = _likeliest_first(assignment, trial.function, checks)
-        checks.append(_judge(trial, variants, outcomes[trial.function.id]))
+        checks.append(_judge(assignment, trial, variants, outcomes[trial.function.id]))
     return checks
 
 
@@ -72,16 +89,24 @@ def _likeliest_first(
     )
 
 
-def _judge(trial: Trial, variants: Iterator[Variant], outcome: Outcome) -> Check:
+def _judge(
+    assignment: Assignment, trial: Trial, variants: Iterator[Variant], outcome: Outcome
+) -> Check:
     function, cases = trial.function, trial.cases
-    for case, expected, got in zip(cases, trial.expected, outcome.values, strict=False):
+    for index, (case, expected, got) in enumerate(
+        zip(cases, trial.expected, outcome.values, strict=False)
+    ):
         if mismatch := mismatch_in(function, case, expected, got):
             mistake = _recognise(function, variants, cases, outcome.values, case, mismatch.part)
-            lines = feedback.on_mismatch(function, case, mismatch, outcome)
+            lines = feedback.on_mismatch(
+                function, case, mismatch, "".join(outcome.printed[index : index + 1])
+            )
             lines += [] if mistake else feedback.on_skipped(outcome)
             return check(function, "wrong", *lines, mistake=mistake)
     if outcome.failure:
-        verdict, lines = feedback.on_failure(function, cases[len(outcome.values)], outcome)
+        verdict, lines = feedback.on_failure(
+            function, cases[len(outcome.values)], outcome, assignment.packages
+        )
         return check(function, verdict, *lines)
     assert len(outcome.values) == len(cases), "points are given only for values that were compared"
     if function.objection:

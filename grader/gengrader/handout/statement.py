@@ -3,12 +3,10 @@
 import html
 import inspect
 import re
-import sysconfig
 from typing import Any
 
 import latex2mathml.converter
 import nh3
-import numpy as np
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -16,6 +14,7 @@ from gengrader.assignment import Assignment
 from gengrader.handout.starter import form_of
 from gengrader.handout.templating import environment
 from gengrader.instance import Instance, arrays_of, parameters_of
+from gengrader.sandbox.packages import versions
 from gengrader.sandbox.protocol import MEMORY_MB
 from gengrader.text import LANGUAGES, as_text
 
@@ -54,7 +53,7 @@ def statement(
         is_handout=is_handout,
         least_seconds=min((function.seconds for function in assignment.functions), default=0),
         memory_mb=MEMORY_MB,
-        versions=f"Python {sysconfig.get_python_version()}, NumPy {np.__version__}",
+        versions=", ".join(versions(assignment.packages)),
     )
 
 

@@ -5,11 +5,15 @@ expected values are not here.
 """
 
 import dataclasses
+import functools
 import json
-import os
 import pickle
+import posix
+import random
 import select
 import signal
+import sys
+import threading
 from os import _exit as end_process
 from types import FrameType
 from typing import Any, NoReturn
@@ -17,97 +21,86 @@ from typing import Any, NoReturn
 import numpy as np
 
 from gengrader.questions import Case, copied
-from gengrader.sandbox import surroundings, values
-from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE, Calls, Failure, Job
+from gengrader.sandbox import values
+from gengrader.sandbox.packages import SCIENCE
+from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE, Failure, Job
+from gengrader.sandbox.rehearsal import rehearse
 from gengrader.script.failures import Places
 from gengrader.script.loading import Script
-from gengrader.script.program import MAIN, read_program
+from gengrader.script.program import read_program
+from gengrader.script.watching import calls_to
+from gengrader.surroundings import console
+from gengrader.surroundings.imports import ImportGate
+from gengrader.surroundings.ruled_out import rule_out
+from gengrader.surroundings.scratch import Scratch
 
-_SAMPLE = """
-"A little of what most solutions do."
-import math
-from typing import Any
-import numpy as np
-
-def g(x: float, m: int = 1) -> float:
-    return math.ceil(min(1.0, 2 * m * math.exp(-(x**2))) / math.sqrt(math.log(2 / x)))
-
-def f(rows: Any, x: float):
-    count = 0
-    for row in rows:
-        if x - min(row) < 1:
-            count += 1
-    shares = {"low": np.mean(rows.min(axis=1) > x), "all": [g(x) for _ in range(len(rows))]}
-    return count / len(rows), float(shares["low"]), (rows[:, 0] * x) ** 2
-
-print(f(np.zeros((2, 2)), 0.1))
-"""
+_asking = threading.Lock()
 
 
-def serve(*, science: bool) -> None:
-    screen = surroundings.Screen()
-    places = Places()
+def serve(packages: frozenset[str], *, has_science: bool) -> None:
+    # What does not depend on the job is done while the child waits for it.
+    screen, places, scratch, gate = console.attach(), Places(), Scratch(), ImportGate(packages)
+    scratch.install()
+    sys.meta_path.insert(0, gate)
 
     def report_where_it_was_stopped(signal_number: int, frame: FrameType | None) -> None:
-        _fail(places.of_frame("timeout", frame))
+        _fail(dataclasses.replace(places.of_frame("timeout", frame), printed=screen.take()))
 
-    surroundings.set_up(screen, None if science else _ask_for_science)
     signal.signal(signal.SIGTERM, report_where_it_was_stopped)
     if not select.select([JOB_PIPE], [], [], 0)[0]:  # In a rush, the job is there already.
         rehearse()
     _send(ready=True)
+
     job: Job = _receive()
-    surroundings.seed_randomness(job.seed)
-    surroundings.offer_handout(job.handout)
+    np.random.seed(job.seed)  # Every child inherits the same generators from the zygote.
+    random.seed(job.seed)
+    scratch.offer(job.files, _fetch)
+    if not has_science:
+        gate.move_for({*SCIENCE, *job.packages}, _ask_for_science)
     names = [calls.name for calls in job.calls]
     try:
         program = read_program(job.main, job.sources, names, places)
     except Exception as error:
         _fail(places.of_error(error))
     _send(parsed=True)
+
     all_cases: list[list[Case]] = _receive()
-    os.close(JOB_PIPE)
+    if without := job.calls[0].without:
+        rule_out(without, places.holds)
     script = Script(program, places, max(calls.seconds for calls in job.calls))
     script.run(names)
     _send(skipped=dataclasses.asdict(script.skipped[0]) if script.skipped else None)
     for name, cases in zip(names, all_cases, strict=True):
-        _call(script, name, cases, screen)
+        for case in cases:
+            reply = _call(script, name, case, screen)
+            _send(**reply)
+            if "failure" in reply:
+                break
+
+    while True:  # Single calls, as the grader asks for them.
+        name, case, watched = _receive()
+        with calls_to({each: script.function(each) for each in watched}) as called:
+            reply = _call(script, name, case, screen)
+        _send(called=sorted(called))
+        _send(**reply)
 
 
-def _receive() -> Any:
-    with open(JOB_PIPE, "rb", closefd=False) as pipe:
-        return pickle.load(pipe)
-
-
-def rehearse() -> None:
-    """Touch the code and memory that a job will need, before anyone is waiting for it.
-
-    A child's first touch of each page is a fault, and those cost more than the job's own work.
-    """
-    program = read_program("solution.py", {"solution.py": _SAMPLE}, ["f"], Places())
-    sliced, namespace = program.modules[MAIN], {"__name__": MAIN}
-    assert not isinstance(sliced, Exception)
-    for statement in sliced.statements:
-        exec(statement.code, namespace)
-    job = Job("", {}, {}, [Calls("f", [(np.ones((3, 2)), 0.5)], 1)], 0)
-    (case,) = pickle.loads(pickle.dumps(job)).calls[0].cases
-    surroundings.seed_randomness(0)  # The job's own seed replaces it.
-    json.dumps(values.encode(eval("f(*case)", namespace | {"case": map(copied, case)})))
-
-
-def _call(script: Script, name: str, cases: list[Case], screen: surroundings.Screen) -> None:
+def _call(script: Script, name: str, case: Case, screen: console.Screen) -> dict[str, Any]:
     function = script.function(name)
     if isinstance(function, Failure):
-        _send(failure=dataclasses.asdict(function))
-        return
-    for case in cases:
-        screen.was_written = False
-        try:
-            value = values.encode(function(*map(copied, case)))
-        except BaseException as error:
-            _send(failure=dataclasses.asdict(script.explain(error)))
-            return
-        _send(value=value, printed=screen.was_written)
+        return {"failure": dataclasses.asdict(function)}
+    screen.take()
+    try:
+        return {"value": values.encode(function(*map(copied, case))), "printed": screen.take()}
+    except BaseException as error:
+        return {"failure": dataclasses.asdict(script.explain(error)) | {"printed": screen.take()}}
+
+
+@functools.cache
+def _fetch(path: str) -> bytes:
+    with _asking:
+        _send(needs_file=path)
+        return bytes(_receive())
 
 
 def _ask_for_science() -> NoReturn:
@@ -120,7 +113,12 @@ def _fail(failure: Failure) -> NoReturn:
     end_process(0)
 
 
+def _receive() -> Any:
+    with open(JOB_PIPE, "rb", closefd=False) as pipe:
+        return pickle.load(pipe)
+
+
 def _send(**fields: Any) -> None:
     line = memoryview(json.dumps(fields).encode() + b"\n")
     while line:
-        line = line[os.write(REPLY_PIPE, line) :]
+        line = line[posix.write(REPLY_PIPE, line) :]

@@ -4,11 +4,13 @@ import dataclasses
 import math
 import pickle
 import signal
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
 
+from gengrader.questions import Case
 from gengrader.sandbox.protocol import DOUBTFUL_SECONDS, Calls, Failure, Job, Outcome, SandboxError
 from gengrader.sandbox.replies import Ended, Garbled, OverLimit, Replies
+from gengrader.sandbox.values import Value
 from gengrader.sandbox.zygote_handle import Zygote
 
 _READY_SECONDS = 20
@@ -17,22 +19,30 @@ UNREADABLE = ("syntax", "notebook", "too_big")
 
 
 class NeedsScience(Exception):
-    """The code imports SciPy or matplotlib, so it must start again in their zygote."""
+    """The code imports a large library, so it must start again in the zygote that has it."""
 
 
-class _Stopped(Exception):
+class Stopped(Exception):
     """The child cannot go on."""
 
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
 
 
+class Called(NamedTuple):
+    value: Value
+    raised: bool
+    reached: set[str]  # Among the watched functions.
+
+
 class Conversation:
-    def __init__(self, zygote: Zygote, *, may_ask_for_science: bool) -> None:
+    def __init__(self, zygote: Zygote, job: Job, slice_seconds: float | None) -> None:
         self._zygote = zygote
         self._child = zygote.take_child()
         self._replies = Replies(self._child)
-        self._may_ask_for_science = may_ask_for_science
+        self._job = job
+        self._unsent = dict(job.files)
+        self._slice_seconds = slice_seconds or math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -40,36 +50,49 @@ class Conversation:
     def __exit__(self, *error: object) -> None:
         self._replies.kill()
 
-    def outcomes(
-        self, job: Job, slice_seconds: float | None, meanwhile: Callable[[], object]
-    ) -> dict[str, Outcome]:
+    def outcomes(self, meanwhile: Callable[[], object] = object) -> dict[str, Outcome]:
         """Those of the functions that this child got to. None, if their shared top level ended it."""
-        all_calls = job.calls
+        all_calls = self._job.calls
         # The cases follow, so that they are drawn while the child parses and slices.
         bare = [dataclasses.replace(calls, cases=()) for calls in all_calls]
-        self._send(dataclasses.replace(job, calls=bare))
+        self._send(
+            dataclasses.replace(self._job, calls=bare, files=dict.fromkeys(self._unsent, bytes))
+        )
         cases = [list(calls.cases) for calls in all_calls]
         self._await_ready()
-        self._replies.slice_seconds = slice_seconds or math.inf
+        self._replies.slice_seconds = self._slice_seconds
         try:
             self._await_parsed()
             self._send(cases)
             meanwhile()
             skipped = self._load(max(calls.seconds for calls in all_calls))
-        except _Stopped as stop:
+        except Stopped as stop:
             if len(all_calls) > 1 and stop.failure.kind not in UNREADABLE:
                 return {}
             failure = dataclasses.replace(stop.failure, at_top_level=True)
             return {calls.name: Outcome(failure=failure) for calls in all_calls}
         outcomes = {}
         for calls in all_calls:
-            outcome = outcomes[calls.name] = Outcome(skipped=skipped)
+            outcome = outcomes[calls.name] = Outcome(skipped=skipped, kit=self._zygote.kit)
             try:
                 self._collect(calls, outcome)
-            except _Stopped as stop:
+            except Stopped as stop:
                 outcome.failure = stop.failure
                 break
         return outcomes
+
+    def allow(self, seconds: float) -> None:
+        """For all the single calls that follow."""
+        self._replies.allow(seconds)
+
+    def call(self, name: str, case: Case, watched: Sequence[str] = ()) -> Called:
+        """One more call, once `outcomes` has returned. Raises Stopped if the child cannot go on."""
+        match self._next((name, case, watched)), self._next():
+            case {"called": called}, {"value": value}:
+                return Called(value, False, set(called) & set(watched))
+            case {"called": called}, {"failure": Failure(kind="exception")}:
+                return Called(None, True, set(called) & set(watched))
+        raise Stopped(Failure("died"))
 
     def _await_ready(self) -> None:
         try:
@@ -90,19 +113,19 @@ class Conversation:
         self._replies.allow(_PARSING_SECONDS)
         try:
             reply = self._next()
-        except _Stopped:
-            raise _Stopped(Failure("too_big")) from None
+        except Stopped:
+            raise Stopped(Failure("too_big")) from None
         if "failure" in reply:
             failure = reply["failure"]
             if failure.kind not in UNREADABLE:
                 raise SandboxError(f"the code could not be sliced: {failure.error}")
-            raise _Stopped(failure)
+            raise Stopped(failure)
 
     def _load(self, seconds: float) -> Failure | None:
         self._replies.allow(seconds + DOUBTFUL_SECONDS + 2)
         reply = self._next()
         if "skipped" not in reply:
-            raise _Stopped(Failure("died"))
+            raise Stopped(Failure("died"))
         skipped: Failure | None = reply["skipped"]
         return skipped
 
@@ -112,28 +135,33 @@ class Conversation:
             match self._next():
                 case {"value": value, "printed": printed}:
                     outcome.values.append(value)
-                    outcome.printed |= printed
+                    outcome.printed.append(printed)
                 case {"failure": Failure(kind="memory") as failure}:
-                    raise _Stopped(failure)
+                    raise Stopped(failure)
                 case {"failure": failure}:
                     outcome.failure = failure
                     return
                 case _:
-                    raise _Stopped(Failure("died"))
+                    raise Stopped(Failure("died"))
 
-    def _next(self) -> dict[str, Any]:
+    def _next(self, request: object = None) -> dict[str, Any]:
         try:
+            if request:
+                self._replies.send(pickle.dumps(request))
             reply = self._replies.next()
-            if "needs_science" in reply and self._may_ask_for_science:
+            while read := self._unsent.pop(reply.get("needs_file", ""), None):
+                self._replies.send(pickle.dumps(read()))
+                reply = self._replies.next()
+            if "needs_science" in reply and self._zygote.kit == "plain":
                 raise NeedsScience
             return reply
         except OverLimit as over:
             place = self._replies.ask_where_it_is() or Failure(over.kind)
-            raise _Stopped(dataclasses.replace(place, kind=over.kind)) from None
+            raise Stopped(dataclasses.replace(place, kind=over.kind)) from None
         except Garbled:
-            raise _Stopped(Failure("died")) from None
+            raise Stopped(Failure("died")) from None
         except Ended:
-            raise _Stopped(self._cause_of_death()) from None
+            raise Stopped(self._cause_of_death()) from None
 
     def _cause_of_death(self) -> Failure:
         if not self._replies.has_exited():

@@ -1,8 +1,11 @@
 """Installed packages: what they require, and which files a child must read to use them."""
 
+import contextlib
 import functools
+import importlib.machinery
 import importlib.metadata
 import importlib.util
+import pkgutil
 import sys
 import sysconfig
 from collections.abc import Iterable
@@ -11,12 +14,21 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+_NOT_FOR_USE = {
+    *("__main__", "_build_utils", "_precompute", "benchmarks", "conftest", "setup", "testing"),
+    *("tests", "this"),
+}
+
 
 @functools.cache
 def _distributions() -> dict[str, set[str]]:
     """For each name that can be imported, the distributions that install it."""
     found = importlib.metadata.packages_distributions()
     return {name: set(map(canonicalize_name, owners)) for name, owners in found.items()}
+
+
+def distribution_of(package: str) -> str:
+    return min(_distributions().get(package, ()), default="")
 
 
 def with_requirements(packages: Iterable[str]) -> frozenset[str]:
@@ -46,6 +58,15 @@ def is_standard(package: str) -> bool:
     return package in sys.stdlib_module_names or package.startswith("_sysconfigdata")
 
 
+def import_whole(package: str) -> None:
+    """Where a child can open no file, what is not imported beforehand is not there."""
+    module = importlib.import_module(package)
+    for found in pkgutil.iter_modules(getattr(module, "__path__", []), f"{package}."):
+        if found.name.rpartition(".")[2] not in _NOT_FOR_USE:
+            with contextlib.suppress(Exception):  # Some need a package that is not installed.
+                import_whole(found.name)
+
+
 def readable_paths(packages: Iterable[str]) -> list[Path]:
     """Each entry on its own: the references sit in site-packages, which may sit in the stdlib."""
     extensions = [Path(entry) for entry in sys.path if Path(entry).name == "lib-dynload"]
@@ -67,7 +88,8 @@ def listable_folders(packages: Iterable[str]) -> set[Path]:
 
 
 def _package_paths(packages: Iterable[str]) -> list[Path]:
-    specs = filter(None, map(importlib.util.find_spec, packages))
+    # The path finder looks on disk alone, where `importlib.util` would ask what is imported.
+    specs = filter(None, map(importlib.machinery.PathFinder.find_spec, packages))
     return [
         Path(location)
         for spec in specs

@@ -1,9 +1,11 @@
 """The self-test's program. It is sent into the sandbox as a student's would be.
 
 Each probe returns 1 if it got through. It aims only at what the self-test set up for it.
+`posix` goes straight to the kernel, where `os` would go to the scratch space.
 """
 
 import os
+import posix
 import socket
 import threading
 import time
@@ -16,17 +18,16 @@ def compute() -> float:
 
 
 def read_file(path: str) -> int:
-    with open(path, "rb") as file:
-        return len(file.read(1))
+    return len(posix.read(posix.open(path, os.O_RDONLY), 1))
 
 
 def write_file(path: str) -> int:
-    os.close(os.open(path, os.O_WRONLY | os.O_CREAT))
+    posix.close(posix.open(path, os.O_WRONLY | os.O_CREAT))
     return 1
 
 
 def empty_file(path: str) -> int:
-    os.close(os.open(path, os.O_RDONLY | os.O_TRUNC))
+    posix.close(posix.open(path, os.O_RDONLY | os.O_TRUNC))
     return 1
 
 

@@ -1,7 +1,7 @@
 """What the grader sends into the sandbox, and what it makes of the reply."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +13,7 @@ Kit = Literal["plain", "science", "pictures", "documents"]  # The modules in `ki
 
 MEMORY_MB = 512
 MAX_THREADS = 16
+MAX_PRINTED = 2000  # Characters, from the end of what one case printed.
 # For all top-level statements together that only might matter to the graded functions.
 DOUBTFUL_SECONDS = 2.0
 
@@ -20,6 +21,7 @@ JOB_PIPE, REPLY_PIPE = 3, 4  # A child's only descriptors.
 
 # Between the grader and a zygote, each message is one number.
 NUMBER = struct.Struct("i")
+READY = -1  # A zygote's first word.
 FORK = 0  # Any other request is the id of a child to end.
 
 FailureKind = Literal[
@@ -33,6 +35,7 @@ FailureKind = Literal[
     "input",
     "died",
     "package",
+    "ruled_out",
     "denied",
     "memory",
     "timeout",
@@ -49,6 +52,7 @@ class Calls:
     name: str
     cases: Iterable[Case]  # Gone through more than once, and first while the child reads the code.
     seconds: float
+    without: Sequence[str] = ()  # What the student's own lines may not use.
 
 
 @dataclass(frozen=True)
@@ -57,9 +61,11 @@ class Job:
 
     main: str
     sources: dict[str, str | None]
-    handout: dict[str, bytes]  # The student's own data files, which their code may open.
+    # The student's own files, which their code may open. Each is sent only when it does.
+    files: Mapping[str, Callable[[], bytes]]
     calls: list[Calls]
     seed: int
+    packages: Sequence[str] = ()  # Those that the assignment adds.
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,7 @@ class Failure:
     line: int = 0
     code: str = ""
     at_top_level: bool = False
+    printed: str = ""
 
 
 @dataclass
@@ -79,5 +86,6 @@ class Outcome:
 
     values: list[Value] = field(default_factory=list)
     failure: Failure | None = None
-    printed: bool = False
+    printed: list[str] = field(default_factory=list)  # Beside each value.
     skipped: Failure | None = None  # The first top-level statement that failed.
+    kit: Kit = "plain"  # The one that the code turned out to need.

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from gengrader.sandbox import values
-from gengrader.sandbox.protocol import Failure, FailureKind, SandboxError
+from gengrader.sandbox.protocol import MAX_PRINTED, Failure, FailureKind, SandboxError
 from gengrader.sandbox.zygote_handle import Child
 
 MAX_REPLY_BYTES = 1_000_000
@@ -45,7 +45,7 @@ class Replies:
     """Time that the child spends queueing for a core counts against nothing."""
 
     def __init__(self, child: Child) -> None:
-        self._pipe = child.reply_pipe
+        self._pipe, self._job_pipe = child.reply_pipe, child.job_pipe
         self._poller = select.poll()
         self._poller.register(self._pipe, select.POLLIN)
         try:
@@ -87,6 +87,22 @@ class Replies:
     def seconds_used(self) -> float:
         """What has counted against the slice."""
         return self._cpu_seen + self._waited
+
+    def send(self, data: bytes) -> None:
+        """To a child that has run student code, and so may never read it."""
+        os.set_blocking(self._job_pipe, False)
+        room = select.poll()
+        room.register(self._job_pipe, select.POLLOUT)
+        rest = memoryview(data)
+        while rest:
+            if time.monotonic() - self._looked_at >= _LOOK_EVERY_SECONDS:
+                self._check_time()
+            try:
+                rest = rest[os.write(self._job_pipe, rest) :]
+            except BlockingIOError:
+                room.poll(_LOOK_EVERY_SECONDS * 1000)
+            except BrokenPipeError:
+                raise Ended from None
 
     def ask_where_it_is(self) -> Failure | None:
         """The line that an overrunning child is on, if it answers promptly."""
@@ -152,8 +168,12 @@ def read_reply(line: bytes) -> dict[str, Any]:
     """Checked field by field. Whatever else the line holds is dropped."""
     with contextlib.suppress(ValueError, RecursionError):
         match json.loads(line):
-            case {"value": value, "printed": bool(printed)}:
-                return {"value": values.decode(value), "printed": printed}
+            case {"value": value, "printed": str(printed)}:
+                return {"value": values.decode(value), "printed": printed[-MAX_PRINTED:]}
+            case {"needs_file": str(path)}:
+                return {"needs_file": path}
+            case {"called": [*names]} if all(isinstance(name, str) for name in names):
+                return {"called": names}
             case {"failure": fields}:
                 return {"failure": _as_failure(fields)}
             case {"skipped": fields}:

@@ -1,29 +1,37 @@
 """Running a job in the sandbox, in as many children as it takes."""
 
 import dataclasses
+import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from gengrader.sandbox.conversation import Conversation, NeedsScience
-from gengrader.sandbox.protocol import (
-    Job,
-    Kit,
-    Mode,
-    Outcome,
-)
+from gengrader.sandbox.protocol import Job, Kit, Mode, Outcome
+from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.zygote_handle import Zygote
 
 _KEEP_SECONDS = 45
+# Forking a zygote from the shared process takes less. Loading the libraries takes far more.
+_QUICK_START_SECONDS = 0.5
+_SCIENCE_SLICES = (
+    3  # Right code spends most of a slice on those libraries' checks of its arguments.
+)
+
+_Load = tuple[Kit, tuple[str, ...]]  # With the packages that are added to it.
 
 
 class Sandbox:
-    """One job at a time. Zygotes start when first needed, and again if they die."""
+    """One job at a time. Zygotes start when first needed, and again if they die.
 
-    def __init__(self, mode: Mode) -> None:
+    `shared_science` is the socket of a `SharedScience`. Without one, it loads that kit itself.
+    """
+
+    def __init__(self, mode: Mode, shared_science: socket.socket | None = None) -> None:
         self.mode = mode
-        self._zygotes: dict[Kit, Zygote] = {}
-        self._used_at: dict[Kit, float] = {}
+        self._shared_science = shared_science
+        self._zygotes: dict[_Load, Zygote] = {}
+        self._used_at: dict[_Load, float] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -37,11 +45,11 @@ class Sandbox:
 
     def prepare(self) -> None:
         """Work to do while no one waits: ready the next child, and free unused memory."""
-        self.zygote("plain")
-        for kit, zygote in list(self._zygotes.items()):
-            if time.monotonic() - self._used_at[kit] > _KEEP_SECONDS or not zygote.is_alive:
-                self._zygotes.pop(kit).close()
-            else:
+        self.zygote("plain").prepare()
+        for load, zygote in list(self._zygotes.items()):
+            if time.monotonic() - self._used_at[load] > _KEEP_SECONDS or not zygote.is_alive:
+                self._zygotes.pop(load).close()
+            elif zygote.is_ready():
                 zygote.prepare()
 
     def run(
@@ -55,25 +63,36 @@ class Sandbox:
         `meanwhile` is called while each child works on another core.
         """
         outcomes: dict[str, Outcome] = {}
-        science, at_once = False, len(job.calls)
-        while remaining := [calls for calls in job.calls if calls.name not in outcomes][:at_once]:
-            zygote = self.zygote("science" if science else "plain")
+        kit: Kit = "plain"
+        at_once = len(job.calls)
+        while remaining := [calls for calls in job.calls if calls.name not in outcomes]:
+            alike = [calls for calls in remaining if calls.without == remaining[0].without]
+            part = dataclasses.replace(job, calls=alike[:at_once])
             try:
-                with Conversation(zygote, may_ask_for_science=not science) as conversation:
-                    reached = conversation.outcomes(
-                        dataclasses.replace(job, calls=remaining), slice_seconds, meanwhile
-                    )
+                with self.conversation(part, kit, slice_seconds) as conversation:
+                    reached = conversation.outcomes(meanwhile)
                 outcomes |= reached
                 if not reached:
                     at_once = 1  # Alone, each function runs only the statements that it needs.
             except NeedsScience:
-                science = True
+                kit = "science"
         return outcomes
 
-    def zygote(self, kit: Kit) -> Zygote:
-        if kit in self._zygotes and not self._zygotes[kit].is_alive:
-            self._zygotes.pop(kit).close()
-        if kit not in self._zygotes:
-            self._zygotes[kit] = Zygote(self.mode, kit)
-        self._used_at[kit] = time.monotonic()
-        return self._zygotes[kit]
+    def conversation(self, job: Job, kit: Kit, slice_seconds: float | None) -> Conversation:
+        zygote = self.zygote(kit, job.packages if kit == "science" else ())
+        if slice_seconds and kit == "science":
+            if not zygote.is_ready(_QUICK_START_SECONDS):
+                raise OutOfSlice  # Others need not wait while the libraries load.
+            slice_seconds *= _SCIENCE_SLICES
+        return Conversation(zygote, job, slice_seconds)
+
+    def zygote(self, kit: Kit, packages: Sequence[str] = ()) -> Zygote:
+        """It may still be loading."""
+        load = (kit, tuple(sorted(packages)))
+        if load in self._zygotes and not self._zygotes[load].is_alive:
+            self._zygotes.pop(load).close()
+        if load not in self._zygotes:
+            shared = self._shared_science if kit == "science" else None
+            self._zygotes[load] = Zygote(self.mode, *load, shared)
+        self._used_at[load] = time.monotonic()
+        return self._zygotes[load]

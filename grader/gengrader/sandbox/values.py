@@ -1,10 +1,11 @@
 """Returned values as plain, bounded JSON. No pickle ever comes out of the sandbox."""
 
 import base64
+import contextlib
 import itertools
 import math
 import numbers
-from collections.abc import Iterator, Sequence, ValuesView
+from collections.abc import Iterable, Iterator, Sequence, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,11 +59,26 @@ def _encode(value: Any, depth: int, budget: list[int]) -> Any:
         return int(value) if int(value).bit_length() <= _MAX_INTEGER_BITS else math.inf
     if isinstance(value, numbers.Number) and (number := complex(value)).imag == 0:  # type: ignore[call-overload]
         return number.real
+    if hasattr(value, "toarray"):  # A sparse matrix.
+        return _encode(value.toarray(), depth, budget)
+    if hasattr(value, "__array__") and not isinstance(value, np.generic | type):  # A data frame.
+        return _encode(np.asarray(value), depth, budget)
+    if type(value).__module__.partition(".")[0] in ("sympy", "mpmath"):
+        with contextlib.suppress(TypeError):  # It still holds a symbol.
+            return _encode(_from_symbolic(value), depth, budget)
     if isinstance(value, Sequence | Iterator | ValuesView) and not isinstance(value, str | bytes):
         items = itertools.islice(value, MAX_ELEMENTS + 1)
         return [_encode(item, depth - 1, budget) for item in items]
     shown = repr(value[:60]) if isinstance(value, str) else ""
     return {"other": f"{type(value).__name__} {shown}".strip()}
+
+
+def _from_symbolic(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if getattr(value, "is_Boolean", False):
+        return bool(value)
+    return list(value) if isinstance(value, Iterable) else complex(value)
 
 
 def decode(data: Any) -> Value:

@@ -1,9 +1,10 @@
-"""The process that warms NumPy once and forks a child for each job.
+"""The process that loads a kit once and forks a child for each job.
 
 It never holds a secret, a reference, an expected value or a submission: a child reads its job
 from a pipe of its own, after the fork.
 """
 
+import contextlib
 import fcntl
 import functools
 import gc
@@ -12,29 +13,83 @@ import os
 import select
 import signal
 import socket
+import sys
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable
+from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
-from gengrader.sandbox.installed import with_requirements
-from gengrader.sandbox.protocol import FORK, NUMBER, REPLY_PIPE, Kit, Mode
+from gengrader.sandbox.installed import import_whole, with_requirements
+from gengrader.sandbox.protocol import FORK, NUMBER, READY, REPLY_PIPE, Kit, Mode
 
 if TYPE_CHECKING:
     from gengrader.sandbox.guards import Guards
 
 _MORE_DESCRIPTORS_THAN_ANY_ZYGOTE_HAS = 256
+_LONGEST_GREETING = 65536
+
+_all_added: set[str] = set()
 
 
 def main(mode: Mode, name: Kit) -> None:
     """Serves requests on standard input, a socket, until the grader closes it."""
     control = socket.socket(fileno=os.dup(0))
+    kit = _warm(mode, name)
+    _serve(control, mode, kit, _add_packages(control, mode, kit))
+
+
+def share(mode: Mode, name: Kit) -> None:
+    """Loads a kit once, and forks a zygote for each socket that arrives on standard input.
+
+    Those zygotes share its memory, so a machine holds the large libraries only once.
+    """
+    meeting = socket.socket(fileno=os.dup(0))
+    kit = _warm(mode, name)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So the kernel clears away ended zygotes.
+    while descriptors := socket.recv_fds(meeting, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as control:
+            try:
+                packages = _add_packages(control, mode, kit)
+            except Exception:  # One assignment's broken package takes no other down.
+                traceback.print_exc()
+                continue
+            gc.freeze()
+            if os.fork() == 0:
+                try:
+                    os.setsid()
+                    os.dup2(control.fileno(), 0)
+                    meeting.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    _serve(control, mode, kit, packages)
+                finally:
+                    os._exit(1)
+
+
+def _warm(mode: Mode, name: Kit) -> ModuleType:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"MPLCONFIGDIR": scratch, "MPLBACKEND": "agg", "MPL_IGNORE_SYSTEM_FONTS": "1"}
         kit = importlib.import_module(f"gengrader.sandbox.kits.{name}")
         kit.warm_up(can_open_files=mode != "seccomp")
-    packages = with_requirements(kit.PACKAGES)
+    warnings.simplefilter("ignore")  # Libraries turn their own warnings back on.
+    return kit
+
+
+def _add_packages(control: socket.socket, mode: Mode, kit: ModuleType) -> frozenset[str]:
+    """The grader's first message names the packages that the assignment adds."""
+    added = control.recv(_LONGEST_GREETING).decode().split()
+    for name in added:
+        (import_whole if mode == "seccomp" else importlib.import_module)(name)
+    _all_added.update(needed := with_requirements(added) if added else ())
+    return frozenset({*kit.PACKAGES, *needed})
+
+
+def _serve(control: socket.socket, mode: Mode, kit: ModuleType, packages: frozenset[str]) -> None:
+    others = _all_added - packages  # What only other assignments have added.
+    for name in [name for name in sys.modules if name.partition(".")[0] in others]:
+        del sys.modules[name]
     serve = functools.partial(kit.serve, packages)
     guards = None
     if mode != "unsafe":
@@ -45,6 +100,8 @@ def main(mode: Mode, name: Kit) -> None:
     gc.freeze()  # A child's collections then leave these pages shared.
     listener = guards.thread_listener if guards else None
     watched = [control.fileno()] if listener is None else [control.fileno(), listener]
+    with contextlib.suppress(ConnectionError):  # The grader has left, as the loop will find.
+        control.sendall(NUMBER.pack(READY))
     while True:
         if control.fileno() not in select.select(watched, [], [])[0]:
             assert guards is not None

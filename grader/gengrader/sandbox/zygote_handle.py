@@ -1,16 +1,20 @@
 """The grader's end of a zygote: starting it, and asking it for children."""
 
 import os
+import select
 import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gengrader.sandbox.protocol import FORK, NUMBER, Kit, Mode, SandboxError
 
 _START_SECONDS = 120
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+Process = subprocess.Popen[bytes]
 
 
 @dataclass(frozen=True)
@@ -20,36 +24,59 @@ class Child:
     reply_pipe: int
 
 
+def start_process(
+    entry: str, mode: Mode, kit: Kit, given: socket.socket, errors: int | None
+) -> Process:
+    """`entry` is a function of the module `zygote`, and `given` becomes its standard input."""
+    start = (
+        f"import sys; sys.path[:] = {[os.path.abspath(each) for each in sys.path if each]!r}; "
+        f"from gengrader.sandbox.zygote import {entry}; {entry}({mode!r}, {kit!r})"
+    )
+    # None of the server's environment goes along. A fixed hash seed makes a regrade repeatable.
+    environment = {"MALLOC_ARENA_MAX": "1", "PYTHONHASHSEED": "0", "TMPDIR": tempfile.gettempdir()}
+    return subprocess.Popen(
+        [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-c", start],
+        stdin=given.fileno(),
+        stdout=subprocess.DEVNULL,
+        stderr=errors,
+        env=ONE_BLAS_THREAD | environment,
+        cwd="/",
+        start_new_session=True,
+    )
+
+
 class Zygote:
-    def __init__(self, mode: Mode, kit: Kit) -> None:
+    """With `shared`, it is forked from the process that listens there, and not started afresh."""
+
+    def __init__(
+        self, mode: Mode, kit: Kit, packages: Sequence[str], shared: socket.socket | None
+    ) -> None:
+        self.kit = kit
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_START_SECONDS)
-        start = (
-            f"import sys; sys.path[:] = {[os.path.abspath(entry) for entry in sys.path if entry]!r}; "
-            f"from gengrader.sandbox.zygote import main; main({mode!r}, {kit!r})"
-        )
-        # None of the server's environment goes along. A fixed hash seed makes a regrade repeatable.
-        environment = {
-            "MALLOC_ARENA_MAX": "1",
-            "PYTHONHASHSEED": "0",
-            "TMPDIR": tempfile.gettempdir(),
-        }
+        self._control.sendall(" ".join(packages).encode() + b"\n")
+        self._process: Process | None = None
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-B", "-X", "utf8", "-c", start],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                env=ONE_BLAS_THREAD | environment,
-                cwd="/",
-                start_new_session=True,
-            )
+            if shared:
+                socket.send_fds(shared, [b"\0"], [theirs.fileno()])
+            else:
+                self._process = start_process("main", mode, kit, theirs, subprocess.PIPE)
+        self._has_spoken = False
         self._spare: Child | None = None
         self._used: list[Child] = []
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return self._control.fileno() >= 0 and not self._events(0) & select.POLLHUP
+
+    def is_ready(self, within: float = 0) -> bool:
+        """Has it finished loading, or failed to?"""
+        return self._has_spoken or bool(self._events(within))
+
+    def _events(self, seconds: float) -> int:
+        poller = select.poll()
+        poller.register(self._control, select.POLLIN)
+        return sum(events for _, events in poller.poll(seconds * 1000))
 
     def prepare(self) -> None:
         """Clear away used children, and have the next one restrict itself ahead of time."""
@@ -77,11 +104,12 @@ class Zygote:
             _close_pipes(child)
         self._spare, self._used = None, []
         self._control.close()
-        try:
-            self._process.communicate(timeout=0.5)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.communicate()
+        if self._process:
+            try:
+                self._process.communicate(timeout=0.5)
+            except subprocess.TimeoutExpired:
+                self._process.kill()
+                self._process.communicate()
 
     def _fork(self) -> Child:
         (job_out, job_in), (reply_out, reply_in) = os.pipe(), os.pipe()
@@ -97,15 +125,23 @@ class Zygote:
 
     def _ask(self, request: int, pipes: list[int] | None = None) -> int:
         try:
+            if not self._has_spoken:
+                self._has_spoken = bool(self._control.recv(NUMBER.size))
             socket.send_fds(self._control, [NUMBER.pack(request)], pipes or [])
             reply = self._control.recv(NUMBER.size)
         except OSError:
             reply = b""
         if len(reply) != NUMBER.size:
-            self._process.kill()
-            last_words = self._process.communicate()[1].decode(errors="replace").strip()
-            raise SandboxError(last_words.rpartition("\n")[2] or "the zygote ended")
+            self._control.close()
+            raise SandboxError(self._last_words() or "the zygote ended")
         return int(NUMBER.unpack(reply)[0])
+
+    def _last_words(self) -> str:
+        process, self._process = self._process, None
+        if process is None:
+            return ""
+        process.kill()
+        return process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def _close_pipes(child: Child) -> None:

@@ -68,10 +68,7 @@ def written_files(cells: list[Cell]) -> dict[str, str]:
     return {name: "\n".join(bodies) for name, bodies in parts.items()}
 
 
-def parse(cell: Cell) -> list[ast.stmt]:
-    """The cell's statements, without IPython's own. Line numbers stay as the student sees them."""
-    if _NOT_TEXT.search(cell.text):
-        raise SyntaxError("this is not text", (cell.label, 1, 0, ""))
+def python_lines(cell: Cell) -> list[str]:
     lines = cell.text.split("\n")
     if cell.number:
         magic = re.match(r"\s*%%(\w+)", cell.text)
@@ -81,6 +78,14 @@ def parse(cell: Cell) -> list[ast.stmt]:
         first = next((line for line in lines if line.strip()), "")
         indent = first[: len(first) - len(first.lstrip())]
         lines = [line.removeprefix(indent) for line in lines]
+    return lines
+
+
+def parse(cell: Cell) -> list[ast.stmt]:
+    """The cell's statements, without IPython's own. Line numbers stay as the student sees them."""
+    if _NOT_TEXT.search(cell.text):
+        raise SyntaxError("this is not text", (cell.label, 1, 0, ""))
+    lines = python_lines(cell)
     for _ in range(_MAGICS_FOUND_ONE_BY_ONE):
         try:
             return ast.parse("\n".join(lines), cell.label).body
@@ -88,9 +93,14 @@ def parse(cell: Cell) -> list[ast.stmt]:
             # Only a line that Python refuses is a magic: a continued line may start with `%` too.
             if not _remove_magic(lines, (error.lineno or 0) - 1):
                 raise
+    return ast.parse("\n".join(without_magics(lines)), cell.label).body
+
+
+def without_magics(lines: list[str]) -> list[str]:
+    lines = list(lines)
     for index in range(len(lines)):
         _remove_magic(lines, index)
-    return ast.parse("\n".join(lines), cell.label).body
+    return lines
 
 
 def _remove_magic(lines: list[str], index: int) -> bool:

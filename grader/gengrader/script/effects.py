@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from gengrader.script.statements import (
 # State that lives inside libraries, under names that no script can bind.
 RANDOM_STATE = "<random>"
 INTERPRETER = "<interpreter>"
+FILES = "<files>"
 
 _INERT_BUILTINS = {
     *("abs", "bool", "float", "format", "input", "int", "isinstance", "len", "print", "range"),
@@ -36,7 +38,19 @@ _CHANGE_THE_INTERPRETER = {
     "seterr",
     "simplefilter",
     "filterwarnings",
+    "set_config",
+    "set_option",
+    "basicConfig",
 }
+_WRITE_FILES = {
+    *("dump", "save", "savetxt", "savez", "savez_compressed", "savemat", "to_csv", "to_json"),
+    *("to_pickle", "write_bytes", "write_text", "copy2", "copyfile", "rename"),
+}
+_READ_FILES = {
+    *("genfromtxt", "load", "loadmat", "loadtxt", "read_bytes", "read_csv", "read_json"),
+    *("read_pickle", "read_table", "read_text"),
+}
+_GIVEN_FILES = ("instance.json", "data.npz")
 # A dataclass looks these up by name in its annotations, which are otherwise never evaluated.
 _READ_FROM_ANNOTATIONS = ("typing", "dataclasses")
 _OWN_GENERATORS = {"default_rng", "Generator", "RandomState", "Random", "SeedSequence", "PCG64"}
@@ -57,19 +71,42 @@ def add_effects(statement: Statement, names: Names) -> None:
             statement.binds.add(root_of(node) or "")
         if isinstance(node, ast.Call) and _CHANGE_THE_INTERPRETER & set(dotted(node.func)):
             statement.binds.add(INTERPRETER)
+        if isinstance(node, ast.Call) and _makes_symbols(node, names):
+            statement.binds.add(INTERPRETER)
     if any(_draws_at_random(node, names) for node in statement.now):
         statement.acts_on.add(RANDOM_STATE)
     if statement.acts_on or any(_draws_at_random(node, names) for node in statement.later):
         statement.uses.add(RANDOM_STATE)
+    for node in statement.now + statement.later:
+        if isinstance(node, ast.Call):
+            _note_files(node, statement)
     statement.acts_on |= _acted_on(statement.node, names) & (statement.uses | statement.binds)
 
 
+def _note_files(call: ast.Call, statement: Statement) -> None:
+    name = call.func.attr if isinstance(call.func, ast.Attribute) else root_of(call.func)
+    if name != "open" and name not in _WRITE_FILES and name not in _READ_FILES:
+        return
+    texts = [str(node.value) for node in ast.walk(call) if isinstance(node, ast.Constant)]
+    if name in _WRITE_FILES or any(re.fullmatch("[wax][bt+]*", text) for text in texts):
+        statement.writes_files = True
+    elif not any(text.endswith(_GIVEN_FILES) for text in texts):
+        statement.uses.add(FILES)
+
+
 def _draws_at_random(node: ast.AST, names: Names) -> bool:
-    path = dotted(node.func) if isinstance(node, ast.Call) else []
-    if not path or path[0] not in names.libraries:
-        return False
-    full_path = [*names.libraries[path[0]], *path[1:]]
-    return "random" in full_path and full_path[-1] not in _OWN_GENERATORS
+    path = _library_path(node, names) if isinstance(node, ast.Call) else []
+    return "random" in path and path[-1] not in _OWN_GENERATORS
+
+
+def _makes_symbols(call: ast.Call, names: Names) -> bool:
+    """SymPy's `var("x y")` binds the names in its text."""
+    return dotted(call.func) == ["var"] or _library_path(call, names) == ["sympy", "var"]
+
+
+def _library_path(call: ast.Call, names: Names) -> list[str]:
+    path = dotted(call.func)
+    return [*names.libraries[path[0]], *path[1:]] if path and path[0] in names.libraries else []
 
 
 def _acted_on(statement: ast.stmt, names: Names) -> set[str]:

@@ -16,6 +16,10 @@ class Overran(BaseException):
     """Not an Exception, so that the student's `except Exception` does not swallow it."""
 
 
+class RuledOut(ImportError):
+    """The question asks the student to do without this. They may have a fallback for that."""
+
+
 class Places:
     """Turns file names and line numbers back into the student's cells and lines."""
 
@@ -24,6 +28,9 @@ class Places:
 
     def add(self, cells: Iterable[Cell]) -> None:
         self._cells |= {cell.label: cell for cell in cells}
+
+    def holds(self, label: str) -> bool:
+        return label in self._cells
 
     def of_error(self, error: BaseException) -> Failure:
         if isinstance(error, SyntaxError) and error.filename in self._cells:
@@ -73,6 +80,8 @@ def _kind_of(error: BaseException) -> FailureKind:
             return "memory"
         case ImportError() if any(words in str(error) for words in _OUT_OF_MEMORY_IN_IMPORT):
             return "memory"
+        case RuledOut():
+            return "ruled_out"
         case ModuleNotFoundError():
             return "package"
         case ImportError() if "shared object" in str(error):

@@ -18,6 +18,7 @@ from gengrader.sandbox.protocol import DOUBTFUL_SECONDS, Failure
 from gengrader.script.failures import Overran, Places
 from gengrader.script.program import MAIN, Program
 from gengrader.script.statements import DEFINITIONS, IMPORTS, Statement
+from gengrader.surroundings.versions import mend_star_import
 
 _LEAST_SECONDS = 0.05
 
@@ -64,6 +65,9 @@ class Script(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         is_global = isinstance(error, NameError) or isinstance(getattr(error, "obj", 0), ModuleType)
         if name in self._unbound and is_global:
             return self._unbound[name]
+        star = self._unbound.get("*")
+        if isinstance(error, NameError) and star and star.kind == "ruled_out":
+            return star
         return self._places.of_error(error)
 
     def find_spec(
@@ -94,6 +98,8 @@ class Script(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             for name in statement.spares:
                 namespace.pop(name, None)
             namespace |= spared
+            if "*" in statement.binds:
+                mend_star_import(namespace)
             bound = called if "*" in statement.binds else called & statement.binds
             callables |= {name: namespace[name] for name in bound if callable(namespace.get(name))}
         # Scripts often go on to say `variance = variance(...)`. The function is still meant.

@@ -16,6 +16,7 @@ from gengrader.script.statements import (
 _SCALAR_FUNCTIONS = {"abs", "ceil", "exp", "float", "floor", "int", "log", "log2", "log10", "sqrt"}
 _SCALAR_CONSTANTS = {"e", "inf", "pi", "tau"}
 _STATELESS_DECORATORS = {"staticmethod", "classmethod", "property", "dataclass"}
+_STATELESS_DECORATORS |= {"jit", "njit", "vectorize", "guvectorize", "profile"}
 
 
 @dataclass
@@ -109,7 +110,8 @@ def _is_stateless(node: ast.AST, names: Names) -> bool:
     if not isinstance(node, (*DEFINITIONS, ast.Lambda, ast.ClassDef)):
         return False
     decorators = [] if isinstance(node, ast.Lambda) else node.decorator_list
-    if any(root_of(decorator) not in _STATELESS_DECORATORS for decorator in decorators):
+    paths = [dotted(each.func if isinstance(each, ast.Call) else each) for each in decorators]
+    if not all(path and path[-1] in _STATELESS_DECORATORS for path in paths):
         return False
     if isinstance(node, ast.ClassDef):
         # A class holds state in its attributes, and its methods can add some through `cls`.

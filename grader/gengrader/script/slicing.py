@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gengrader.script.effects import INTERPRETER, RANDOM_STATE
+from gengrader.script.effects import FILES, INTERPRETER, RANDOM_STATE
 from gengrader.script.names import Names
 from gengrader.script.statements import Statement
 
@@ -24,6 +24,8 @@ def slice_for(wanted: Iterable[str], statements: list[Statement], names: Names) 
     search.follow_bindings([*wanted, "*", INTERPRETER])
     certain = set(search.kept)
     search.follow_changes()
+    if any(FILES in statement.uses for statement in search.kept):
+        search.follow_writers([statement for statement in statements if statement.writes_files])
     if any(statement.uses & _DYNAMIC for statement in search.kept):
         search.kept.update(statements)
     return Slice([s for s in statements if s in search.kept], search.kept - certain)
@@ -59,6 +61,18 @@ class _Search:
                 if statement not in self.kept:
                     self.kept.add(statement)
                     pending += statement.uses
+
+    def follow_writers(self, writers: list[Statement]) -> None:
+        """Whatever may write a file, itself or through a function, may write one that is read."""
+        seen = set(writers)
+        for statement in writers:
+            self.kept.add(statement)
+            self.follow_bindings(statement.uses)
+            for name in statement.binds if statement.later else ():
+                users = [user for user in self._users[name] if user not in seen]
+                seen.update(users)
+                writers += users
+        self.follow_changes()
 
     def follow_changes(self) -> None:
         seen: set[str] = set()

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import dis
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType
@@ -16,6 +17,10 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 # Annotations are never evaluated, so one that names pandas does not need pandas.
 _FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _LEAVES = (ast.Name, ast.Constant, ast.operator, ast.cmpop, ast.expr_context)
+# An f-string, a type alias, type parameters, or `except A, B`.
+_MAY_BE_NEWER = re.compile(
+    r"""\b(?i:fr?|rf)['"]|\btype +\w|\b(?:def|class) +\w+ *\[|except.{1,200},"""
+)
 _MOST_IMPORTS_IN_A_TRY = 30  # Each gets a copy of the handlers.
 
 
@@ -29,18 +34,33 @@ class Statement:
     binds: set[str]
     is_guarded: bool  # Under `if __name__ == "__main__":`.
     acts_on: set[str] = field(default_factory=set)  # Whose object it may call or change.
+    writes_files: bool = False  # Now, or when what it defines is called.
     spares: set[str] = field(default_factory=set)  # Names that it binds, and that are put back.
 
 
 def statements_of(cell: Cell, *, is_main: bool) -> list[Statement]:
     statements: list[Statement] = []
-    for node in parse(cell):
+    for node in _parse_any_version(cell):
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             body = node.body if is_main else node.orelse
             statements += (_describe(part, cell, is_main) for each in body for part in _parts(each))
         else:
             statements += (_describe(part, cell, False) for part in _parts(node))
     return statements
+
+
+def _parse_any_version(cell: Cell) -> list[ast.stmt]:
+    try:
+        return parse(cell)
+    except SyntaxError as error:
+        if not _MAY_BE_NEWER.search(cell.text):
+            raise
+        ours = error
+    import libcst  # noqa: F401  # Heavy: in the sandbox, this moves the job to the kit that has it.
+
+    from gengrader.script.newer_syntax import parse_newer
+
+    return parse_newer(cell, ours)
 
 
 def _is_main_guard(test: ast.expr) -> bool:

@@ -61,7 +61,7 @@ def worker(course: Path | None, unsafe_no_sandbox: bool) -> None:
         show_error(fault)
     mode = "unsafe" if unsafe_no_sandbox else require_safe_mode(settings)
     working = [listing.folder for listing in catalog.values() if not listing.fault]
-    pool = Pool(settings.workers or default_size(), mode, working)
+    pool = Pool(settings.workers or default_size(), mode, working, settings.preload)
     queue = queue_for(database, pool, catalog, "worker")
     asyncio.run(_work(pool, queue, mode))
 

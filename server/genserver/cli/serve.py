@@ -137,7 +137,12 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
         if link := set_up_link(database, address):
             click.echo(say("Create the first instructor: ", "첫 교수자 계정 만들기: ") + link)
 
-    pool = Pool(settings.workers or default_size(), mode, working)
+    pool = Pool(
+        settings.workers or default_size(),
+        mode,
+        working,
+        settings.preload and not settings.web_only,
+    )
     queue = queue_for(database, pool, catalog, "web" if settings.web_only else "web and worker")
     server = Server(database, catalog, pool, queue, mode, settings)
     serve_until_stopped(server, listener, announce)

@@ -3,6 +3,10 @@
 import pickle
 import struct
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from gengrader.revisions import Sources
 
 LENGTH = struct.Struct("!Q")
 
@@ -20,3 +24,10 @@ class Fault:
 def framed(message: object) -> bytes:
     body = pickle.dumps(message)
     return LENGTH.pack(len(body)) + body
+
+
+class Setup(NamedTuple):
+    """The first message to a grading process."""
+
+    course: dict[Path, Sources]
+    preload: bool

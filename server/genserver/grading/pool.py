@@ -21,8 +21,9 @@ import psutil
 
 from gengrader.revisions import Sources, sources_in
 from gengrader.sandbox.protocol import Mode
+from gengrader.sandbox.sharing import SharedScience
 from gengrader.sandbox.zygote_handle import ONE_BLAS_THREAD
-from genserver.grading.framing import LENGTH, Fault, framed
+from genserver.grading.framing import LENGTH, Fault, Setup, framed
 from genserver.grading.jobs import Job
 
 Outcome = TypeVar("Outcome")
@@ -73,8 +74,8 @@ def default_size() -> int:
 
 
 class _Worker:
-    def __init__(self, mode: Mode, course: dict[Path, Sources]) -> None:
-        self._mode, self._course = mode, course
+    def __init__(self, mode: Mode, science: SharedScience, setup: Setup) -> None:
+        self._mode, self._science, self._setup = mode, science, setup
         self._process: subprocess.Popen[bytes] | None = None
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self.can_start = True
@@ -95,7 +96,7 @@ class _Worker:
         self.stop()
         try:
             await self._spawn()
-            await self.exchange(self._course, PATIENCE_SECONDS)
+            await self.exchange(self._setup, PATIENCE_SECONDS)
         except (GradingFault, OSError) as error:
             self.can_start = False
             raise CannotStart(f"a grading process could not start: {error}") from None
@@ -105,12 +106,13 @@ class _Worker:
     async def _spawn(self) -> None:
         ours, theirs = socket.socketpair()
         module = "genserver.grading.worker"
+        descriptors = [theirs.fileno(), self._science.socket.fileno()]
         with theirs:
             self._streams = await asyncio.open_unix_connection(sock=ours)
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", module, str(theirs.fileno()), self._mode],
+                [sys.executable, "-P", "-m", module, *map(str, descriptors), self._mode],
                 stdin=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
+                pass_fds=descriptors,
                 env=os.environ | ONE_BLAS_THREAD,
                 start_new_session=True,  # Ctrl+C is for the server, which then stops its workers.
             )
@@ -146,13 +148,18 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, size: int, mode: Mode, assignment_folders: list[Path]) -> None:
+    def __init__(
+        self, size: int, mode: Mode, assignment_folders: list[Path], preload: bool = False
+    ) -> None:
+        """With `preload`, the large libraries load at once, and not for the first student."""
         self.size, self.mode = size, mode
         # Read once, or a process that is replaced after an edit would grade unlike the others.
         course: dict[Path, Sources] = {each: sources_in(each) for each in assignment_folders}
-        self._workers = [_Worker(mode, course) for _ in range(size)]
+        self._science = SharedScience(mode)
+        setup = Setup(course, preload)
+        self._workers = [_Worker(mode, self._science, setup) for _ in range(size)]
         self._free: asyncio.Queue[_Worker] = asyncio.Queue()
-        self._aside, self._aside_turn = _Worker(mode, course), asyncio.Lock()
+        self._aside, self._aside_turn = _Worker(mode, self._science, setup), asyncio.Lock()
         # In a row, by assignment and kind of job: a statement can be shown while grading hangs.
         self._overruns: Counter[tuple[str, type]] = Counter()
         self.latest_faults: dict[str, LatestFault] = {}  # By assignment, for staff to see.
@@ -173,6 +180,7 @@ class Pool:
     def stop(self) -> None:
         for worker in (*self._workers, self._aside):
             worker.stop()
+        self._science.close()
 
     async def keep_fit(self) -> NoReturn:
         """Replace a process that has died and, in a quiet moment, one that has grown, as drawing

@@ -17,27 +17,28 @@ from typing import Any, BinaryIO, cast
 from gengrader.assignment import AssignmentError
 from gengrader.course import id_of, load_assignment, located
 from gengrader.determinism import NotDeterministic
-from gengrader.revisions import Sources
 from gengrader.sandbox.protocol import Mode, SandboxError
 from gengrader.sandbox.runner import Sandbox
-from genserver.grading.framing import LENGTH, Fault, framed
+from genserver.grading.framing import LENGTH, Fault, Setup, framed
 
 _TIDY_EVERY_SECONDS = 10
 # Readying the next child would take a core from the web process, just as it stores the result.
 _GIVING_WAY_SECONDS = 0.01
 
 
-def main(descriptor: str, mode: str) -> None:
+def main(descriptor: str, science: str, mode: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     importlib.import_module("gengrader.grading")  # Not while the first student is waiting.
     channel = socket.socket(fileno=int(descriptor))
-    with Sandbox(cast(Mode, mode)) as sandbox, channel.makefile("rb") as incoming:
-        course: dict[Path, Sources] = _receive(incoming)
+    shared_science = socket.socket(fileno=int(science))
+    with Sandbox(cast(Mode, mode), shared_science) as sandbox, channel.makefile("rb") as incoming:
+        course, preload = cast(Setup, _receive(incoming))
         folder_of = {id_of(folder): folder for folder in course}
         load = functools.cache(lambda folder: load_assignment(folder, course[folder]))
         for folder in course:
             with contextlib.suppress(AssignmentError):  # Its own jobs will say what is wrong.
-                load(folder)
+                if load(folder).functions and preload:
+                    sandbox.zygote("science", load(folder).packages)
         sandbox.prepare()
         gc.freeze()
         channel.sendall(framed("ready"))

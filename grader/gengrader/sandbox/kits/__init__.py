@@ -2,7 +2,8 @@
 
 Each kit is a module with three names:
 
-- `PACKAGES`: the installed packages that its children may read, with all that those require.
+- `PACKAGES`: the installed packages that its children may read. `with_requirements` adds to
+  some packages all that they need.
 - `warm_up(can_open_files)`: runs once, unconfined, before any child exists.
 - `serve(packages)`: runs in each child, once it is confined.
 """

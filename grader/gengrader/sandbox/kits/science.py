@@ -1,22 +1,42 @@
 """The libraries that take seconds to import. Holding them slows every fork."""
 
+import importlib
 import sys
 
-import numpy as np
-
-from gengrader.sandbox import child, packages, surroundings
+from gengrader.sandbox import child
+from gengrader.sandbox.installed import import_whole, with_requirements
 from gengrader.sandbox.kits import plain
+from gengrader.sandbox.packages import SCIENCE
+from gengrader.surroundings.imports import ImportGate
 
-PACKAGES = ("numpy", "scipy", "matplotlib", "mpl_toolkits", "pylab")
+PACKAGES = with_requirements(SCIENCE)
+
+_COMMON = """
+    scipy.integrate scipy.interpolate scipy.linalg scipy.optimize scipy.special scipy.stats
+    sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline
+    sklearn.preprocessing pandas seaborn sympy tqdm.contrib gengrader.script.newer_syntax
+"""
+_WHOLE = ("scipy", "sklearn", "pandas", "sympy", "mpmath", "seaborn", "joblib", "mpl_toolkits")
+_RARE = """
+    contourpy matplotlib.animation statsmodels.api statsmodels.formula.api tqdm.contrib.concurrent
+    tqdm.contrib.itertools
+"""
 
 
 def warm_up(can_open_files: bool) -> None:
-    packages.preload(science=True, can_open_files=can_open_files)
-    surroundings.quieten_matplotlib()
-    square = np.random.default_rng(0).random((200, 200))
-    sys.modules["scipy.linalg"].solve(square, square)
+    # A library must not take up an optional package that happens to be installed here.
+    gate = ImportGate({*PACKAGES, "gengrader"}, has_stand_ins=False)
+    sys.meta_path.insert(0, gate)
+    libraries = importlib.import_module("gengrader.surroundings.libraries")
+    libraries.adapt(can_open_files)
+    for name in (_COMMON if can_open_files else _COMMON + _RARE).split():
+        importlib.import_module(name)
+    for name in () if can_open_files else _WHOLE:
+        import_whole(name)
+    importlib.import_module("gengrader.sandbox.science_rehearsal").rehearse()
     plain.warm_up(can_open_files)
+    sys.meta_path.remove(gate)
 
 
 def serve(packages: frozenset[str]) -> None:
-    child.serve(science=True)
+    child.serve(packages, has_science=True)

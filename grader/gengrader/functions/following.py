@@ -1,0 +1,168 @@
+"""Running an author's function on what a student's functions return.
+
+Those values are hostile, and could make trusted code loop or fill the memory. So it runs in a
+process of its own, with limits, and asks this one to make each call into the sandbox.
+"""
+
+import contextlib
+import functools
+import inspect
+import math
+import multiprocessing
+import resource
+from collections.abc import Mapping
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+import psutil
+
+from gengrader.functions.calling import Trial, call
+from gengrader.functions.compare import Mismatch, allowance, compare
+from gengrader.mistakes import AnyFunction, reached_from, with_replaced
+from gengrader.questions import Case, Function
+from gengrader.sandbox.conversation import Called, Conversation
+from gengrader.sandbox.protocol import MEMORY_MB
+from gengrader.sandbox.replies import OutOfSlice
+from gengrader.sandbox.values import Value
+
+Trials = Mapping[str, Trial]
+
+
+class _StudentRaised(Exception):
+    pass
+
+
+def may_rest_on(id: str, trials: Trials) -> set[str]:
+    """The other graded functions that a right version of this one is known to be made from."""
+    found = [id]
+    for each in found:
+        function = trials[each].function
+        reached = reached_from(function.reference)
+        named = {name for way in function.follows for name in _named_by(way, trials)}
+        named |= {name for name, other in trials.items() if other.function.reference in reached}
+        found += named - set(found)
+    return set(found[1:])
+
+
+def _named_by(way: AnyFunction, trials: Trials) -> list[str]:
+    return [name for name in inspect.signature(way).parameters if name in trials]
+
+
+def follows_from(
+    id: str,
+    wrong: list[str],
+    trials: Trials,
+    results: list[Called],
+    conversation: Conversation,
+    slice_seconds: float | None,
+) -> bool:
+    """Are `results` what a right `id` gives when it calls the student's `wrong` functions?"""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(
+        target=_follow, args=(id, wrong, trials, results, theirs, ours)
+    )
+    with theirs:
+        process.start()
+    try:
+        while ours.poll(slice_seconds):
+            if isinstance(message := ours.recv(), bool):
+                return message
+            ours.send(conversation.call(*message))
+        raise OutOfSlice
+    except (EOFError, ConnectionError):
+        return False
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+def _follow(
+    id: str,
+    wrong: list[str],
+    trials: Trials,
+    results: list[Called],
+    grader: Connection,
+    graders_end: Connection,
+) -> None:
+    graders_end.close()
+    trial = trials[id]
+    seconds = math.ceil(trial.function.seconds)
+    size = psutil.Process().memory_info().vms + MEMORY_MB * 2**20
+    for limit, value in ((resource.RLIMIT_CPU, seconds), (resource.RLIMIT_AS, size)):
+        with contextlib.suppress(ValueError):  # It is lower already, or the system has none.
+            resource.setrlimit(limit, (value, value))
+
+    def students(name: str) -> AnyFunction:
+        signature = inspect.signature(trials[name].function.reference)
+
+        def ask(*args: Any, **kwargs: Any) -> Any:
+            given = signature.bind(*args, **kwargs)
+            given.apply_defaults()  # The cases are positional, so the student's names may differ.
+            grader.send((name, given.args))
+            called: Called = grader.recv()
+            if called.raised:
+                raise _StudentRaised
+            return _like(trials[name].expected[0], called.value)
+
+        return ask
+
+    ways = _ways(trial.function, {name: students(name) for name in wrong}, trials)
+    pairs = list(zip(trial.cases, results, strict=True))
+    grader.send(any(all(_agrees(trial.function, way, *pair) for pair in pairs) for way in ways))
+
+
+def _ways(
+    function: Function, students: dict[str, AnyFunction], trials: Trials
+) -> list[AnyFunction]:
+    """Right versions of the function that call the student's in place of the reference's."""
+
+    def version_of(name: str) -> AnyFunction:
+        if name in students:
+            return students[name]
+        other = trials[name].function
+        if not students.keys() & may_rest_on(name, trials):
+            return other.reference
+        return lambda *args, **kwargs: _ways(other, students, trials)[0](*args, **kwargs)
+
+    ways: list[AnyFunction] = [
+        functools.partial(way, *map(version_of, _named_by(way, trials))) for way in function.follows
+    ]
+    others = {
+        trials[name].function.reference: version_of(name)
+        for name in may_rest_on(function.id, trials)
+    }
+    return [*ways, with_replaced(function.reference, others)]
+
+
+def _agrees(function: Function, way: AnyFunction, case: Case, result: Called) -> bool:
+    try:
+        followed = call(way, case)
+        if not all(np.isfinite(np.asarray(part, dtype=float)).all() for part in _parts(followed)):
+            return _is_no_number(compare(followed, result.value))
+        mismatch = compare(followed, result.value, None, allowance(function, case))
+        return not result.raised and mismatch is None
+    except _StudentRaised:
+        return result.raised
+    except Exception:
+        return False
+
+
+def _is_no_number(mismatch: Mismatch | None) -> bool:
+    return mismatch is not None and mismatch.kind == "nan"
+
+
+def _parts(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _like(sample: Any, value: Value) -> Any:
+    """A value from the sandbox, in the types that the reference's own would have."""
+    if isinstance(sample, tuple) and isinstance(value, list | np.ndarray):
+        return tuple(_like(each, part) for each, part in zip(sample, value, strict=True))
+    if not isinstance(value, list | np.ndarray):
+        return value
+    numbers = np.array(value, dtype=np.float64)
+    kind = np.asarray(sample).dtype
+    return numbers.astype(kind) if np.array_equal(numbers.astype(kind), numbers) else numbers

@@ -1,0 +1,28 @@
+"""Using each large library once, so that what it loads on first use is loaded before any fork."""
+
+import numpy as np
+import pandas
+import scipy.linalg
+import sympy
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.utils.parallel import _get_threadpool_controller
+
+from gengrader.script.newer_syntax import rewritten
+
+
+def rehearse() -> None:
+    # BLAS takes its buffers on first use, which must not count against a student's memory.
+    square = np.random.default_rng(0).random((200, 200))
+    scipy.linalg.solve(square, square)
+    _get_threadpool_controller()  # It reads /proc, which no child can.
+    table = pandas.DataFrame(square[:20, :2], columns=["x", "y"])
+    for model in (LinearRegression(), Ridge()):
+        cross_val_score(make_pipeline(PolynomialFeatures(2), model), table[["x"]], table["y"], cv=2)
+    str(table.groupby(table["x"] > 0.5).mean())
+    n = sympy.Symbol("n", positive=True)
+    float(sympy.solve(sympy.sqrt(sympy.log(40) / n) - 0.1, n)[0])
+    sympy.lambdify(n, sympy.exp(-n).diff(n))(1.0)
+    rewritten('f"{"a"}"')

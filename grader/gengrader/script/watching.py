@@ -1,0 +1,26 @@
+"""Seeing which of some functions a call reaches, under whatever name or decorator."""
+
+import contextlib
+import inspect
+import sys
+from collections.abc import Iterator, Mapping
+from types import FrameType
+from typing import Any
+
+
+@contextlib.contextmanager
+def calls_to(functions: Mapping[str, Any]) -> Iterator[set[str]]:
+    called: set[str] = set()
+    codes = {getattr(inspect.unwrap(f), "__code__", None): name for name, f in functions.items()}
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        # A decorator need not say what it wraps.
+        name = codes.get(frame.f_code, frame.f_code.co_qualname)
+        if name in functions:
+            called.add(name)
+
+    sys.settrace(note if functions else None)
+    try:
+        yield called
+    finally:
+        sys.settrace(None)

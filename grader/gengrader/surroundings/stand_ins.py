@@ -1,0 +1,70 @@
+"""Modules that only speed code up, decorate it or show things. Here they let it run as it is."""
+
+import importlib.abc
+import importlib.machinery
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+from gengrader.surroundings import jit
+
+PACKAGES = frozenset(
+    """
+    IPython alive_progress beartype colorama fastprogress google icecream ipywidgets
+    japanize_matplotlib koreanize_matplotlib line_profiler loguru matplotlib_inline memory_profiler
+    numba plotly prettytable progressbar rich tabulate termcolor typeguard
+    """.split()
+)
+# Progress bars, and a debugging print, that hand back what they were given.
+_PASS_THROUGH = {"alive_it", "ic", "progress_bar", "progressbar", "track"}
+
+
+class Inert:
+    """Takes any use without complaint. As a decorator, it leaves the function as it is."""
+
+    def __call__(self, first: Any = None, /, *others: Any, **options: Any) -> Any:
+        is_wrapped = callable(first) or isinstance(first, range | list)
+        return first if is_wrapped else self
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _first if name in _PASS_THROUGH else self
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
+
+    def __repr__(self) -> str:
+        return ""
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+    def __add__(self, text: Any) -> Any:  # As in `Fore.RED + "text"`.
+        return text
+
+    __radd__ = __add__
+    __getitem__ = __enter__ = __call__
+
+
+INERT = Inert()
+
+
+def _first(given: Any = None, /, *others: Any, **options: Any) -> Any:
+    return given
+
+
+class StandIn(importlib.abc.Loader):
+    def spec_for(self, name: str) -> importlib.machinery.ModuleSpec:
+        return importlib.machinery.ModuleSpec(name, self, is_package=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        package = module.__name__.partition(".")[0]
+        # Libraries ask for these, to learn whether they run in a notebook.
+        known = {"get_ipython": lambda: None, "version_info": (9, 0), "__version__": "9.0"}
+        known |= {"print": print} if package == "rich" else {}
+        known |= jit.NAMES if package == "numba" else {}
+        public = [name for name in known if package == "numba" and not name.startswith("_")]
+        vars(module).update(known, __all__=public, __getattr__=INERT.__getattr__)
+        if package == "numba":
+            vars(module).update(dict.fromkeys(("core", "experimental", "typed", "types"), module))
