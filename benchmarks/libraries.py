@@ -4,7 +4,7 @@ import dataclasses
 import subprocess
 import sys
 
-from benchmarks.stage import BIAS_VARIANCE, RISK, Student, timed
+from benchmarks.stage import BIAS_VARIANCE, COURSE, RISK, Student, timed
 
 COLD_SKLEARN = "cold scikit-learn"
 
@@ -33,7 +33,8 @@ def predict_all(xs, ys, degree, x_eval):
 
 def using_sklearn(student: Student) -> Student:
     script = student.work["solution.py"] + (_IMPORT + WITH_SKLEARN[student.assignment]).encode()
-    return dataclasses.replace(student, work=student.work | {"solution.py": script})
+    paragraphs = {question.file: b"A sample." for question in COURSE[student.assignment].marked}
+    return dataclasses.replace(student, work=student.work | paragraphs | {"solution.py": script})
 
 
 def cold_sklearn() -> float:

@@ -157,8 +157,7 @@ async def exchange(port: int, sent: bytes) -> tuple[float, Any]:
 async def full_marks(port: int, sent: bytes) -> float:
     seconds, result = await exchange(port, sent)
     verdicts = {check["verdict"] for check in result.get("checks", [])}
-    # Paragraphs, which staff mark, are not sent.
-    if result.get("score") != 100 and verdicts != {"correct", "missing"}:
+    if verdicts - {"pending"} != {"correct"}:
         raise SystemExit(f"right work was not given full marks: {result}")
     return seconds
 
