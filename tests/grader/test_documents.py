@@ -174,6 +174,14 @@ def test_a_figure_is_shown_whatever_its_name(opener, kind):
     assert colours(shown(opener, data), (0.25, 0.5), (0.75, 0.5)) == [RED, BLUE]
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_transparent_figure_is_shown_on_white(sandbox, mode):
+    picture = Image.new("RGBA", (8, 8))
+    picture.paste((90, 90, 90, 255), (0, 0, 4, 8))
+    on_white = shown(Opener(sandbox), saved(picture.convert(mode), "png"))
+    assert [on_white.getpixel((x, 0)) for x in (0, 7)] == [(90,) * 3, (255,) * 3]
+
+
 def test_a_figure_is_turned_upright(opener):
     picture, exif = flag(), Image.Exif()
     exif[ExifTags.Base.Orientation] = 6

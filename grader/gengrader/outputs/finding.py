@@ -12,7 +12,9 @@ _TOO_LARGE = Text(
 
 
 def file_for(question: Marked | Table, files: Files) -> str | None:
-    file = next((name for name in question.names if name in files), None)
-    if file and len(files[file]) > MAX_OUTPUT_BYTES:
+    return next((name for name in question.names if name in files), None)
+
+
+def require_small(file: str, data: bytes) -> None:
+    if len(data) > MAX_OUTPUT_BYTES:
         raise Unreadable(_TOO_LARGE.format(file=file, mb=MAX_OUTPUT_BYTES // 1_000_000))
-    return file

@@ -9,7 +9,7 @@ from gengrader.decoding import decode
 from gengrader.documents.faults import explained
 from gengrader.documents.opener import Contents, Opener
 from gengrader.documents.protocol import Refused, is_pdf, is_zip
-from gengrader.outputs.finding import file_for
+from gengrader.outputs.finding import file_for, require_small
 from gengrader.questions import Figure, Marked
 from gengrader.result import Check, check
 from gengrader.submitted import Files, not_sent
@@ -52,9 +52,10 @@ _NOT_WRITTEN = Text("Write your answer in {file}.", "{file} 파일에 답을 쓰
 
 def receive(question: Marked, files: Files, opener: Opener) -> Check:
     is_figure = isinstance(question, Figure)
+    if (file := file_for(question, files)) is None:
+        return check(question, "missing", not_sent(question.file))
     try:
-        if (file := file_for(question, files)) is None:
-            return check(question, "missing", not_sent(question.file))
+        require_small(file, files[file])
         contents = (_figure if is_figure else _paragraph)(opener, file, files[file])
     except Unreadable as fault:
         return check(question, "malformed", fault.reason)

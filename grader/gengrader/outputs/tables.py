@@ -13,7 +13,7 @@ from gengrader.decoding import decode
 from gengrader.documents.faults import explained
 from gengrader.documents.opener import Opener
 from gengrader.documents.protocol import Refused
-from gengrader.outputs.finding import file_for
+from gengrader.outputs.finding import file_for, require_small
 from gengrader.outputs.layouts import Layout, Line, layout_of
 from gengrader.outputs.marked import is_document
 from gengrader.questions import Table
@@ -116,12 +116,13 @@ def _split(line: str) -> Line:
 
 def _from_workbook(opener: Opener, data: bytes, table: Table, key: Grid, file: str) -> TableReading:
     """From the sheet that is named for it; else from those with labels; else from any."""
+    require_small(file, data)
     try:
         workbook = opener.open("workbook", data)
         layouts = {
             name: layout
-            for name, rows in workbook.sheets.items()
-            if (layout := layout_of(_lines_of_sheet(rows, table, file), table))
+            for name, lines in _lines_by_sheet(workbook.sheets, table, file).items()
+            if (layout := layout_of(lines, table))
         }
         if workbook.is_partial and not layouts:
             raise Refused("cells")
@@ -138,10 +139,19 @@ def _from_workbook(opener: Opener, data: bytes, table: Table, key: Grid, file: s
     return dataclasses.replace(_reading(layouts[names[0]], table, key, file), source=source)
 
 
-def _lines_of_sheet(rows: list[Line], table: Table, file: str) -> list[Line]:
-    if all(len(row) == 1 for row in rows):  # CSV that was pasted into one column.
-        return _lines("\n".join(row[0] for row in rows).encode(errors="replace"), table, file)
-    return [[cell.strip().strip("'") for cell in row] for row in rows if any(row)]
+def _lines_by_sheet(
+    sheets: dict[str, list[Line]], table: Table, file: str
+) -> dict[str, list[Line]]:
+    filled = {
+        name: [[cell.strip().strip("'") for cell in row] for row in rows if any(row)]
+        for name, rows in sheets.items()
+        if rows
+    }
+    match list(filled.items()):
+        case [(name, [[_], *_] as rows)]:  # CSV that was pasted into one column.
+            text = "\n".join(row[0] for row in rows)
+            return {name: _lines(text.encode(errors="replace"), table, file)}
+    return filled
 
 
 def _letters(name: str) -> str:

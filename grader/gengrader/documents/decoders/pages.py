@@ -30,7 +30,7 @@ def on_paper(picture: Image.Image, side: int) -> Image.Image | None:
         picture = picture.point(lambda grey: grey / 257)
     if picture.has_transparency_data:
         # A transparent figure has black labels, which a dark page would swallow.
-        pixels = picture if picture.mode == "RGBA" else picture.convert("RGBA")
+        pixels = picture if picture.mode in ("RGBA", "LA") else picture.convert("RGBA")
         paper = Image.new("RGB", picture.size, "white")
         paper.paste(pixels, mask=pixels)
     else:

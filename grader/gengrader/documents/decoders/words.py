@@ -29,7 +29,7 @@ _STRICT = re.compile(rb"http://purl.oclc.org/ooxml/(wordprocessingml|officeDocum
 _USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _HP = "{http://www.hancom.co.kr/hwpml/2011/paragraph}"
 # How docx2python writes a note's number, in the text and before the note.
-_NOTE = re.compile(r"----(?:foot|end)note(\d+)----|(?:foot|end)note(\d+)\)(?=\t)")
+_NOTE = re.compile(r"----(?:foot|end)note(\d+)----|\t*(?:foot|end)note(\d+)\)\t*(?=\t)")
 _RAISED = {"superscript": "^", "subscript": "_"}
 # The font Symbol, by its codes. Word inserts Greek letters and signs from it.
 _SYMBOLS = dict(
