@@ -26,7 +26,7 @@ LIBRARIES = {
 SCIENCE = frozenset(
     {*LIBRARIES, "mpl_toolkits", "pylab", "libcst"}
     | {"PIL", "contourpy", "cycler", "dateutil", "fontTools", "kiwisolver", "mpmath", "packaging"}
-    | {"patsy", "pyparsing", "pytz", "six", "threadpoolctl"}
+    | {"jinja2", "patsy", "pyparsing", "pytz", "six", "threadpoolctl"}
 )
 _OURS = {"genassignments", "gencli", "gengrader", "genserver"}
 

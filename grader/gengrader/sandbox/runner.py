@@ -12,6 +12,7 @@ from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.zygote_handle import Zygote
 
 _KEEP_SECONDS = 45
+_KEEP_SHARED_SECONDS = 5  # Another is forked in a moment.
 # Forking a zygote from the shared process takes less. Loading the libraries takes far more.
 _QUICK_START_SECONDS = 0.5
 _SCIENCE_SLICES = (
@@ -47,7 +48,8 @@ class Sandbox:
         """Work to do while no one waits: ready the next child, and free unused memory."""
         self.zygote("plain").prepare()
         for load, zygote in list(self._zygotes.items()):
-            if time.monotonic() - self._used_at[load] > _KEEP_SECONDS or not zygote.is_alive:
+            keep = _KEEP_SHARED_SECONDS if self._shared_for(zygote.kit) else _KEEP_SECONDS
+            if time.monotonic() - self._used_at[load] > keep or not zygote.is_alive:
                 self._zygotes.pop(load).close()
             elif zygote.is_ready():
                 zygote.prepare()
@@ -92,7 +94,9 @@ class Sandbox:
         if load in self._zygotes and not self._zygotes[load].is_alive:
             self._zygotes.pop(load).close()
         if load not in self._zygotes:
-            shared = self._shared_science if kit == "science" else None
-            self._zygotes[load] = Zygote(self.mode, *load, shared)
+            self._zygotes[load] = Zygote(self.mode, *load, self._shared_for(kit))
         self._used_at[load] = time.monotonic()
         return self._zygotes[load]
+
+    def _shared_for(self, kit: Kit) -> socket.socket | None:
+        return self._shared_science if kit == "science" else None

@@ -39,7 +39,6 @@ _CHANGE_THE_INTERPRETER = {
     "simplefilter",
     "filterwarnings",
     "set_config",
-    "set_option",
     "basicConfig",
 }
 _WRITE_FILES = {
@@ -71,7 +70,7 @@ def add_effects(statement: Statement, names: Names) -> None:
             statement.binds.add(root_of(node) or "")
         if isinstance(node, ast.Call) and _CHANGE_THE_INTERPRETER & set(dotted(node.func)):
             statement.binds.add(INTERPRETER)
-        if isinstance(node, ast.Call) and _makes_symbols(node, names):
+        if isinstance(node, ast.Call) and _makes_symbols(node):
             statement.binds.add(INTERPRETER)
     if any(_draws_at_random(node, names) for node in statement.now):
         statement.acts_on.add(RANDOM_STATE)
@@ -87,6 +86,8 @@ def _note_files(call: ast.Call, statement: Statement) -> None:
     name = call.func.attr if isinstance(call.func, ast.Attribute) else root_of(call.func)
     if name != "open" and name not in _WRITE_FILES and name not in _READ_FILES:
         return
+    if root_of(call.func) in ("json", "pickle"):
+        return  # It is given an open file, and the `open` tells which.
     texts = [str(node.value) for node in ast.walk(call) if isinstance(node, ast.Constant)]
     if name in _WRITE_FILES or any(re.fullmatch("[wax][bt+]*", text) for text in texts):
         statement.writes_files = True
@@ -99,9 +100,12 @@ def _draws_at_random(node: ast.AST, names: Names) -> bool:
     return "random" in path and path[-1] not in _OWN_GENERATORS
 
 
-def _makes_symbols(call: ast.Call, names: Names) -> bool:
+def _makes_symbols(call: ast.Call) -> bool:
     """SymPy's `var("x y")` binds the names in its text."""
-    return dotted(call.func) == ["var"] or _library_path(call, names) == ["sympy", "var"]
+    match call.args:
+        case [ast.Constant(str())]:
+            return dotted(call.func)[-1:] == ["var"]
+    return False
 
 
 def _library_path(call: ast.Call, names: Names) -> list[str]:

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ class _Dict(dict[Any, Any]):
 
 def _with_or_without_options(decorate: Decorator) -> Callable[..., Any]:
     def decorator(first: Any = None, *others: Any, **options: Any) -> Any:
-        return decorate(first) if isinstance(first, FunctionType | type) else decorate
+        return decorate(first) if callable(first) else decorate
 
     return decorator
 

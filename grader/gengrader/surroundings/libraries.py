@@ -11,7 +11,9 @@ from typing import Any
 
 import joblib
 import matplotlib
+import matplotlib.animation
 import matplotlib.backends.backend_agg
+import matplotlib.font_manager
 import matplotlib.pylab
 import matplotlib.pyplot as pyplot
 import numpy as np
@@ -40,6 +42,7 @@ def adapt(can_open_files: bool) -> None:
     joblib.Memory.__init__ = lambda memory, *args, **options: without_cache(memory, None)
     # The folder was there on the student's computer, and the scratch space needs none.
     vars(pandas.io.common)["check_parent_directory"] = _nothing
+    pandas.DataFrame.to_excel = pandas.DataFrame.to_parquet = _nothing  # No writer is offered.
     _restore_names()
 
 
@@ -54,6 +57,8 @@ def _quieten_matplotlib(can_open_files: bool) -> None:
             setattr(owner, name, _nothing)
     setattr(matplotlib.backends.backend_agg.FigureCanvasAgg, "draw", _nothing)  # noqa: B010
     vars(matplotlib)["use"] = vars(matplotlib.style)["use"] = _nothing
+    setattr(matplotlib.animation.Animation, "save", _nothing)  # noqa: B010
+    setattr(matplotlib.font_manager.FontManager, "addfont", _nothing)  # noqa: B010
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It reports each font that it lacks.
     pyplot.plot([0, 1])  # Loads the backend while files can still be opened.
     pyplot.close("all")

@@ -1,4 +1,4 @@
-"""Pools of threads or processes that do their tasks one after another, in the caller's thread."""
+"""Parallel code on one core: pools do their tasks one after another, in the caller's thread."""
 
 import concurrent.futures
 import concurrent.futures.process
@@ -8,15 +8,20 @@ import multiprocessing
 import multiprocessing.dummy
 import multiprocessing.pool
 import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from types import SimpleNamespace
 from typing import Any, Self
 
+from gengrader.sandbox.protocol import MAX_THREADS
+
 Task = Callable[..., Any]
 
 _CORES = 4  # Scripts leave one or two free, and divide their work among the rest.
-_SHARED = ("Queue", "JoinableQueue", "Lock", "RLock", "Event", "Pipe")
+_PAUSE_SECONDS = 0.05
+_SHARED = ("Queue", "JoinableQueue", "Lock", "RLock", "Event", "Pipe", "Value", "Array")
 
 
 class _ThreadExecutor(concurrent.futures.Executor):
@@ -130,6 +135,18 @@ def run_in_turn() -> None:
     vars(multiprocessing).update({name: vars(multiprocessing.dummy)[name] for name in _SHARED})
     vars(multiprocessing).update(Process=_process, Manager=_Manager)
     os.cpu_count = lambda: _CORES
+    start = threading.Thread.start
+
+    def start_in_turn(thread: threading.Thread) -> None:
+        """Near the sandbox's cap, a new thread waits for one of those that are working to end."""
+        while threading.active_count() >= MAX_THREADS - 2:
+            before = time.process_time()
+            time.sleep(_PAUSE_SECONDS)
+            if time.process_time() - before < _PAUSE_SECONDS / 50:
+                break
+        start(thread)
+
+    setattr(threading.Thread, "start", start_in_turn)  # noqa: B010
 
 
 def _process(*given: Any, daemon: Any = None, **options: Any) -> Any:

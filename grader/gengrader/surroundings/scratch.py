@@ -19,6 +19,8 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.surroundings.versions import add_methods
+
 _open, _stat, _scandir = io.open, os.stat, os.scandir
 _named_temporary: Callable[..., Any] = tempfile.NamedTemporaryFile
 _FIRST_DESCRIPTOR = 1000  # Above any real one.
@@ -99,6 +101,30 @@ def _on_disk(function: Callable[..., Any], path: Any, *args: Any, **options: Any
 
 def _temporary(*args: Any, **options: Any) -> Any:
     return _named_temporary(*args, **options | {"delete": False})
+
+
+def _to_file(array: Any, file: Any, sep: str = "", format: str = "%s") -> None:
+    """NumPy's own needs a real descriptor."""
+    data = sep.join(format % each for each in array.flat).encode() if sep else array.tobytes()
+    if isinstance(file, str | os.PathLike):
+        pathlib.Path(file).write_bytes(data)
+    else:
+        getattr(file, "buffer", file).write(data)
+
+
+def _from_file(file: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+    data = pathlib.Path(file).read_bytes() if isinstance(file, str | os.PathLike) else file.read()
+    return (
+        np.fromstring(data, dtype, count, sep=sep)
+        if sep
+        else np.frombuffer(data, dtype, count).copy()
+    )
+
+
+def prepare_numpy() -> None:
+    """In the zygote: changing a type makes Python forget what it has learnt about it."""
+    add_methods(np.ndarray, tofile=_to_file)
+    vars(np)["fromfile"] = _from_file
 
 
 class Scratch:

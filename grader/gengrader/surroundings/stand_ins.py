@@ -16,25 +16,24 @@ PACKAGES = frozenset(
     """.split()
 )
 # Progress bars, and a debugging print, that hand back what they were given.
-_PASS_THROUGH = {"alive_it", "ic", "progress_bar", "progressbar", "track"}
+_PASS_THROUGH = {"ProgressBar", "alive_it", "ic", "progress_bar", "progressbar", "track"}
 
 
 class Inert:
     """Takes any use without complaint. As a decorator, it leaves the function as it is."""
 
     def __call__(self, first: Any = None, /, *others: Any, **options: Any) -> Any:
-        is_wrapped = callable(first) or isinstance(first, range | list)
-        return first if is_wrapped else self
+        return first if callable(first) else self
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _first if name in _PASS_THROUGH else self
+        return _Bar() if name in _PASS_THROUGH else self
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
 
-    def __repr__(self) -> str:
+    def __repr__(self, layout: str = "") -> str:
         return ""
 
     def __exit__(self, *error: object) -> None:
@@ -43,6 +42,7 @@ class Inert:
     def __add__(self, text: Any) -> Any:  # As in `Fore.RED + "text"`.
         return text
 
+    __format__ = __repr__
     __radd__ = __add__
     __getitem__ = __enter__ = __call__
 
@@ -50,8 +50,9 @@ class Inert:
 INERT = Inert()
 
 
-def _first(given: Any = None, /, *others: Any, **options: Any) -> Any:
-    return given
+class _Bar(Inert):
+    def __call__(self, first: Any = None, /, *others: Any, **options: Any) -> Any:
+        return self if first is None else first
 
 
 class StandIn(importlib.abc.Loader):

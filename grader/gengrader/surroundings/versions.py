@@ -51,9 +51,7 @@ def add_missing(owner: Any, **members: Any) -> None:
 def restore_names() -> None:
     add_missing(np, **_NUMPY_1, float=float, int=int, complex=complex, object=object, str=str)
     np.__all__ += list(_NUMPY_1)
-    _add_methods(
-        np.ndarray, ptp=lambda *args, **options: np.ptp(*args, **options), itemset=_itemset
-    )
+    add_methods(np.ndarray, ptp=lambda *args, **options: np.ptp(*args, **options), itemset=_itemset)
 
     # From Python 3.12 on.
     add_missing(itertools, batched=_batched)
@@ -62,10 +60,10 @@ def restore_names() -> None:
     add_missing(random, binomialvariate=functools.partial(_binomialvariate, random))
     add_missing(typing, override=lambda method: method)
     if not hasattr(int, "is_integer"):
-        _add_methods(int, is_integer=lambda number: True)
+        add_methods(int, is_integer=lambda number: True)
 
 
-def _add_methods(kind: type, **methods: Callable[..., Any]) -> None:
+def add_methods(kind: type, **methods: Callable[..., Any]) -> None:
     """A type that is written in C refuses `setattr`, so this goes to the dict behind its proxy."""
     gc.get_referents(vars(kind))[0].update(methods)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))

@@ -7,7 +7,7 @@ import numpy as np
 
 from gengrader.sandbox import child
 from gengrader.sandbox.rehearsal import rehearse
-from gengrader.surroundings import pools, versions
+from gengrader.surroundings import pools, scratch, versions
 
 PACKAGES = frozenset({"numpy"})
 
@@ -37,6 +37,7 @@ def warm_up(can_open_files: bool) -> None:
         with contextlib.suppress(ImportError):  # Not every version has each of these.
             importlib.import_module(name)
     versions.restore_names()
+    scratch.prepare_numpy()
     pools.run_in_turn()
     # BLAS takes its buffers on first use, which must not count against a student's memory.
     square = np.random.default_rng(0).random((200, 200))

@@ -18,7 +18,7 @@ _COMMON = """
 """
 _WHOLE = ("scipy", "sklearn", "pandas", "sympy", "mpmath", "seaborn", "joblib", "mpl_toolkits")
 _RARE = """
-    contourpy matplotlib.animation statsmodels.api statsmodels.formula.api tqdm.contrib.concurrent
+    contourpy matplotlib.backends.backend_pdf statsmodels.api statsmodels.formula.api tqdm.contrib.concurrent
     tqdm.contrib.itertools
 """
 
