@@ -53,8 +53,9 @@ def _cells_run_so_far() -> list[str]:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     cells: list[str] = list(shell.history_manager.input_hist_raw[1:]) if shell else []
     # Running the submitting cell again, also with `use`, must not make the same work look new.
-    cells = [cell for cell in cells if not all(map(_ONLY_SUBMITS.fullmatch, cell.splitlines()))]
-    while len(cells) > 1 and cells[-1] == cells[-2]:
+    # It is emptied, so that the others keep their numbers.
+    cells = ["" if all(map(_ONLY_SUBMITS.fullmatch, it.splitlines())) else it for it in cells]
+    while len(cells) > 1 and cells[-1] in ("", cells[-2]):
         cells.pop()
     return cells
 

@@ -13,6 +13,7 @@ SOLUTION, ANSWERS = "solution.py", "answers.yaml"
 
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules")
 _SHEET_ENDINGS = (".yaml", ".yml", ".txt")
+_RARER_SHEETS = ("", ".json", ".md", ".rtf", ".docx")
 _MAX_SHEET_BYTES = 64_000
 
 
@@ -47,6 +48,8 @@ def candidates_for(
     endings = {Path(name).suffix for name in names} | {".txt"}
     endings |= set(_SHEET_ENDINGS if names[0] == ANSWERS else ())
     fitting = [path for path in near if _ending(path) in endings]
+    if names[0] == ANSWERS:
+        fitting += [it for it in near if _ending(it) in _RARER_SHEETS and _is_called(it, word)]
     if names[0] == SOLUTION:
         fitting = [path for path in fitting if re.search(r"\.(py|ipynb)\b", path.name.lower())]
 

@@ -60,7 +60,7 @@ def show_result(result: Json) -> None:
     click.secho(plain(", ".join(heading)) + "\n", bold=True)
     _show_checks(result["checks"], _VERDICTS | (_IN_PRACTICE if result["practice"] else {}))
     if result["message"]:
-        click.secho(plain(result["message"]), fg="yellow")
+        _show_wrapped(result["message"], fg="yellow")
     if result["status"] == "graded":
         _show_score(result)
     elif not result["message"]:

@@ -70,12 +70,12 @@ def _ask(result: api.Json) -> str | None:
         if choices := check.get("choices"):
             # All functions are in one file, and so are all typed answers.
             ids = [each["id"] for each in result["checks"] if each.get("choices") == choices]
-            asked = say("More than one file could be meant for {}:", "{} 답안일 수 있는 파일:")
+            asked = say("What could be meant for {}:", "{} 답안일 수 있는 파일:")
             click.echo(terminal.plain(asked.format(", ".join(ids))), err=True)
             names = [each.removeprefix(f"{check['id']}=") for each in choices]
             for number, name in enumerate([say("None for now", "지금은 고르지 않음"), *names]):
                 click.echo(terminal.plain(f"  {number}. {name}"), err=True)
-            question = say("Which should be graded?", "어느 파일을 채점할까요?")
+            question = say("Which should be graded? Its number", "어느 파일을 채점할까요? 번호")
             try:
                 number = click.prompt(question, type=click.IntRange(0, len(choices)), err=True)
             except click.Abort:  # The result so far is still worth showing.

@@ -75,6 +75,22 @@ def test_two_files_of_work_are_asked_about_in_one_attempt(laptop):
     assert (result["score"], result["attempt"]) == (100, 1)
 
 
+def test_a_cell_that_only_adds_use_answers_the_question(laptop):
+    work = laptop.student.right_work(HOEFFDING)
+    write(laptop.folder, work | {"solution.py": b"def tail_bound(*a): return 7"})
+    cells = [work["solution.py"].decode(), "import gencli\ngencli.submit()"]
+    cells.append("gencli.submit(use='solution.ipynb')")
+    kernel = f"""
+from IPython.core.interactiveshell import InteractiveShell
+for cell in {cells!r}:
+    last = InteractiveShell.instance().run_cell(cell, store_history=True)
+print("returned", last.result["score"], last.result["attempt"])
+"""
+    environment = laptop.environment | {"IPYTHONDIR": str(laptop.home / "ipython")}
+    shown = run([sys.executable, "-c", kernel], cwd=laptop.folder, env=environment).stdout
+    assert "gencli.submit(use=" in shown and "returned 100 1" in shown
+
+
 def test_figures_and_paragraphs_are_found_by_name_or_in_outputs(term, tmp_path):
     laptop = laptop_with(term, tmp_path, "report")
     work = report(x_of(laptop.student, "report"), shade=1)

@@ -59,6 +59,7 @@ def found(files, *chosen):
             "answers.yml|answers (1).yaml|answers.txt|answers.yaml.txt|answer.yaml|답안.txt|"
             "hw/answers.yaml|answers",
         ),
+        ("answers.yaml", b"{\\rtf1 tail: 1}", "answers.rtf"),
         ("essay", b"Because.", "essay.md|Essay (1).docx|hw3_essay_final.pdf|esay.txt|소감.hwpx"),
         (
             "plot",
@@ -108,6 +109,8 @@ def test_two_files_of_work_are_asked_about_and_either_can_be_chosen(part, files)
         ({"hw.py": CODE + b"\nimport old", "old.py": OTHER_CODE}, "hw.py"),
         ({"solution.py": CODE, "solution.ipynb": notebook_of("x = 1")}, "solution.py"),
         ({"solution.py": CODE, "a.ipynb": notebook_of("from solution import *")}, "solution.py"),
+        ({"solution.py": CODE, "check.py": b"import solution\n" + CODE}, "solution.py"),
+        ({"solution.py": CODE, "a.ipynb": notebook_of(CODE.decode(), OTHER_CODE.decode())}, "solution.py"),
         ({"a.py": CODE, "b.ipynb": notebook_of(GIVEN["solution.py"].decode())}, "a.py"),
         ({"a.py": CODE, "b.ipynb": notebook_of("%%writefile a.py\n" + CODE.decode())}, "b.ipynb"),
         ({"solution.py": OTHER_CODE + b"    raise NotImplementedError", "a.py": CODE}, "solution.py"),
@@ -130,6 +133,11 @@ def test_a_picture_with_no_telling_name_is_used_only_where_it_can_mean_one_thing
 def test_a_submission_that_was_never_asked_keeps_the_file_that_it_was_graded_on(sandbox):
     files = RIGHT | {"solution (2).py": OTHER_CODE, "answers.yml": OTHER_SHEET}
     assert {each.verdict for each in checks_for(HOEFFDING, files, sandbox).values()} == {"correct"}
+    begun = {
+        "solution.py": OTHER_CODE + b"    raise NotImplementedError",
+        "solution.ipynb": NOTEBOOK,
+    }
+    assert match_files(WANTED, begun)["solution.py"].path == "solution.ipynb"
 
 
 @pytest.mark.parametrize("helper", ["hw/도우미.py", "도우미.py", "hw/도우미 (1).py"])

@@ -1,5 +1,6 @@
 """Which file is the student's code, and which are its helper modules."""
 
+import itertools
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from gengrader.matching.names import as_meant, ending_of, folder_of, is_called, 
 from gengrader.matching.settling import Match, picked, settle
 from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
-from gengrader.submitted import NOTEBOOK, SOLUTION, Files
+from gengrader.submitted import CHOSEN, NOTEBOOK, SOLUTION, Files
 
 _LOST_IN_JSON = bytes(range(ord("!"))) + b'",\\\x7f'
 _IMPORT = re.compile(
@@ -22,8 +23,11 @@ _STUB = re.compile(
     r"[^\n]*+(?:\s*\n\S|\s*\Z)",
     re.DOTALL,
 )
+_UNWRITTEN = "raise NotImplementedError"
 _MAX_DEFINITIONS = 100
+_MAX_IMPORTS = 200
 _MAX_STUB_LENGTH = 5000
+_LOOKED_AT_BYTES = 1_500_000  # Of all the code together.
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ def _is_alike(path: str) -> bool:
 
 
 def _holding_work(functions: Collection[str], files: Files, paths: list[str]) -> list[str]:
-    texts = {path: _text_of(path, files[path]) for path in paths}
+    texts = {path: _text_of(path, files[path], _LOOKED_AT_BYTES // len(paths)) for path in paths}
     code = {path: _read(functions, text) for path, text in texts.items()}
     imported = {path: _imported(path, code) for path in paths}
     offered = {path: _offered(path, code, imported) for path in paths}
@@ -105,39 +109,48 @@ def _holding_work(functions: Collection[str], files: Files, paths: list[str]) ->
     def takes_in(outer: str, inner: str) -> bool:
         if inner not in imported[outer].values():
             return False
-        if _is_alike(outer) and not _is_alike(inner):
-            return True
+        if _is_alike(outer) != _is_alike(inner):
+            return _is_alike(outer)
         adds = code[outer].defined or offered[outer] > offered[inner]
         return bool(adds) and offered[outer] >= offered[inner]
 
     working = list(filter(holds_work, paths))
+    if CHOSEN not in files and NOTEBOOK in working and SOLUTION in working:
+        # Stored work that was never asked about was graded on its notebook if no stub was removed.
+        script = code[SOLUTION]
+        if (texts[SOLUTION] or "").count(_UNWRITTEN) >= len(script.defined | script.stubs) > 0:
+            working.remove(SOLUTION)
     outer = [p for p in working if not any(takes_in(other, p) for other in working)] or working
     # What merely uses another of these, such as a script that draws the figures.
     outer = [
         p for p in outer if code[p].defined or not set(imported[p].values()) & set(outer)
     ] or outer
-    notebooks = [_kept_in_json(texts[p] or "") for p in outer if is_notebook(p, files[p])]
-    # As when a `%%writefile` cell made the script: the notebook then holds all the work.
-    return [
-        path
-        for path in outer
-        if is_notebook(path, files[path])
-        or not (script := _kept_in_json(texts[path] or ""))
-        or not any(script in notebook for notebook in notebooks)
-    ]
+    return _without_copies(outer, {path: texts[path] or "" for path in outer}, files)
 
 
-def _text_of(path: str, content: bytes) -> str | None:
+def _without_copies(paths: list[str], texts: Mapping[str, str], files: Files) -> list[str]:
+    """As when a `%%writefile` cell made the script: the notebook then holds all the work."""
+    kept = {path: _kept_in_json(text) for path, text in texts.items()}
+    notebooks = [path for path in paths if is_notebook(path, files[path])]
+
+    def is_copied(script: str, notebook: str) -> bool:
+        may_replace = script != SOLUTION or _is_alike(notebook) or "%%writefile" in texts[notebook]
+        return bool(may_replace and kept[script]) and kept[script] in kept[notebook]
+
+    return [p for p in paths if p in notebooks or not any(is_copied(p, it) for it in notebooks)]
+
+
+def _text_of(path: str, content: bytes, room: int) -> str | None:
     """A notebook's JSON is turned into something like its lines of code."""
     if not is_notebook(path, content):
-        return decode(content) if len(content) <= MAX_CODE_BYTES else None
+        return decode(content[:room]) if len(content) <= MAX_CODE_BYTES else None
     if len(content) > MAX_NOTEBOOK_BYTES:
         return None
     sources = re.findall(
         r'"source"\s*+:\s*+((?:\[?+\s*+"(?:[^"\\]++|\\.)*+"\s*+(?:,(?=\s*+"))?+)++)',
         decode(content),
     )
-    text = "\n".join(source.lstrip('[ \n"') for source in sources)[: 4 * MAX_CODE_BYTES]
+    text = "\n".join(source.lstrip('[ \n"') for source in sources)[:room]
     text = re.sub(r'\\n"\s*+,\s*+"|(?<!\\)"\s*+$', r"\\n", text, flags=re.MULTILINE)
     return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, text)
 
@@ -151,10 +164,11 @@ def _read(functions: Collection[str], text: str | None) -> _Code:
     code, text = _Code(set(), set(), {}), text or ""
     names = "|".join(functions)
     definition = re.compile(rf"\bdef +({names}) *\(|^({names}) *=", re.MULTILINE)
-    for found, _ in zip(definition.finditer(text), range(_MAX_DEFINITIONS), strict=False):
+    for found in itertools.islice(definition.finditer(text), _MAX_DEFINITIONS):
         is_stub = found[1] and _STUB.match(text[found.end() : found.end() + _MAX_STUB_LENGTH])
         (code.stubs if is_stub else code.defined).add(found[1] or found[2])
-    for module, taken, modules, run in _IMPORT.findall(text):
+    for found in itertools.islice(_IMPORT.finditer(text), _MAX_IMPORTS):
+        module, taken, modules, run = found.groups("")
         for each in re.findall(r"\w+", modules) or [module or run]:
             code.imports.setdefault(each, set()).update(
                 re.findall(r"\w+|\*", "*" if run else taken)

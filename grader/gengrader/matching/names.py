@@ -1,6 +1,7 @@
 """A file's name, without what browsers, editors and file managers add to it."""
 
 import difflib
+import functools
 import re
 
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "venv"}
@@ -29,16 +30,19 @@ def is_clutter(path: str) -> bool:
     return any(part.startswith((".", "~$")) or part in _CLUTTER for part in parts)
 
 
+@functools.lru_cache(1000)
 def as_meant(path: str) -> str:
     """The name in lower case, with the ending that its author gave it."""
     return _ADDED_ENDING.sub(r"\1\2", _without(_COPY, name_of(path).lower()))
 
 
+@functools.lru_cache(1000)
 def ending_of(path: str) -> str:
     found = _ENDING.search(as_meant(path))
     return found[0] if found else ""
 
 
+@functools.lru_cache(1000)
 def stem_of(path: str) -> str:
     """`solution` for `Copy of solution (2).py`, and for `solution_ipynb의_사본.ipynb`."""
     stem = as_meant(path).removesuffix(ending_of(path))

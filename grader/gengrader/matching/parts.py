@@ -2,7 +2,7 @@
 
 import re
 
-from gengrader.answers.sheet import read_sheet
+from gengrader.answers.sheet import is_formatted_document, read_sheet
 from gengrader.decoding import decode
 from gengrader.matching.code import find_code, is_written
 from gengrader.matching.names import as_meant, ending_of, is_called, likeness
@@ -13,10 +13,14 @@ from gengrader.submitted import ANSWERS, SOLUTION, Files
 Matches = dict[str, Match]
 
 _LOOKED_AT_BYTES = 16_000  # Of a file that could be an answer sheet or a paragraph's starter.
+_LOOKED_AT_IN_ALL = 400_000
 
 
 def match_files(wanted: Wanted, files: Files) -> Matches:
     """A Match for each of the wanted parts."""
+    if wanted.is_plain(files):
+        sent = {part: filter(files.__contains__, names) for part, names in wanted.parts.items()}
+        return {part: Match(next(paths, None)) for part, paths in sent.items()}
     matches = {SOLUTION: find_code(wanted, files)} if SOLUTION in wanted.parts else {}
     taken = {path for match in matches.values() for path in match.paths}
     exact = {name for names in wanted.parts.values() for name in names}
@@ -64,12 +68,17 @@ def _find_sheet(wanted: Wanted, files: Files, free: list[str]) -> Match:
     if working := chosen or [path for path in paths if _holds_answers(wanted, path, files)]:
         return settle(files, working, [ANSWERS], is_alike)
     # Reading it will say what is amiss: that it is blank, or was saved by Word.
-    named = [p for p in paths if _is_sheets_name(p) or ending_of(p) in (".rtf", ".docx", ".hwp")]
-    return Match(min(named, key=len, default=None))
+    documents = [path for path in paths if is_formatted_document(files[path])]
+    return _shortest(documents or list(filter(_is_sheets_name, paths)))
+
+
+def _shortest(paths: list[str]) -> Match:
+    return Match(min(sorted(paths), key=len, default=None))
 
 
 def _holds_answers(wanted: Wanted, path: str, files: Files) -> bool:
-    start = files[path] if path == ANSWERS else files[path][:_LOOKED_AT_BYTES]
+    room = min(_LOOKED_AT_BYTES, _LOOKED_AT_IN_ALL // len(files))
+    start = files[path] if path == ANSWERS else files[path][:room]
     sheet = read_sheet(start, wanted.typed)
     filled = sum(bool(sheet.filled(id)) for id in wanted.typed)
     # In prose, a line may begin with a question's name by chance.
@@ -106,7 +115,7 @@ def _named_outputs(wanted: Wanted, files: Files, free: list[str]) -> dict[str, l
 def _settle_output(files: Files, id: str, names: list[str], paths: list[str]) -> Match:
     working = picked(files, id, paths) or [path for path in paths if not _is_blank(path, files)]
     if not working:
-        return Match(min(paths, key=len, default=None))
+        return _shortest(paths)
     # A program often saves one figure or table in several formats. Paragraphs are typed.
     is_typed, first = _fits(".md", names), as_meant(names[0])
 

@@ -52,7 +52,9 @@ def settle(
     """
     exact = {name.lower() + added for name in names for added in ("", ".txt")}
     by_content: dict[bytes, str] = {}
-    for path in sorted(paths, key=lambda it: (it.lower() not in exact, it not in names, len(it))):
+    for path in sorted(
+        sorted(paths), key=lambda it: (it.lower() not in exact, it not in names, len(it))
+    ):
         by_content.setdefault(files[path].replace(b"\r\n", b"\n").strip(), path)
     distinct = list(by_content.values())
     named = [path for path in distinct if path.lower() in exact]

@@ -1,5 +1,6 @@
 """What an assignment asks to be handed in."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from gengrader.assignment import Assignment
@@ -36,6 +37,10 @@ class Wanted:
         if question in self.functions:
             return SOLUTION
         return ANSWERS if question in self.typed else question
+
+    def is_plain(self, paths: Collection[str]) -> bool:
+        """Each file has a name that was asked for, and no two are for the same part."""
+        return len(paths) == sum(any(name in paths for name in it) for it in self.parts.values())
 
     def may_be_work(self, path: str) -> bool:
         name = name_of(path)

@@ -16,7 +16,6 @@ from genserver.course.catalog import Listing
 from genserver.errors import invalid
 from genserver.pages.answer_form import answers_in, is_editable, is_for_any_part
 from genserver.pages.forms import Form
-from genserver.submissions.choosing import is_plain
 from genserver.submissions.drafts import HELPERS, ChosenFile, fingerprint
 from genserver.submissions.paths import by_path
 from genserver.submissions.unzipping import unzipped
@@ -110,7 +109,7 @@ def files_from(
     files = {path: content for path, content in work.files.items() if path != CHOSEN}
     if work.files == earlier:
         return earlier
-    if is_plain(listing.wanted, files):
+    if listing.wanted.is_plain(files):
         return files
     # What the form has settled is not asked again.
     settled = [f"{part}={match.path}" for part, match in work.matches.items() if match.path]

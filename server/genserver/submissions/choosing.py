@@ -33,13 +33,6 @@ class Answer(NamedTuple):
     is_new: bool
 
 
-def is_plain(wanted: Wanted, files: Files) -> bool:
-    """Each file has a name that was asked for, and no two are for the same part."""
-    return sum(any(name in files for name in names) for names in wanted.parts.values()) == len(
-        files
-    )
-
-
 def sorted_out(
     wanted: Wanted, sent: Files, use: Sequence[str] = (), secret: str = ""
 ) -> dict[str, bytes]:

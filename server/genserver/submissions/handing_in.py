@@ -17,7 +17,7 @@ from genserver.grading.pool import GradingFault
 from genserver.policy.gates import require_opened
 from genserver.storage.models import Person
 from genserver.submissions.accepting import accept, digests_of
-from genserver.submissions.choosing import is_plain, sorted_out
+from genserver.submissions.choosing import sorted_out
 from genserver.submissions.not_accepted import FailedUpload, not_accepted
 from genserver.submissions.views import ResultView, result_of
 from genserver.web.context import Server
@@ -51,7 +51,7 @@ async def hand_in(
     database, failed = server.database, server.condition.failed_uploads
 
     listing = server.catalog.get(assignment)
-    if listing and not listing.fault and (use or not is_plain(listing.wanted, files)):
+    if listing and not listing.fault and (use or not listing.wanted.is_plain(files)):
         await run_sync(require_opened, database, server.catalog, person, assignment)
         files = await run_sync(sorted_out, listing.wanted, files, use, secret, limiter=SORTING)
 
