@@ -1,10 +1,11 @@
 """Files as they are really uploaded, through the API and the answer form."""
 
 import io
+import json
 import zipfile
 
 from support.pages import fields_of, parsed, send, signed_in
-from support.term_work import from_now, quiz, report, x_of
+from support.term_work import TERM_COURSE, from_now, quiz, report, x_of
 from support.work import HOEFFDING
 from support.zips import notebook_of, zip_of
 
@@ -82,6 +83,15 @@ def test_leaving_the_other_file_out_is_an_answer_too_but_only_once(term):
     assert student.submit("report", without("answers.yaml"))["attempt"] == 2
 
 
+def test_an_answer_after_a_day_is_a_new_submission(term):
+    student = term.enrol()
+    files = two_sheets(x_of(student, "report"))
+    asked = student.submit("report", files)
+    long_ago = "'2020-01-01 00:00:00.000000'"
+    term.sql(f"UPDATE submission SET received_at = {long_ago} WHERE id = {asked['id']}")
+    assert student.submit("report", files, data={"use": "answers (1).yaml"})["attempt"] == 2
+
+
 def test_a_question_alone_uses_no_attempt(term):
     student = term.enrol()
     files = {"a.yml": quiz(x_of(student, "quiz"))["answers.yaml"], "b.yml": b"twice: 7"}
@@ -99,7 +109,7 @@ def test_the_form_asks_too_and_an_old_tab_cannot_answer_again(term):
         question = parsed(browser.get(REPORT)).find("form", id="which-1")
         first, second = (fields_of(question) | {"use": it["value"]} for it in question("button"))
         browser.post(question["action"], data=first).raise_for_status()
-        assert browser.post(question["action"], data=second).status_code == 409
+        assert "Nothing was changed" in browser.post(question["action"], data=second).text
         assert (latest(student)["score"], latest(student)["attempt"]) == (70, 1)
         assert "Nothing has changed" in send(browser, REPORT, "answers").text
         send(browser, REPORT, "answers", {"typed:essay": "Better."})
@@ -151,3 +161,12 @@ def test_the_form_shows_and_edits_code_under_its_own_name(served):
         faulty = {"work": ("hw.zip", b"PK\x03\x04")}
         draft = browser.post(f"/assignments/{HOEFFDING}/draft", data=shown, files=faulty)
         assert draft.status_code == 400 and "damaged" in draft.text
+
+
+def test_an_author_can_try_a_zip_and_choose(course):
+    course.run("preview", "quiz", "tried", "--course", TERM_COURSE)
+    folder = course.data.parent / "tried"
+    right = quiz(json.loads((folder / "instance.json").read_text())["x"])["answers.yaml"]
+    (folder / "hw.zip").write_bytes(zip_of({"hw/a.yml": right, "hw/b.yml": "twice: 7"}))
+    assert "`a.yml`, `b.yml`" in course.run("try", "tried").stdout
+    assert "Score: 100 / 100" in course.run("try", "tried", "--use", "a.yml").stdout

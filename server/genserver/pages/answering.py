@@ -12,7 +12,7 @@ from gengrader.submitted import CHOSEN, SOLUTION
 from gengrader.text import LANGUAGES, Text
 from genserver.course.catalog import Listing
 from genserver.course.instances import labelled_instance
-from genserver.errors import Refusal, conflict
+from genserver.errors import Refusal
 from genserver.gradebook.status import prospects_of
 from genserver.grading.page_jobs import WriteStarter
 from genserver.pages.answer_files import files_from
@@ -53,8 +53,8 @@ _SAME_AGAIN = Text(
     "직전 제출과 달라진 것이 없어 제출 횟수를 차감하지 않았습니다.",
 )
 _NO_LONGER_ASKED = Text(
-    "You have since chosen a file, or submitted again. Reload the page to see the latest result.",
-    "그사이 파일을 골랐거나 다시 제출했습니다. 새로 고침해서 최근 결과를 확인하세요.",
+    "Nothing was changed: you have since chosen a file, or submitted again. This is the latest result.",
+    "그사이 파일을 골랐거나 다시 제출해서 아무것도 바꾸지 않았습니다. 최근 결과를 확인하세요.",
 )
 _TOO_LARGE = Text(
     "With the files that you sent before, this is over {files} files or {mb} MB. Remove some.",
@@ -158,11 +158,12 @@ async def choose(id: str, visit: SignedIn, form: Posted) -> Response:
     await run_sync(require_opened, database, visit.catalog, person, id)
     instance = await run_sync(labelled_instance, database, person, id, label)
     latest = await run_sync(latest_for, database, instance) or 0
-    if str(latest) != form["asked"]:
-        raise conflict(_NO_LONGER_ASKED)
-    result = await result_within(0, server, person, latest, visit.language)
-    if not any(form["use"] in check.choices for check in result.checks):
-        raise conflict(_NO_LONGER_ASKED)
+    checks = []
+    if latest and str(latest) == form["asked"]:
+        checks = (await result_within(0, server, person, latest, visit.language)).checks
+    if not any(form["use"] in check.choices for check in checks):
+        here = url("assignments", id, "answer", practice=instance.is_practice and label)
+        return go_to(visit.request, here, _NO_LONGER_ASKED)
     files = await run_sync(views.submitted_files, database, person, latest)
     arrived = arrival_of(visit.request)
     submission, _ = await hand_in(server, person, id, files, label, arrived, [form["use"]])
