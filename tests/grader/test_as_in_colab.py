@@ -4,11 +4,14 @@ Each program in `programs.toml` defines `f`, which must return the value beside 
 """
 
 import io
+import tempfile
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gengrader.functions.versions import on_versions
 from support.work import call_in
@@ -60,3 +63,34 @@ def test_a_slip_after_newer_syntax_is_found_at_the_slip(sandbox):
     assert (failure.kind, failure.line) == ("syntax", 4)
     failure = call_in(sandbox, 'def f():\n    x = 1\n    if x\n        print(f"{x}")').failure
     assert (failure.kind, failure.line) == ("syntax", 3) and "expected ':'" in failure.error
+
+
+FILE_STEPS = """
+import os
+def f(folder, steps):
+    seen = []
+    for name, other, mode, position, text in steps:
+        path = os.path.join(folder, name)
+        try:
+            if mode in ("remove", "replace"):
+                if os.path.exists(path):
+                    os.remove(path) if mode == "remove" else os.replace(path, f"{folder}/{other}")
+                continue
+            with open(path, mode) as file:
+                file.seek(position)
+                seen += file.read(3) if mode == "rb" else [file.write(text)]
+            seen += [os.path.getsize(path), *open(path, "rb").read()]
+        except FileNotFoundError:
+            seen.append(-1)
+    return seen
+"""
+NAMES = st.sampled_from(["a", "결과.txt"])
+MODES = st.sampled_from(["rb", "wb", "ab", "r+b", "w+b", "a+b", "remove", "replace"])
+
+
+@given(st.lists(st.tuples(NAMES, NAMES, MODES, st.integers(0, 9), st.binary(max_size=5))))
+def test_the_scratch_space_behaves_as_a_disk_does(sandbox, steps):
+    at_home = {}
+    exec(FILE_STEPS, at_home)
+    with tempfile.TemporaryDirectory() as folder:
+        assert call_in(sandbox, FILE_STEPS, "work", steps).values == [at_home["f"](folder, steps)]

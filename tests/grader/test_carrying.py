@@ -66,6 +66,20 @@ def test_values_that_send_the_reference_into_a_loop_cost_only_the_student(sandbo
         ridge_checks(source, sandbox, slice_seconds=0.3)
 
 
+def test_a_child_that_dies_only_in_the_second_run_is_not_our_fault(sandbox):
+    """The second run loads fewer functions, which a script can notice."""
+    source = (
+        SLIP
+        + """
+import ctypes
+fatal = "steps" in vars() or ctypes.string_at(0)
+own = cv_error
+def cv_error(*case): return own(*case) * fatal
+"""
+    )
+    assert verdicts(ridge_checks(source, sandbox)) == ["wrong", "wrong", "correct", "correct"]
+
+
 def test_no_expected_value_enters_the_sandbox(sandbox, monkeypatch):
     sent, send = [], Replies.send
     monkeypatch.setattr(Replies, "send", lambda self, data: (sent.append(data), send(self, data)))

@@ -8,6 +8,7 @@ from gengrader.assignment import AssignmentError
 from gengrader.course import load_assignment
 from gengrader.handout.statement import statement
 from gengrader.issuing import issue
+from gengrader.verify.run import verify
 from support.work import RIDGE, RIDGE_FOLDER, call_in, ridge_checks
 
 WITH_SKLEARN = """
@@ -92,3 +93,10 @@ def test_an_unsound_list_of_packages_is_refused(tmp_path, old, new, words):
     file.write_text(file.read_text().replace(old, new))
     with pytest.raises(AssignmentError, match=words):
         load_assignment(file.parent)
+
+
+def test_verify_finds_a_misspelt_name_that_would_rule_out_nothing(tmp_path, sandbox):
+    file = shutil.copytree(RIDGE_FOLDER, tmp_path / "ridge") / "assignment.py"
+    file.write_text(file.read_text().replace("linalg.lstsq", "linalg.lstsqr"))
+    (finding,) = verify(load_assignment(file.parent), 3, sandbox)
+    assert "no attribute 'lstsqr'" in finding.faults[0].en

@@ -50,7 +50,9 @@ def causes_of_faults(
             slice_seconds,
         ) as conversation:
             try:
-                conversation.outcomes()
+                loaded = conversation.outcomes().get(id)
+                if loaded is None or loaded.failure:
+                    continue
                 conversation.allow(2 * sum(each.seconds for each in calls))
                 causes[id] = _causes(id, suspects, by_id, conversation, slice_seconds)
             except (Stopped, NeedsScience):

@@ -53,7 +53,7 @@ def statement(
         is_handout=is_handout,
         least_seconds=min((function.seconds for function in assignment.functions), default=0),
         memory_mb=MEMORY_MB,
-        versions=", ".join(versions(assignment.packages)),
+        versions=", ".join(versions(*assignment.packages)),
     )
 
 

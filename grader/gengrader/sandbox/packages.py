@@ -1,9 +1,10 @@
 """Which packages student code may import."""
 
+import functools
 import importlib.metadata
 import importlib.util
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from gengrader.assignment import Assignment
@@ -31,7 +32,8 @@ SCIENCE = frozenset(
 _OURS = {"genassignments", "gencli", "gengrader", "genserver"}
 
 
-def versions(added: Sequence[str] = ()) -> list[str]:
+@functools.cache
+def versions(*added: str) -> list[str]:
     """Python and each library, with its version, as a statement lists them."""
     named = [*LIBRARIES.values()]
     named += [(name, distribution_of(name)) for name in added if name not in LIBRARIES]

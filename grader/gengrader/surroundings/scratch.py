@@ -215,9 +215,11 @@ class Scratch:
             self._folders = {k for k in self._folders if not f"{k}/".startswith(key + "/")}
 
     def rename(self, source: Any, target: Any, **options: Any) -> Any:
-        with self.open(source, "rb") as old, self.open(target, "wb") as new:
-            new.write(old.read())
+        with self.open(source, "rb") as old:
+            data = old.read()
         self.remove(source)
+        with self.open(target, "wb") as new:
+            new.write(data)
         return target
 
     def open_descriptor(self, path: Any, flags: int, *args: Any, **options: Any) -> int:

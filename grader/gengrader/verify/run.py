@@ -1,5 +1,6 @@
 """Running every check on an assignment. Instances are seeded 0, 1, 2 ..., so a fault repeats."""
 
+import pkgutil
 from collections.abc import Iterator
 
 from gengrader.answers.key import Key
@@ -25,6 +26,8 @@ def verify(assignment: Assignment, instances: int, sandbox: Sandbox) -> Iterator
         yield Finding(_STOPPED, [fault])
         return
     try:
+        for name in (name for function in assignment.functions for name in function.without):
+            pkgutil.resolve_name(name)  # A misspelt name would rule out nothing.
         seeds = range(max(instances, _LEAST_FOR_GUESSING))
         keys = [Key(assignment, issue(assignment, seed)) for seed in seeds]
         # These checks repeat for each mistake or mutant, so they take a tenth of the instances.
