@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo compiled test test-slow test-postgres surface sample lint
+.PHONY: demo compiled test-tools test test-slow test-all test-postgres surface sample lint
 .PHONY: bench bench-steps bench-workers drills fuzz container-test lock
 
 # The server carries a built copy of the client, so a change to the client installs again.
@@ -32,17 +32,22 @@ $(PROVIDER): | $(INSTALLED)
 compiled: $(INSTALLED)
 	$(BIN)/python -m compileall -q client grader assignments server drills benchmarks
 
-# More processes than cores, since many tests wait.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+test-tools: compiled $(PROVIDER) $(if $(shell command -v npm),$(AXE))
+
+# More processes than cores, since many tests wait. tests/conftest.py puts the files in order.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 test: compiled $(PROVIDER)
 	$(PYTEST) -m 'not slow and not container'
 
-test-slow: compiled $(PROVIDER) $(if $(shell command -v npm),$(AXE))
+test-slow: test-tools
 	$(PYTEST) -m slow
 
+test-all: test-tools
+	$(PYTEST)
+
 test-postgres: compiled $(PROVIDER)
-	$(PYTEST) --numprocesses 2 --postgres tests/postgres tests/server tests/release/test_stored.py
+	$(PYTEST) --postgres tests/postgres tests/server tests/release/test_stored.py
 
 surface: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python -m release.surface
