@@ -8,6 +8,9 @@ import pytest
 
 from gengrader.handout.files import handout_files
 from gengrader.handout.offline.finding import candidates
+from gengrader.matching.code import find_code
+from gengrader.matching.settling import with_chosen
+from gengrader.matching.wanted import Wanted
 from support.server import run
 from support.work import COURSE, HOEFFDING, instance, right_work
 
@@ -48,11 +51,11 @@ def test_a_colab_notebook_is_tested_and_its_experiments_harm_nothing(pytest_with
         "!pip install tqdm\n%matplotlib inline\nimport matplotlib.pyplot as plt",
         "from google.colab import drive\ndrive.mount('/content/drive')",
         "%%writefile helper.py\nwhile True: pass\ndef same(x):\n    return x",
-        "def unfinished(:",
+        "def unfinished(:\n    print(f'{x}')",
         "import helper, json\nstate = [json.load(open('instance.json'))]",
         "%%time\n" + RIGHT,
         f"plain = {FIRST}\ndef {FIRST}(*given):\n"
-        "    assert state\n    return helper.same(plain(*given))",
+        "    open('outputs/table.csv', 'w').write(str(state[0]))\n    return helper.same(plain(*given))",
         "state.append(input('How many?'))",
         "with open('outputs/table.csv', 'w') as table:\n    while True: state.reverse()",
         "plt.plot([1])\nplt.show()\nwhile True: pass",
@@ -77,8 +80,8 @@ def test_a_series_and_a_sympy_number_are_answers_in_a_script_from_windows(pytest
     for name, wrapper in zip(FUNCTIONS, wrappers, strict=False):
         work += f"{name} = lambda *given, f={name}: {wrapper.format('f(*given)')}\n"
     saved = work.replace("\n", "\r\n").encode("cp949", "replace")
-    printed = pytest_with({"hw3 (2).py": saved}, without=())
-    assert ALL_PASS in printed and "These tests ran hw3 (2).py." in printed
+    printed = pytest_with({"outputs/hw3 (2).py": saved}, without=())
+    assert ALL_PASS in printed and "These tests ran outputs/hw3 (2).py." in printed
 
 
 @pytest.mark.parametrize(
@@ -113,12 +116,21 @@ STUB, WORK = "def f(x):\n    raise NotImplementedError", "def f(x):\n    return 
         ),
         (
             {"solution.py": WORK, "solution.ipynb": notebook(WORK)},
-            ["solution.py", "solution.ipynb"],
+            ["solution.ipynb", "solution.py"],
         ),
+        ({"solution.py": WORK, "solution (2).py": WORK + "+1"}, ["solution (2).py", "solution.py"]),
+        ({"solution.py": WORK, "solution (2).py": WORK}, ["solution.py"]),
+        ({"hw3/Untitled3.ipynb": notebook(WORK)}, ["hw3/Untitled3.ipynb"]),
+        ({"solution.py": "def f(x):\n    pass", "hw3.py.txt": WORK}, ["hw3.py.txt"]),
+        ({"hw3.py": "def f(x):\n    return ("}, ["hw3.py"]),
     ],
 )
-def test_the_file_that_is_meant(files, meant):
-    assert candidates({"solution.py": STUB} | files, ["f"]) == meant
+def test_the_file_that_is_tested_is_the_one_that_is_graded(files, meant):
+    files = {"solution.py": STUB} | files
+    assert candidates(files, ["f"]) == meant
+    sent = with_chosen({path: text.encode() for path, text in files.items()}, [])
+    match = find_code(Wanted(functions=["f"]), sent)
+    assert ([match.path] if match.path else match.rivals) == meant
 
 
 def test_the_loader_needs_only_numpy_pytest_and_python_3_10():

@@ -14,6 +14,9 @@ from gengrader.script.names import classify
 from gengrader.script.slicing import slice_for
 from gengrader.script.statements import IMPORTS, Statement, statements_of
 
+# A student's own Python is the one that their code was written for, and needs no second parser.
+_IN_PLACE_OF = {"_parse_any_version": "parse"}
+
 
 @functools.cache
 def bundled(module: str, *names: str) -> str:
@@ -49,5 +52,7 @@ def _read(module: str) -> tuple[list[str], list[Statement]]:
 
 
 def _text_of(module: str, node: ast.stmt) -> str:
+    if isinstance(node, ast.FunctionDef) and node.name in _IN_PLACE_OF:
+        return f"{node.name} = {_IN_PLACE_OF[node.name]}"
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
     return "\n".join(_read(module)[0][first - 1 : node.end_lineno])

@@ -76,7 +76,7 @@ def example_tests(assignment: Assignment, language: str) -> str:
 
 
 def loader(assignment: Assignment, language: str) -> str:
-    hooks = ("pytest_terminal_summary", "pytest_unconfigure")
+    hooks = ("in_scratch", "pytest_terminal_summary", "pytest_unconfigure")
     code = bundled("gengrader.handout.offline.loading", "load", *hooks)
     template = environment(assignment.folder, language).get_template("load_solution.py.j2")
     return template.render(code=code)

@@ -1,21 +1,27 @@
-"""Finding the file that holds a student's work."""
+"""Finding the file that holds a student's work.
 
+`matching/code.py` does this for the server, which must not parse. A test holds the two together.
+"""
+
+import ast
 import codecs
 import re
 from pathlib import Path
 
-from gengrader.script.cells import NotANotebook, TooBig, cells_of, written_files
+from gengrader.matching.names import ending_of, folder_of, is_called, name_of
+from gengrader.script.cells import Cell, NotANotebook, TooBig, cells_of, parse, written_files
 from gengrader.submitted import NOTEBOOK, SOLUTION
 
 _OURS = ("test_examples.py", "load_solution.py")
 
 
 def read_sources(folder: Path) -> dict[str, str]:
-    paths = sorted(path for path in folder.iterdir() if path.suffix in (".py", ".ipynb"))
+    """By path, here and one folder down."""
+    files = sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")])
     return {
-        path.name: _as_text(path.read_bytes())
-        for path in paths
-        if path.is_file() and path.name not in _OURS and not path.name.startswith(".")
+        file.relative_to(folder).as_posix(): _as_text(file.read_bytes())
+        for file in files
+        if ending_of(file.name) in (".py", ".ipynb") and file.name not in _OURS and file.is_file()
     }
 
 
@@ -28,34 +34,70 @@ def _as_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_as(path: str) -> str:
+    """Its name, with the ending by which a notebook is known."""
+    name, ending = name_of(path), ending_of(path)
+    return name.removesuffix(ending) + ending
+
+
+def beside(main: str, sources: dict[str, str]) -> dict[str, str]:
+    """By name, the files that `main` can import: those in its own folder, or else at the top."""
+    near = [path for path in sources if folder_of(main).startswith(folder_of(path))]
+    named = {name_of(path): sources[path] for path in sorted(near, key=folder_of)}
+    return named | {read_as(main): sources[main]}
+
+
 def candidates(sources: dict[str, str], functions: list[str]) -> list[str]:
-    """The files that could be meant. One that has the handout's own name goes before the rest."""
-    code, written = {}, set()
-    for file, text in sources.items():
+    """The files that could be meant."""
+    cells: dict[str, list[Cell]] = {}
+    for path, text in sources.items():
         try:
-            cells = cells_of(file, text)
+            cells[path] = cells_of(read_as(path), text)
         except (NotANotebook, TooBig):
-            if file == NOTEBOOK:
-                return [file]  # Loading it says what is wrong.
             continue
-        code[file] = "\n".join(cell.text for cell in cells)
-        for name, body in written_files(cells).items():
-            if sources.get(name, "").split() == body.split():
-                written.add(name)
-    worked = [file for file in code if file not in written and _has_work(code[file], functions)]
-    # A file that imports the work, or a part of it, is the main one.
-    for helper in worked.copy():
-        imports = re.compile(rf"^(?:from|import|%run) +{re.escape(Path(helper).stem)}\b", re.M)
-        users = [file for file in code if file != helper and imports.search(code[file])]
-        main = [file for file in users if file in worked or file in (SOLUTION, NOTEBOOK)]
-        if main and helper != SOLUTION:
+    written = [body.split() for each in cells.values() for body in written_files(each).values()]
+    worked = [
+        path
+        for path in cells
+        if _has_work(cells[path], functions) and sources[path].split() not in written
+    ]
+    for helper in [path for path in worked if not _is_alike(path)]:
+        stem = re.escape(Path(helper).stem)
+        imports = re.compile(rf"^(?:from|import|%run) +{stem}\b", re.MULTILINE)
+        users = [p for p in cells if p != helper and any(imports.search(c.text) for c in cells[p])]
+        # A file that imports the work, or a part of it, is the main one.
+        if main := [path for path in users if path in worked or _is_alike(path)]:
             worked = sorted({*worked, *main} - {helper})
-    named = [file for file in worked if file.lower() in (SOLUTION, NOTEBOOK)]
-    return named or worked or [file for file in (NOTEBOOK, SOLUTION) if file in sources][:1]
+    if any(name_of(path).lower() in (SOLUTION, NOTEBOOK) for path in worked):
+        worked = list(filter(_is_alike, worked))
+    distinct: dict[str, str] = {}
+    for path in sorted(worked, key=len):
+        distinct.setdefault(sources[path].strip(), path)
+    return sorted(distinct.values()) or [p for p in (NOTEBOOK, SOLUTION) if p in sources][:1]
 
 
-def _has_work(code: str, functions: list[str]) -> bool:
-    """Is any function more than a stub? By the text, since the file may have a syntax error."""
-    names = "|".join(functions)
-    defined = re.findall(rf"^(?:def +(?:{names}) *\(|(?:{names}) *= *\w)", code, re.M)
-    return len(defined) > code.count("raise NotImplementedError")
+def _is_alike(path: str) -> bool:
+    return is_called(path, "solution")
+
+
+def _has_work(cells: list[Cell], functions: list[str]) -> bool:
+    """Is any of the functions more than a stub?"""
+    for cell in [*cells, *(Cell(name, 0, body) for name, body in written_files(cells).items())]:
+        try:
+            nodes = [node for statement in parse(cell) for node in ast.walk(statement)]
+        except SyntaxError:
+            if any(f"def {name}(" in cell.text for name in functions):
+                return True
+            continue
+        for node in nodes:
+            match node:
+                case ast.FunctionDef(name=name) if name in functions and not _is_stub(node):
+                    return True
+                case ast.Assign(targets=[ast.Name(id=name)], col_offset=0) if name in functions:
+                    return True
+    return False
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    body = function.body[ast.get_docstring(function) is not None :]
+    return all(isinstance(statement, ast.Raise | ast.Pass) for statement in body)

@@ -18,7 +18,7 @@ from unittest import mock
 
 import pytest
 
-from gengrader.handout.offline.finding import candidates, read_sources
+from gengrader.handout.offline.finding import beside, candidates, read_as, read_sources
 from gengrader.handout.offline.running import Runner
 from gengrader.sandbox.protocol import Failure
 from gengrader.script.cells import NotANotebook, TooBig, cells_of
@@ -49,6 +49,7 @@ _AT_LINE = Text("{file}{cell}, line {line}: {why}", "{file}{cell}, {line}번째 
 _TOO_SLOW = Text("it takes too long", "너무 오래 걸립니다")
 
 _summary: list[str] = []
+_scratch_for: dict[Path, Path] = {}
 _until_the_end = contextlib.ExitStack()
 
 
@@ -61,14 +62,15 @@ def load(tests: str, language: str) -> ModuleType:
     if len(found) != 1:
         _stop(_WHICH.format(files=", ".join(found)) if found else _NO_WORK, language)
     (file,), places = found, Places()
+    sources = beside(file, sources)
     try:
-        program = read_program(file, sources, wanted, places)
+        program = read_program(read_as(file), sources, wanted, places)
     except (NotANotebook, TooBig):
         _stop(_UNREADABLE.format(file=file), language)
     except SyntaxError as error:
         _stop(_described(places.of_error(error)), language)
     _offer_to_tracebacks(sources)
-    scratch = _copy_of(folder)
+    scratch = _scratch_for[Path(tests).resolve()] = _copy_of(folder)
     runner, solution = Runner(program, places, scratch), ModuleType(MAIN)
     sys.meta_path.insert(0, runner)
     with _unattended(scratch), runner.watching_the_time():
@@ -76,6 +78,12 @@ def load(tests: str, language: str) -> ModuleType:
     notes = [_SKIPPED.format(failure=_described(failure)) for failure in runner.skipped]
     _summary.extend(note.pick(language) for note in [_TESTED.format(file=file), *notes])
     return solution
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
+    if scratch := _scratch_for.get(Path(request.module.__file__).resolve()):
+        monkeypatch.chdir(scratch)
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
@@ -105,7 +113,7 @@ def _offer_to_tracebacks(sources: dict[str, str]) -> None:
 
 
 def _copy_of(folder: Path) -> Path:
-    """An experiment that is cut short must not overwrite the results of a whole one."""
+    """Neither an example nor an experiment that is cut short may overwrite real results."""
     temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     scratch = Path(_until_the_end.enter_context(temporary))
     for path in [*folder.glob("*"), *folder.glob("*/*")]:
