@@ -87,7 +87,10 @@ def test_a_series_and_a_sympy_number_are_answers_in_a_script_from_windows(pytest
 @pytest.mark.parametrize(
     ("files", "said"),
     [
-        ({"a.py": RIGHT, "b.ipynb": notebook(RIGHT)}, "holds your work: a.py, b.ipynb. Keep"),
+        (
+            {"a.py": RIGHT + "x = 1", "b.ipynb": notebook(RIGHT)},
+            "holds your work: a.py, b.ipynb. Keep",
+        ),
         ({"solution.py": "x = 1\ndef f(:"}, "solution.py, line 2: SyntaxError"),
         ({"solution.ipynb": "<html>"}, "solution.ipynb is damaged"),
     ],
@@ -99,13 +102,14 @@ def test_what_cannot_be_tested_is_said_in_a_line(pytest_with, files, said):
 
 
 STUB, WORK = "def f(x):\n    raise NotImplementedError", "def f(x):\n    return x"
+OTHER = WORK.replace("x", "y")
 
 
 @pytest.mark.parametrize(
     ("files", "meant"),
     [
         ({}, ["solution.py"]),
-        ({"solution.py": WORK, "old.py": WORK, "old.ipynb": notebook(WORK)}, ["solution.py"]),
+        ({"solution.py": WORK, "a.py": OTHER, "a.ipynb": notebook(OTHER)}, ["solution.py"]),
         ({"solution.ipynb": notebook(STUB, WORK), "hw3.py": WORK}, ["solution.ipynb"]),
         ({"hw3.py": WORK, "plots.py": "import hw3", "notes.ipynb": "?"}, ["hw3.py"]),
         ({"solution.py": "from mine import *", "mine.py": WORK}, ["solution.py"]),
@@ -115,10 +119,10 @@ STUB, WORK = "def f(x):\n    raise NotImplementedError", "def f(x):\n    return 
             ["a.ipynb"],
         ),
         (
-            {"solution.py": WORK, "solution.ipynb": notebook(WORK)},
+            {"solution.py": WORK, "solution.ipynb": notebook(OTHER)},
             ["solution.ipynb", "solution.py"],
         ),
-        ({"solution.py": WORK, "solution (2).py": WORK + "+1"}, ["solution (2).py", "solution.py"]),
+        ({"solution.py": WORK, "solution (2).py": OTHER}, ["solution (2).py", "solution.py"]),
         ({"solution.py": WORK, "solution (2).py": WORK}, ["solution.py"]),
         ({"hw3/Untitled3.ipynb": notebook(WORK)}, ["hw3/Untitled3.ipynb"]),
         ({"solution.py": "def f(x):\n    pass", "hw3.py.txt": WORK}, ["hw3.py.txt"]),

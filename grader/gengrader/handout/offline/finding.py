@@ -55,12 +55,11 @@ def candidates(sources: dict[str, str], functions: list[str]) -> list[str]:
             cells[path] = cells_of(read_as(path), text)
         except (NotANotebook, TooBig):
             continue
-    written = [body.split() for each in cells.values() for body in written_files(each).values()]
-    worked = [
-        path
-        for path in cells
-        if _has_work(cells[path], functions) and sources[path].split() not in written
-    ]
+    worked = [path for path in cells if _has_work(cells[path], functions)]
+    # As when a `%%writefile` cell made the script: the notebook then holds all the work.
+    code = {path: "".join("".join(cell.text for cell in cells[path]).split()) for path in worked}
+    notebooks = [path for path in worked if ending_of(path) == ".ipynb"]
+    worked = [p for p in worked if p in notebooks or all(code[p] not in code[n] for n in notebooks)]
     for helper in [path for path in worked if not _is_alike(path)]:
         stem = re.escape(Path(helper).stem)
         imports = re.compile(rf"^(?:from|import|%run) +{stem}\b", re.MULTILINE)
