@@ -1,3 +1,5 @@
+import gc
+import itertools
 import os
 from pathlib import Path
 
@@ -32,9 +34,20 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_collection_modifyitems(config, items):
     if config.option.postgres:
-        left_out = [item for item in items if item.get_closest_marker("sqlite_only")]
-        config.hook.pytest_deselected(items=left_out)
-        items[:] = [item for item in items if item not in left_out]
+        config.hook.pytest_deselected(items=list(filter(_is_not_for_postgres, items)))
+        items[:] = itertools.filterfalse(_is_not_for_postgres, items)
+    # Long files go first, so that no process is left to run one alone at the end.
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    slow |= {item.path for item in items if item.path.parent.name == "postgres"}
+    items.sort(key=lambda item: item.path not in slow)
+
+
+def _is_not_for_postgres(item):
+    return any(map(item.get_closest_marker, ("sqlite_only", "not_about_sql")))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would go through all that the tests have imported.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -73,6 +73,7 @@ def test_what_people_write_is_shown_as_text(stage):
 
 @each([entry for entry in PAGES if entry.request.startswith("POST")])
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_no_form_is_taken_from_another_site(stage, entry):
     request, session = Things(stage).request(entry), stage.credentials(INSTRUCTOR, is_api=False)
     before = stage.state()

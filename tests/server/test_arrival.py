@@ -151,6 +151,7 @@ def test_an_upload_of_someone_who_is_erased_meanwhile_gets_a_plain_refusal(term)
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_an_idle_connection_is_not_closed_on_a_request_that_we_have_yet_to_read(term):
     student = term.enrol()
     request = upload(student, quiz(x_of(student, "quiz")))

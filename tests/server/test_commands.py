@@ -119,6 +119,7 @@ def test_doctor_tries_each_guard(course):
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_without_landlock_the_server_grades_with_seccomp_alone(tmp_path):
     with lacking("landlock_create_ruleset", tmp_path) as course:
         assert "`seccomp`" in course.run("doctor").stdout
@@ -132,6 +133,7 @@ def test_without_landlock_the_server_grades_with_seccomp_alone(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_without_seccomp_the_server_runs_no_code_unless_told_to(tmp_path):
     with lacking("seccomp", tmp_path) as course:
         assert "FAIL" in course.run("doctor", status=1).stdout
@@ -143,6 +145,7 @@ def test_without_seccomp_the_server_runs_no_code_unless_told_to(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_verify_takes_a_course_or_an_assignment(course):
     assert "doubling" in course.run("verify", "--course", SAMPLE_COURSE).stdout
     assert "0 refused" in course.run("verify", HOEFFDING, "--instances", "1").stdout

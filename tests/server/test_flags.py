@@ -7,6 +7,7 @@ from support.work import COURSE, HOEFFDING
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_an_honest_cohort_of_a_thousand_raises_no_flag_and_planted_copies_are_found():
     keys = cohort.keys_for(COURSE[HOEFFDING], 1000)
     flags_on_honest_work, traced = cohort.simulate(keys, attempts=2, copies=50, digits=3)

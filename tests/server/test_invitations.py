@@ -68,6 +68,7 @@ def certificate(tmp_path):
 
 
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
+@pytest.mark.not_about_sql
 def test_the_password_and_the_links_go_only_over_checked_tls(course, certificate, scheme):
     course.enrol(email="s@example.edu")
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -73,6 +73,7 @@ def test_the_log_follows_a_submission_and_holds_no_secret(watched):
     assert [secret for secret in hidden if secret in watched.log.read_text()] == []
 
 
+@pytest.mark.not_about_sql
 def test_a_token_in_an_errors_text_is_blanked():
     token = secrets.token_hex(24)
     program = (
@@ -85,6 +86,7 @@ def test_a_token_in_an_errors_text_is_blanked():
     assert json.loads(logged)["traceback"].endswith("ValueError: /welcome/[secret]")
 
 
+@pytest.mark.not_about_sql
 def test_no_forwarded_header_is_believed_by_default(watched):
     claims = {"X-Forwarded-For": "192.0.2.1", "X-Forwarded-Proto": "https"}
     loopback.get(f"{watched.url}/client", headers=claims)
@@ -180,6 +182,7 @@ def test_doctor_names_every_fault_with_its_remedy(course):
     assert report.count("FAIL") == len(remedies) and "hunter2" not in report
 
 
+@pytest.mark.not_about_sql
 def test_doctor_finds_a_small_disk(tmp_path):
     script = 'mount -t tmpfs -o size=20m,mode=700 small "$0" && exec "$@" "$0"'
     program = (
@@ -201,6 +204,7 @@ def test_doctor_finds_a_lock(course, monkeypatch):
     assert checkup.check_database(course.settings).verdict == "ok"
 
 
+@pytest.mark.not_about_sql
 def test_doctor_tries_the_mail_server_and_sends_nothing():
     class Choosy(Mailbox):
         async def handle_MAIL(self, server, session, envelope, address, options):
@@ -215,6 +219,7 @@ def test_doctor_tries_the_mail_server_and_sends_nothing():
     assert "Not your address" in refused.words.en
 
 
+@pytest.mark.not_about_sql
 def test_doctor_follows_the_public_address(watched):
     assert checkup.check_address(watched.url).verdict == "ok"
     assert checkup.check_address(None).verdict == "note"
@@ -225,6 +230,7 @@ def test_doctor_follows_the_public_address(watched):
 @pytest.mark.parametrize(
     ("name", "value"), [("TRUSTED_PROXIES", "*"), ("METRICS_TOKEN", "short"), ("BACKUPS_KEPT", "0")]
 )
+@pytest.mark.not_about_sql
 def test_an_unsafe_setting_is_refused_by_name(course, name, value):
     refused = course.run("serve", "--port", "0", status=1, **{f"GENSERVER_{name}": value})
     assert f"GENSERVER_{name}" in refused.stderr

@@ -78,6 +78,7 @@ def test_endless_loops_delay_no_one_else(course, student):
 
 
 @pytest.mark.slow
+@pytest.mark.not_about_sql
 def test_slow_honest_code_passes(student):
     slow = (
         b"import time\ndef double(x):\n    while time.process_time() < 0.8: pass\n    return 2 * x"

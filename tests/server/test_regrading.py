@@ -97,6 +97,7 @@ def test_a_regrade_mends_our_faults_survives_a_restart_and_never_costs_a_result(
     assert unlucky.status("doubling")["score"] == 60
 
 
+@pytest.mark.not_about_sql
 def test_a_preview_from_other_code_is_not_applied(course, own):
     staff, student = course.enrol("instructor"), course.enrol()
     student.submit("quiz", quiz(x_of(student, "quiz"), thrice=False))
@@ -116,6 +117,7 @@ def test_a_preview_from_other_code_is_not_applied(course, own):
     assert student.status("quiz")["score"] == 100
 
 
+@pytest.mark.not_about_sql
 def test_a_dry_run_leaves_a_waiting_preview_alone(course, own):
     staff, student = course.enrol("instructor"), course.enrol()
     x = x_of(student, "quiz")

@@ -85,6 +85,7 @@ def test_signing_in_leads_only_to_our_own_pages(served, wish):
     assert reply.headers["location"] == "/"
 
 
+@pytest.mark.not_about_sql
 def test_behind_https_every_cookie_is_secure(course):
     course.serve(GENSERVER_PUBLIC_URL="https://course.example.edu")
     port = next(

@@ -111,7 +111,7 @@ class Course:
                 self.process = subprocess.Popen(
                     [*self.command, *arguments], env=environment, cwd=folder, stdout=log, stderr=log
                 )
-        eventually(lambda: until in self.log.read_text() or self.process.poll() is not None)
+        eventually(lambda: until in self.log.read_text() or self.process.poll() is not None, 300)
         assert self.process.poll() is None, self.log.read_text()
         self.url = self.log.read_text().split("Serving at ")[1].split()[0]
 

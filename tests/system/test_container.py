@@ -1,4 +1,4 @@
-"""Runs the built image with no privileges, and grades in it. `.ci/container` builds it."""
+"""Runs the built image with no privileges, and grades in it. `.ci/image` builds it."""
 
 import contextlib
 import json

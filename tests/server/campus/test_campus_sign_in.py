@@ -118,6 +118,7 @@ def test_doctor_tries_the_provider(campus, provider):
     assert "OIDC_CLIENT_ID" in campus.run("doctor", status=1, GENSERVER_OIDC_CLIENT_ID="").stderr
 
 
+@pytest.mark.not_about_sql
 def test_entra_gets_in_by_xms_edov_and_doctor_tells_how_it_stands(course, provider):
     course.environment |= settings_for(provider)
     course.serve("--course", SAMPLE_COURSE)
@@ -135,6 +136,7 @@ def test_entra_gets_in_by_xms_edov_and_doctor_tells_how_it_stands(course, provid
     assert "OIDC_SCOPES" in course.run("doctor", status=1, GENSERVER_OIDC_SCOPES="openid").stdout
 
 
+@pytest.mark.not_about_sql
 def test_doctor_names_entras_address_for_all_tenants(course):
     names = ("authorization_endpoint", "token_endpoint", "jwks_uri")
     with answering(lambda *_: (200, found)) as url:
@@ -143,6 +145,7 @@ def test_doctor_names_entras_address_for_all_tenants(course):
     assert "all tenants" in said
 
 
+@pytest.mark.not_about_sql
 def test_a_bad_token_is_refused_with_its_cause(course):
     """The mock signs only good tokens, so this provider is written out. It keeps details apart."""
     jwk, told = Registration.get_jwk(KEY), {}

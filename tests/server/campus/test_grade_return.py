@@ -138,6 +138,7 @@ def test_a_request_that_was_held_up_does_not_replace_a_newer_grade(term, lms, la
     assert held[0]()[0] == 409 and lms.grade(user, "quiz") == 100
 
 
+@pytest.mark.not_about_sql
 def test_an_lms_that_hangs_delays_no_verdict_and_is_given_up_on(term, lms, launched):
     (student, user), is_back = launched, threading.Event()
     lms.meddle = lambda method, path, respond: (is_back.wait(120), respond())[1]

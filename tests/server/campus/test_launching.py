@@ -95,6 +95,7 @@ def test_someone_who_was_dropped_stays_out(term, lms):
     assert cause_of(lms.launch(lms.add(number=student.login))) == "dropped"
 
 
+@pytest.mark.not_about_sql
 def test_a_bad_launch_is_refused_with_its_cause(lms):
     now, ours = int(time.time()), lms.client_id
     for cause, words, change in [
@@ -130,6 +131,7 @@ def test_no_claim_of_any_type_breaks_a_launch(lms):
             assert lms.launch(lms.teacher, claims={name: value}).status_code < 500, (name, value)
 
 
+@pytest.mark.not_about_sql
 def test_only_the_platforms_own_signature_counts(lms):
     for signing in (
         {"key": new_key()},
@@ -145,6 +147,7 @@ def test_only_the_platforms_own_signature_counts(lms):
     assert cause_of(refused) == "declined" and "login_required" in refused.text
 
 
+@pytest.mark.not_about_sql
 def test_a_new_key_of_the_platform_is_fetched(lms):
     lms.registration.use_key(new_key())
     eventually(lambda: cause_of(lms.launch(lms.teacher)) is None)
@@ -172,6 +175,7 @@ def test_a_login_from_an_unknown_platform_goes_nowhere(term, lms):
         assert cause_of(loopback.post(f"{term.url}/lti/login", data=asked)) == cause
 
 
+@pytest.mark.not_about_sql
 def test_an_address_must_be_encrypted(term, lms):
     with signed_in(term.instructor) as staff:
         for url in ("http://lms.example/keys", "javascript:1", "https://a.example\\@b.example"):
@@ -241,6 +245,7 @@ def test_an_instructor_chooses_assignments_even_where_cookies_are_blocked(term, 
     assert cause_of(lms.launch(lms.add(), "choose")) == "no_role"
 
 
+@pytest.mark.not_about_sql
 def test_nothing_of_the_extra_is_loaded_until_it_is_used(tmp_path):
     without = "import sys; sys.modules |= dict.fromkeys(['authlib', 'joserfc', 'httpx']); "
     command = (sys.executable, "-c", without + "from genserver.cli import main; main()")

@@ -65,6 +65,7 @@ def test_those_who_may_be_on_the_roster_already_are_left_to_staff(term, lms):
     assert term.sql(f"SELECT * FROM identity WHERE subject = '{user}'") == []
 
 
+@pytest.mark.not_about_sql
 def test_the_token_goes_to_no_other_host(term, lms):
     heard = []
     for _ in range(60):
