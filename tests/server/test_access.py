@@ -43,9 +43,10 @@ def is_sent_to_sign_in(reply):
 def test_a_route_serves_those_who_may_and_no_one_else(stage, entry):
     """The request that is refused is the very one that then succeeds for someone else."""
     is_api, request = " /api/" in entry.request, Things(stage).request(entry)
+    refused = {role: stage.credentials(role, is_api) for role in ROLES if role not in entry.who}
+    before = stage.state()
     for role in sorted(ROLES, key=lambda role: role in entry.who):
-        headers = stage.credentials(role, is_api)
-        before = stage.state()
+        headers = refused[role] if role in refused else stage.credentials(role, is_api)
         reply = stage.send(*request, headers)
         if role in entry.who:
             assert reply.status_code < 400, (role, reply.text)
