@@ -1,5 +1,7 @@
+import collections
 import gc
 import itertools
+import math
 import os
 from pathlib import Path
 
@@ -36,10 +38,12 @@ def pytest_collection_modifyitems(config, items):
     if config.option.postgres:
         config.hook.pytest_deselected(items=list(filter(_is_not_for_postgres, items)))
         items[:] = itertools.filterfalse(_is_not_for_postgres, items)
-    # Long files go first, so that no process is left to run one alone at the end.
+    # Long files go first, so that no process is left to run one alone at the end. Among those
+    # with slow tests, the longest have few tests.
     slow = {item.path for item in items if item.get_closest_marker("slow")}
     slow |= {item.path for item in items if item.path.parent.name == "postgres"}
-    items.sort(key=lambda item: item.path not in slow)
+    counts = collections.Counter(item.path for item in items)
+    items.sort(key=lambda item: counts[item.path] if item.path in slow else math.inf)
 
 
 def _is_not_for_postgres(item):
