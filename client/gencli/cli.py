@@ -152,7 +152,13 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
 
 
 @gencli.command(help=say("Send your work and show the result.", "과제를 제출하고 결과를 봅니다."))
-@click.argument("paths", metavar="[DIR | ZIP | FILE...]", nargs=-1, type=click.Path(path_type=Path))
+@click.argument(
+    "paths",
+    metavar="[DIR | ZIP | FILE...]",
+    nargs=-1,
+    default=(".",),
+    type=click.Path(path_type=Path),
+)
 @click.option(
     "--use",
     multiple=True,

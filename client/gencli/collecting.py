@@ -70,13 +70,17 @@ def _helpers(folder: Path, near: list[Path], manifest: Manifest, files: Files) -
         text = files[name].decode(errors="replace")
         # A notebook's JSON may spell Hangul out in numbers.
         text = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), text)
-        lines = re.findall(r"(?:import|from) [\w, ]+", text)
+        lines = re.findall(r"(?:import|from) [\w, .]+", text)
         modules = set(re.findall(r"\w+", " ".join(lines)))
         for path in (it for it in near if it.name.endswith((".py", ".py.txt"))):
             # `helpers (1).py` is a second download of `helpers.py`.
             module = re.split(r"[ .(]", unicodedata.normalize("NFC", path.name))[0]
             is_beside = path.parent in (folder, (folder / name).parent)
-            if module in modules and is_beside and path_in(folder, path) not in files:
+            # As in `from utils.maths import f`, or after `sys.path.append("utils")`.
+            is_in_package = path.parent.name in modules and module in {*modules, "__init__"}
+            is_on_path = re.search(rf"sys\.path.*\b{re.escape(path.parent.name)}\b", text)
+            is_imported = is_in_package or (module in modules and (is_beside or is_on_path))
+            if is_imported and path_in(folder, path) not in files:
                 yield path
                 unread.append(path_in(folder, path))
 

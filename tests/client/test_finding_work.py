@@ -103,3 +103,21 @@ def test_figures_and_paragraphs_are_found_by_name_or_in_outputs(term, tmp_path):
     write(laptop.folder, files | {"selfie.png": picture, "notes.md": b"Private."})
     result, sent = submitted(laptop)
     assert sent == set(files) and (result["score"], result["pending"]) == (70, 30)
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from utils.maths import *",
+        "from utils import *",
+        "import sys\nsys.path.append('utils')\nfrom maths import *",
+    ],
+)
+def test_helpers_in_a_subfolder_are_sent_and_imported(laptop, imports):
+    work = laptop.student.right_work(HOEFFDING)
+    package = {"utils/maths.py": work["solution.py"], "utils/__init__.py": b"from .maths import *"}
+    write(
+        laptop.folder, work | package | {"solution.py": imports.encode(), "utils/keys.py": b"K = 1"}
+    )
+    result, sent = submitted(laptop)
+    assert result["score"] == 100 and "utils/keys.py" not in sent

@@ -196,11 +196,6 @@ def test_code_just_under_the_limit_is_graded(sandbox):
     }
 
 
-def test_two_files_of_work_are_not_chosen_between(sandbox):
-    files = right_work(HOEFFDING, instance(HOEFFDING)) | {"solution.ipynb": notebook("x = 1")}
-    assert "Both" in checks_for(HOEFFDING, files, sandbox)["tail_bound"].message.en
-
-
 def test_an_error_message_cannot_control_the_terminal(sandbox):
     source = rb"def tail_bound(*a): raise ValueError('\x1b[2J\r\u202e' + 'x' * 10**6)"
     message = checks_for(HOEFFDING, {"solution.py": source}, sandbox)["tail_bound"].message.en

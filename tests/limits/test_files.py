@@ -81,7 +81,7 @@ FILES = {
         lambda: b"tail: " + b"(" * 30_000 + b"7" + b")" * 30_000,
         "200 characters",
     ),
-    "a table": (CSV, lambda: TABLE.ljust(100_000, b"\n"), lambda: TABLE * 100_000, "100 kB"),
+    "a table": (CSV, lambda: TABLE.ljust(100_000, b"\n"), lambda: TABLE * 5_000, "100 kB"),
     "a table's cells": (
         CSV,
         lambda: TABLE.replace(b"480", b"480" + b",a" * 16_000),

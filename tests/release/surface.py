@@ -133,6 +133,8 @@ def of_command(command, words):
         # The default of `--language` follows the system.
         elif each.default and isinstance(each.default, str | int) and each.name != "language":
             yield f"{thing} defaults {names[0]} to {each.default}"
+        elif isinstance(each.default, tuple):
+            yield from (f"{thing} defaults {names[0]} to {it}" for it in each.default)
     for name, inner in getattr(command, "commands", {}).items():
         yield from of_command(inner, f"{words} {name}")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gengrader.assignment import Assignment
 from gengrader.decoding import decode
 from gengrader.matching.code import find_code, helpers_of, is_notebook
-from gengrader.matching.names import name_of
+from gengrader.matching.names import folder_of, name_of
 from gengrader.matching.reporting import which
 from gengrader.matching.wanted import wanted_by
 from gengrader.result import Verdict
@@ -33,6 +33,10 @@ def choose_sources(
     if match.path is None:
         return NoCode("malformed", which(match)) if match.rivals else NoCode("missing", _NO_CODE)
     helpers = helpers_of(match.path, files)
+    below = folder_of(match.path)
+    helpers |= {
+        p.removeprefix(below): p for p in files if p.startswith(below) and p.endswith(".py")
+    }
     sources = {name: _text(files[path], MAX_CODE_BYTES) for name, path in helpers.items()}
     main, content = name_of(match.path), files[match.path]
     if is_notebook(main, content):

@@ -28,6 +28,7 @@ from gengrader.sandbox.rehearsal import rehearse
 from gengrader.script.failures import Places
 from gengrader.script.loading import Script
 from gengrader.script.program import read_program
+from gengrader.script.subfolders import Subfolders
 from gengrader.script.watching import calls_to
 from gengrader.surroundings import console
 from gengrader.surroundings.imports import ImportGate
@@ -67,6 +68,8 @@ def serve(packages: frozenset[str], *, has_science: bool) -> None:
     all_cases: list[list[Case]] = _receive()
     if without := job.calls[0].without:
         rule_out(without, places.holds)
+    if any("/" in file for file in job.sources):
+        sys.meta_path.insert(0, Subfolders(job.sources, places))
     script = Script(program, places, max(calls.seconds for calls in job.calls))
     script.run(names)
     _send(skipped=dataclasses.asdict(script.skipped[0]) if script.skipped else None)

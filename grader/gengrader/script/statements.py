@@ -40,7 +40,7 @@ class Statement:
 
 def statements_of(cell: Cell, *, is_main: bool) -> list[Statement]:
     statements: list[Statement] = []
-    for node in _parse_any_version(cell):
+    for node in parse_any_version(cell):
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             body = node.body if is_main else node.orelse
             statements += (_describe(part, cell, is_main) for each in body for part in _parts(each))
@@ -49,7 +49,7 @@ def statements_of(cell: Cell, *, is_main: bool) -> list[Statement]:
     return statements
 
 
-def _parse_any_version(cell: Cell) -> list[ast.stmt]:
+def parse_any_version(cell: Cell) -> list[ast.stmt]:
     try:
         return parse(cell)
     except SyntaxError as error:
@@ -88,8 +88,13 @@ def _parts(node: ast.stmt) -> list[ast.stmt]:
     return [ast.copy_location(part, node) for part in parts]
 
 
+def compiled(nodes: list[ast.stmt], cell: Cell) -> CodeType:
+    code: CodeType = compile(ast.Module(nodes, []), cell.label, "exec", _FLAGS, dont_inherit=True)
+    return code
+
+
 def _describe(node: ast.stmt, cell: Cell, is_guarded: bool) -> Statement:
-    code = compile(ast.Module([node], []), cell.label, "exec", _FLAGS, dont_inherit=True)
+    code = compiled([node], cell)
     now, later = _split_by_time(node)
     uses = {n.id for n in now if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Store)}
     uses |= {n.id for n in later if isinstance(n, ast.Name)}

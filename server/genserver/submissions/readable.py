@@ -11,6 +11,7 @@ from typing import Literal
 from gengrader.decoding import decode
 from gengrader.documents.opener import Opener
 from gengrader.documents.protocol import Refused
+from gengrader.matching.code import is_notebook
 from gengrader.outputs.marked import is_document, open_paragraph
 from gengrader.script.limits import MAX_NOTEBOOK_BYTES
 
@@ -19,7 +20,7 @@ MAX_LINES = 5000
 _MAX_LINE_LENGTH = 500
 _MAX_TEXT_BYTES = 300_000
 _MAX_COMPARED_LINES = 1500  # Comparing can take the square of this.
-_TEXT_ENDINGS = (".py", ".yaml", ".md", ".csv", ".tsv", ".txt")
+_TEXT_ENDINGS = (".py", ".yaml", ".yml", ".md", ".csv", ".tsv", ".txt")
 _MAX_PARAGRAPH_CHARACTERS = 50_000
 
 Change = Literal["added", "removed", "changed", "unchanged"]
@@ -70,7 +71,7 @@ def readable_files(
         is_cut = len(lines or []) > room or (
             lines is not None
             and len(content or b"") > _MAX_TEXT_BYTES
-            and not path.lower().endswith(".ipynb")
+            and not is_notebook(path, content or b"")
         )
         difference = []
         if change == "changed" and lines is not None and not is_cut:
@@ -89,7 +90,7 @@ def _change(before: bytes | None, after: bytes | None) -> Change:
 
 
 def _lines(path: str, content: bytes) -> list[str] | None:
-    if path.lower().endswith(".ipynb"):
+    if is_notebook(path, content):
         text = _cells_in(content)
     elif path.lower().endswith(_TEXT_ENDINGS) and not is_document(content):
         # Cut at a line's end: half a character would be taken for another encoding.
