@@ -1,5 +1,6 @@
 """An assignment, as its author declares it."""
 
+import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -86,6 +87,11 @@ class Assignment:
         for question in self.questions:
             if not (question.id.isidentifier() and question.points > 0):
                 yield f"{question.id!r} needs an id like a Python name, and points above 0"
+        for function in self.functions:
+            others = {other.id for other in self.functions} - {function.id}
+            for way in function.follows:
+                if next(iter(inspect.signature(way).parameters), None) not in others:
+                    yield f"each `follows` of {function.id} must first take another graded function, by name"
         earlier: set[str] = set()
         for answer in self.answers:
             for id in [*answer.after, *(answer.sources if isinstance(answer, Number) else [])]:

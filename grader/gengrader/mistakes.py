@@ -2,7 +2,7 @@
 
 import dis
 import functools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
@@ -46,23 +46,16 @@ class Variant:
 
     def spoil(self, function: AnyFunction) -> AnyFunction:
         """`function` as it would behave if `name` were wrong. The reference stays untouched."""
-        original = function.__globals__.get(self.name)
+        original = function.__globals__
+        if original.get(self.name) is function:
+            return self.wrong
+        namespace = dict(original)
+        for name, value in original.items():
+            if isinstance(value, FunctionType) and value.__globals__ is original:
+                namespace[name] = _moved(value, namespace)
         # `wrong` keeps its own globals, so it can call the function that it replaces.
-        return with_replaced(function, {original: self.wrong})
-
-
-def with_replaced(function: AnyFunction, replacements: Mapping[Any, AnyFunction]) -> AnyFunction:
-    """A copy of the function, and of its file, in which some functions stand for others."""
-    if function in replacements:
-        return replacements[function]
-    original = function.__globals__
-    namespace = dict(original)
-    for name, value in original.items():
-        if callable(value) and isinstance(value, Hashable) and value in replacements:
-            namespace[name] = replacements[value]
-        elif isinstance(value, FunctionType) and value.__globals__ is original:
-            namespace[name] = _moved(value, namespace)
-    return _moved(function, namespace)
+        namespace[self.name] = self.wrong
+        return _moved(function, namespace)
 
 
 @functools.cache

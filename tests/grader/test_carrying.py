@@ -1,10 +1,13 @@
 """One slip costs once: a function whose only fault is the one that it calls earns half."""
 
 import pickle
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from gengrader.assignment import AssignmentError
 from gengrader.course import load_assignment
 from gengrader.functions.calling import draw_trials
 from gengrader.sandbox.replies import OutOfSlice, Replies
@@ -50,6 +53,8 @@ def test_other_slips_are_carried_too(sandbox, source):
         SLIP.replace("total / k", "total"),  # A fault of its own as well.
         SLIP.replace("** 2)", "** 2) + (len(y) == 25)"),  # In the last case alone.
         RIDGE + "def ridge_fit(A, b, lam): return np.zeros(A.shape[1])",  # A placeholder.
+        RIDGE + "def ridge_fit(A, b, lam): return np.array([0, 0, 1e-30])",
+        RIDGE + "def ridge_fit(A, b, lam): return A[0]",
         # The same slip, written out a second time.
         SLIP.replace("w = ridge_fit", "w = own")
         + "def own(A, b, lam): return np.linalg.solve(A.T @ A + 2 * lam * np.eye(3), A.T @ b)",
@@ -59,8 +64,39 @@ def test_nothing_is_carried_to_a_function_with_a_fault_of_its_own(sandbox, sourc
     assert verdicts(ridge_checks(source, sandbox))[:2] == ["wrong", "wrong"]
 
 
+@pytest.mark.parametrize(
+    "reaching",
+    [
+        {
+            "def cv_error(X, y, penalty, folds):": "def cv_error(X, y, penalty, folds, ridge_fit=ridge_fit):"
+        },
+        {
+            "X[held] @ ridge_fit(": "X[held] @ FITS[0](",
+            "def steps": "FITS = [ridge_fit]\ndef steps",
+        },
+        {"def ridge_fit(": "from .other import ridge_fit\ndef unused("},
+    ],
+)
+def test_it_holds_however_the_reference_reaches_its_helper(sandbox, tmp_path, reaching):
+    file = shutil.copytree(RIDGE_FOLDER, tmp_path / "ridge") / "assignment.py"
+    text = file.read_text()
+    file.with_name("other.py").write_text(text.partition("def cv_error")[0])
+    for old, new in reaching.items():
+        assert old in text
+        text = text.replace(old, new)
+    file.write_text(text)
+    assert ridge_checks(SLIP, sandbox, folder=file.parent)["cv_error"].verdict == "partial"
+
+
+def test_a_way_that_names_no_graded_function_is_refused():
+    assignment = load_assignment(RIDGE_FOLDER)
+    fit, cv, *_ = assignment.functions
+    with pytest.raises(AssignmentError, match="must first take another graded function"):
+        replace(assignment, questions=[fit, replace(cv, follows=lambda fit, X: 0)])
+
+
 def test_values_that_send_the_reference_into_a_loop_cost_only_the_student(sandbox):
-    source = RIDGE + "def shrink(rate): return 1 + rate / 10**9"
+    source = RIDGE + "def shrink(rate): return 1 + rate / 10**3"
     assert verdicts(ridge_checks(source, sandbox))[2:] == ["wrong", "wrong"]
     with pytest.raises(OutOfSlice):
         ridge_checks(source, sandbox, slice_seconds=0.3)
@@ -88,7 +124,8 @@ def test_no_expected_value_enters_the_sandbox(sandbox, monkeypatch):
     numbers = np.concatenate([np.ravel(each) for each in arguments])
     fits, errors, *_ = draw_trials(load_assignment(RIDGE_FOLDER), 0)
     given = np.concatenate([np.ravel(each) for case in errors.cases for each in case])
-    assert np.isin(numbers, given).all() and len(sent) > 60
+    given = np.concatenate([given, *(np.ravel(each) for case in fits.cases for each in case)])
+    assert np.isin(numbers, [*given, *given * 0.9]).all() and len(sent) > 60
     assert not np.isin(np.concatenate([*fits.expected, errors.expected]), numbers).any()
 
 
@@ -127,3 +164,16 @@ def test_the_built_in_assignments_carry_errors(sandbox, id, carried):
     checks = checks_for(id, {"solution.py": source.encode()}, sandbox)
     assert [check.id for check in checks.values() if check.verdict == "partial"] == carried
     assert checks[carried[0]].mistake
+
+
+def test_placeholders_that_call_each_other_earn_nothing(sandbox):
+    source = b"""
+def fit_predict(x, y, degree, x_eval): return x_eval
+def predict_all(xs, ys, degree, x_eval): return [fit_predict(0, 0, 0, x_eval)] * len(xs)
+def decompose(predictions, f_eval, noise_std): return 0, 1, 2
+def select_degree(xs, ys, degrees, x_eval, f_eval):
+    decompose(predict_all(xs, ys, 1, x_eval), f_eval, 0)
+    return degrees[0]
+"""
+    checks = checks_for("bias-variance-decomposition", {"solution.py": source}, sandbox)
+    assert verdicts(checks)[:4] == ["wrong"] * 4

@@ -74,8 +74,8 @@ def steps(rate): return int(np.log(0.001) / np.log(shrink(rate))) + 1
 """
 
 
-def ridge_checks(source, sandbox, slice_seconds=None):
+def ridge_checks(source, sandbox, slice_seconds=None, folder=RIDGE_FOLDER):
     """For the sample assignment `ridge`, of which `RIDGE` is a right solution."""
-    assignment = load_assignment(RIDGE_FOLDER)
+    assignment = load_assignment(folder)
     stored, files = store(issue(assignment, 0)), {"solution.py": source.encode()}
     return {c.id: c for c in grade(assignment, stored, files, 0, sandbox, slice_seconds).checks}

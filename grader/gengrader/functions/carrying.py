@@ -4,20 +4,23 @@ The reference is run out here with the student's wrong function in place of its 
 give the student's results. So the sandbox gets only more inputs, and never a right value.
 """
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from gengrader.functions.calling import Trial
+from gengrader.functions.compare import compare
 from gengrader.functions.following import follows_from, may_rest_on
 from gengrader.result import Check
 from gengrader.sandbox.conversation import Conversation, NeedsScience, Stopped
 from gengrader.sandbox.protocol import Job, Outcome
 from gengrader.sandbox.runner import Sandbox
-from gengrader.sandbox.values import Other, Value
 
 _FAULTY = ("wrong", "crashed")
+_PROBED_CASES = 3
 
 
 def causes_of_faults(
@@ -31,10 +34,10 @@ def causes_of_faults(
     """For each function that is right but for those that it calls, the ids of those."""
     faulty = {check.id for check in checks if check.verdict in _FAULTY}
     by_id = {trial.function.id: trial for trial in trials}
-    attempts = [id for id in by_id if id in faulty and _is_an_attempt(outcomes[id].values)]
+    answering = {id for id in faulty if outcomes[id].values}
     causes = {}
     for id in (id for id in by_id if id in faulty):
-        suspects = [each for each in attempts if each in may_rest_on(id, by_id)]
+        suspects = sorted(answering & may_rest_on(id, by_id)) if answering - {id} else []
         if not suspects:
             continue
         involved = [id, *suspects]
@@ -70,22 +73,42 @@ def _causes(
     # Its results are fixed before the sandbox sees anything that the reference has worked out.
     results = [conversation.call(id, case, suspects) for case in trials[id].cases]
     called = [each for each in suspects if any(each in result.reached for result in results)]
-    values = [result.value for result in results if not result.raised]
-    varies = _is_an_attempt(values) or not _is_an_attempt(trials[id].expected)
-    if not called or not varies or 2 * len(values) < len(results):
+    if not called or 2 * sum(result.raised for result in results) > len(results):
+        return []
+    if any(_is_placeholder(trials[each], conversation) for each in called):
         return []
     does_follow = follows_from(id, called, trials, results, conversation, slice_seconds)
     return called if does_follow else []
 
 
-def _is_an_attempt(values: list[Value]) -> bool:
-    """A placeholder, such as a constant or an array of zeros, carries nothing."""
-    seen: set[float] = set()
-    pending = list(values)
-    for value in pending:
-        if isinstance(value, list | tuple):
-            pending += value
-        elif value is not None and not isinstance(value, Other):
-            numbers = np.asarray(value, dtype=np.float64)
-            seen.update(np.unique(numbers[np.isfinite(numbers)])[:2].tolist())
-    return len(seen) > 1
+def _is_placeholder(trial: Trial, conversation: Conversation) -> bool:
+    """A constant, or an argument handed back, leaves its caller nothing to get right.
+
+    So a function must respond to an argument, and to two if it has three or more.
+    """
+    id, cases = trial.function.id, trial.cases[:: max(len(trial.cases) // _PROBED_CASES, 1)]
+    needed, felt = 2 if max(map(len, cases)) > 2 else 1, set()
+    for case in cases:
+        usual = conversation.call(id, case).value
+        for position, argument in enumerate(case):
+            with contextlib.suppress(TypeError, ValueError):  # It is not made of numbers.
+                changed = (*case[:position], _changed(argument), *case[position + 1 :])
+                if _differ(usual, conversation.call(id, changed).value):
+                    felt.add(position)
+            if len(felt) >= needed:
+                return False
+    return True
+
+
+def _changed(argument: Any) -> Any:
+    numbers = np.asarray(argument)
+    if numbers.dtype.kind != "f":
+        return argument + 1 if numbers.ndim == 0 else argument[::-1]
+    return argument * 0.9 if numbers.ndim == 0 else numbers * 0.9
+
+
+def _differ(first: Any, second: Any) -> bool:
+    is_several = isinstance(first, list | tuple)
+    one, other = (tuple(first), list(second)) if is_several else (first, second)
+    mismatch = compare(one, other)
+    return mismatch is not None and mismatch.kind in ("value", "shape", "length")

@@ -19,12 +19,13 @@ import psutil
 
 from gengrader.functions.calling import Trial, call
 from gengrader.functions.compare import Mismatch, allowance, compare
-from gengrader.mistakes import AnyFunction, reached_from, with_replaced
+from gengrader.mistakes import AnyFunction
 from gengrader.questions import Case, Function
 from gengrader.sandbox.conversation import Called, Conversation
 from gengrader.sandbox.protocol import MEMORY_MB
 from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.values import Value
+from gengrader.script.watching import calls_to
 
 Trials = Mapping[str, Trial]
 
@@ -35,13 +36,15 @@ class _StudentRaised(Exception):
 
 def may_rest_on(id: str, trials: Trials) -> set[str]:
     """The other graded functions that a right version of this one is known to be made from."""
+    references = {name: trial.function.reference for name, trial in trials.items()}
     found = [id]
     for each in found:
-        function = trials[each].function
-        reached = reached_from(function.reference)
-        named = {name for way in function.follows for name in _named_by(way, trials)}
-        named |= {name for name, other in trials.items() if other.function.reference in reached}
-        found += named - set(found)
+        function, cases = trials[each].function, trials[each].cases
+        with calls_to(references) as reached:
+            for case in (cases[0], cases[-1]):
+                call(function.reference, case)
+        reached |= {name for way in function.follows for name in _named_by(way, trials)}
+        found += reached - set(found)
     return set(found[1:])
 
 
@@ -96,6 +99,7 @@ def _follow(
 
     def students(name: str) -> AnyFunction:
         signature = inspect.signature(trials[name].function.reference)
+        sample = trials[name].expected[0]
 
         def ask(*args: Any, **kwargs: Any) -> Any:
             given = signature.bind(*args, **kwargs)
@@ -104,36 +108,37 @@ def _follow(
             called: Called = grader.recv()
             if called.raised:
                 raise _StudentRaised
-            return _like(trials[name].expected[0], called.value)
+            return _like(sample, called.value)
 
         return ask
 
-    ways = _ways(trial.function, {name: students(name) for name in wrong}, trials)
+    def ways_of(function: Function) -> list[AnyFunction]:
+        return [
+            functools.partial(
+                way, *(trials[it].function.reference for it in _named_by(way, trials))
+            )
+            for way in function.follows
+        ]
+
+    replacements = {name: students(name) for name in wrong}
+    for name in may_rest_on(id, trials) - set(wrong):
+        if trials[name].function.follows and may_rest_on(name, trials) & set(wrong):
+            replacements[name] = ways_of(trials[name].function)[0]
+    for name, replacement in replacements.items():
+        _redirect(trials[name].function.reference, replacement)
+    ways = [*ways_of(trial.function), trial.function.reference]
     pairs = list(zip(trial.cases, results, strict=True))
     grader.send(any(all(_agrees(trial.function, way, *pair) for pair in pairs) for way in ways))
 
 
-def _ways(
-    function: Function, students: dict[str, AnyFunction], trials: Trials
-) -> list[AnyFunction]:
-    """Right versions of the function that call the student's in place of the reference's."""
+def _redirect(function: AnyFunction, target: AnyFunction) -> None:
+    """In place, so it holds however the author's code reaches it. This process is thrown away."""
 
-    def version_of(name: str) -> AnyFunction:
-        if name in students:
-            return students[name]
-        other = trials[name].function
-        if not students.keys() & may_rest_on(name, trials):
-            return other.reference
-        return lambda *args, **kwargs: _ways(other, students, trials)[0](*args, **kwargs)
+    def redirected(*args: Any, _target: AnyFunction, **kwargs: Any) -> Any:
+        return _target(*args, **kwargs)
 
-    ways: list[AnyFunction] = [
-        functools.partial(way, *map(version_of, _named_by(way, trials))) for way in function.follows
-    ]
-    others = {
-        trials[name].function.reference: version_of(name)
-        for name in may_rest_on(function.id, trials)
-    }
-    return [*ways, with_replaced(function.reference, others)]
+    function.__code__ = redirected.__code__.replace(co_freevars=function.__code__.co_freevars)
+    function.__defaults__, function.__kwdefaults__ = None, {"_target": target}
 
 
 def _agrees(function: Function, way: AnyFunction, case: Case, result: Called) -> bool:

@@ -15,7 +15,7 @@ from gengrader.script.slicing import slice_for
 from gengrader.script.statements import IMPORTS, Statement, statements_of
 
 # A student's own Python is the one that their code was written for, and needs no second parser.
-_IN_PLACE_OF = {"_parse_any_version": "parse"}
+_IN_PLACE_OF = {"parse_any_version": "parse"}
 
 
 @functools.cache

@@ -27,7 +27,7 @@ LIBRARIES = {
 SCIENCE = frozenset(
     {*LIBRARIES, "mpl_toolkits", "pylab", "libcst"}
     | {"PIL", "contourpy", "cycler", "dateutil", "fontTools", "kiwisolver", "mpmath", "packaging"}
-    | {"jinja2", "patsy", "pyparsing", "pytz", "six", "threadpoolctl"}
+    | {"jinja2", "patsy", "pyparsing", "pytz", "six", "threadpoolctl", "typing_extensions", "yaml"}
 )
 _OURS = {"genassignments", "gencli", "gengrader", "genserver"}
 

@@ -110,6 +110,8 @@ def _remove_magic(lines: list[str], index: int) -> bool:
         lines[index] = timed[1] + timed[2]
     elif run := _RUN.fullmatch(lines[index]):
         lines[index] = f"from {run[1]} import *"
+    elif lines[index].startswith("%pylab"):
+        lines[index] = "from pylab import *"
     elif magic := _MAGIC.fullmatch(lines[index]):
         while lines[index].endswith("\\") and index + 1 < len(lines):
             lines[index] = ""

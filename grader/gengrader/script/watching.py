@@ -11,7 +11,8 @@ from typing import Any
 @contextlib.contextmanager
 def calls_to(functions: Mapping[str, Any]) -> Iterator[set[str]]:
     called: set[str] = set()
-    codes = {getattr(inspect.unwrap(f), "__code__", None): name for name, f in functions.items()}
+    inner = {name: inspect.unwrap(getattr(f, "func", f)) for name, f in functions.items()}
+    codes = {getattr(function, "__code__", None): name for name, function in inner.items()}
 
     def note(frame: FrameType, event: str, argument: Any) -> None:
         # A decorator need not say what it wraps.
@@ -19,8 +20,9 @@ def calls_to(functions: Mapping[str, Any]) -> Iterator[set[str]]:
         if name in functions:
             called.add(name)
 
+    before = sys.gettrace()
     sys.settrace(note if functions else None)
     try:
         yield called
     finally:
-        sys.settrace(None)
+        sys.settrace(before)

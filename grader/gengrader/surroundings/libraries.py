@@ -27,7 +27,8 @@ import scipy.stats
 import sklearn.metrics
 import tqdm
 
-from gengrader.surroundings import scratch
+from gengrader.surroundings import pools, scratch
+from gengrader.surroundings.stand_ins import INERT
 from gengrader.surroundings.versions import add_missing
 
 _OTHER_BARS = ("auto", "autonotebook", "gui", "notebook", "rich", "tk", "_tqdm_notebook")
@@ -36,14 +37,42 @@ _OTHER_BARS = ("auto", "autonotebook", "gui", "notebook", "rich", "tk", "_tqdm_n
 def adapt(can_open_files: bool) -> None:
     _quieten_matplotlib(can_open_files)
     _quieten_tqdm()
-    for backend in ("loky", "multiprocessing", "threading"):
-        joblib.register_parallel_backend(backend, joblib.parallel.BACKENDS["sequential"])
-    without_cache = joblib.Memory.__init__
-    joblib.Memory.__init__ = lambda memory, *args, **options: without_cache(memory, None)
+    _run_joblib_in_turn()
     # The folder was there on the student's computer, and the scratch space needs none.
     vars(pandas.io.common)["check_parent_directory"] = _nothing
-    pandas.DataFrame.to_excel = pandas.DataFrame.to_parquet = _nothing  # No writer is offered.
+    pandas.DataFrame.to_excel = pandas.DataFrame.to_parquet = _leave_a_file
+    pandas.ExcelWriter = INERT
     _restore_names()
+
+
+def _run_joblib_in_turn() -> None:
+    for backend in ("loky", "multiprocessing", "threading"):
+        joblib.register_parallel_backend(backend, joblib.parallel.BACKENDS["sequential"])
+
+    class Parallel(joblib.Parallel):  # type: ignore[misc]
+        def __init__(self, n_jobs: Any = None, backend: Any = None, *args: Any, **options: Any):
+            super().__init__(n_jobs, backend, *args, **options)
+            wishes = {backend, options.get("prefer"), options.get("require")}
+            self.copies = n_jobs not in (None, 1) and not wishes & {
+                "threading",
+                "threads",
+                "sharedmem",
+            }
+
+        def __call__(self, tasks: Any) -> Any:
+            copying = ((pools.elsewhere, (task, *args), kwargs) for task, args, kwargs in tasks)
+            return super().__call__(copying if self.copies else tasks)
+
+    joblib.Parallel = Parallel
+    without_cache = joblib.Memory.__init__
+    joblib.Memory.__init__ = lambda memory, *args, **options: without_cache(memory, None)
+
+
+def _leave_a_file(*given: Any, **options: Any) -> None:
+    """In place of a figure or workbook, for code that looks whether it was saved."""
+    for path in (each for each in given if isinstance(each, str | Path)):
+        Path(path).write_bytes(b"\0")
+        return
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
@@ -53,8 +82,9 @@ def _nothing(*args: Any, **kwargs: Any) -> None:
 def _quieten_matplotlib(can_open_files: bool) -> None:
     """Plots can be built, but whatever would draw or save them does nothing."""
     for owner in (pyplot, pylab, matplotlib.pylab, pyplot.Figure):  # type: ignore[attr-defined]
-        for name in ("show", "savefig", "tight_layout", "pause", "draw", "ion"):
+        for name in ("show", "tight_layout", "pause", "draw", "ion"):
             setattr(owner, name, _nothing)
+        setattr(owner, "savefig", _leave_a_file)  # noqa: B010
     setattr(matplotlib.backends.backend_agg.FigureCanvasAgg, "draw", _nothing)  # noqa: B010
     vars(matplotlib)["use"] = vars(matplotlib.style)["use"] = _nothing
     setattr(matplotlib.animation.Animation, "save", _nothing)  # noqa: B010
@@ -82,7 +112,12 @@ def _quieten_tqdm() -> None:
     bar = tqdm.tqdm
     bar.monitor_interval = 0
     bar.set_lock(threading.RLock())
-    bar.__init__ = functools.partialmethod(bar.__init__, file=_Nowhere())
+    start = bar.__init__
+
+    def start_unseen(*args: Any, display: bool = True, **options: Any) -> None:
+        start(*args, **options | {"file": _Nowhere()})
+
+    bar.__init__ = start_unseen
     for name in _OTHER_BARS:
         module = sys.modules[f"tqdm.{name}"] = vars(tqdm)[name] = ModuleType(f"tqdm.{name}")
         vars(module).update(tqdm=bar, tqdm_notebook=bar, trange=tqdm.trange, tnrange=tqdm.trange)

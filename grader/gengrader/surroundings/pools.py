@@ -8,6 +8,7 @@ import multiprocessing
 import multiprocessing.dummy
 import multiprocessing.pool
 import os
+import queue
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -21,10 +22,12 @@ Task = Callable[..., Any]
 
 _CORES = 4  # Scripts leave one or two free, and divide their work among the rest.
 _PAUSE_SECONDS = 0.05
-_SHARED = ("Queue", "JoinableQueue", "Lock", "RLock", "Event", "Pipe", "Value", "Array")
+_SHARED = ("Queue", "JoinableQueue", "Lock", "RLock", "Event", "Pipe", "Value")
 
 
 class _ThreadExecutor(concurrent.futures.Executor):
+    _max_workers = _CORES  # Scripts read it.
+
     def __init__(self, *sizes: Any, initializer: Any = None, initargs: Any = (), **options: Any):
         if initializer:
             initializer(*initargs)
@@ -43,8 +46,12 @@ class _ThreadExecutor(concurrent.futures.Executor):
 
 class _ProcessExecutor(_ThreadExecutor):
     def run(self, task: Task, /, *args: Any, **kwargs: Any) -> Any:
-        """Another process would get copies, and could change them freely."""
-        return task(*map(_sent, args), **{name: _sent(each) for name, each in kwargs.items()})
+        return elsewhere(task, *args, **kwargs)
+
+
+def elsewhere(task: Task, /, *args: Any, **kwargs: Any) -> Any:
+    """Another process would get copies, and could change them freely."""
+    return _sent(task)(*map(_sent, args), **{name: _sent(each) for name, each in kwargs.items()})
 
 
 class _SharedList(list[Any]):
@@ -133,7 +140,9 @@ def run_in_turn() -> None:
     vars(concurrent.futures)["as_completed"] = lambda fs, timeout=None: iter(list(fs))
     vars(multiprocessing.pool).update(Pool=_ProcessPool, ThreadPool=_ThreadPool)
     vars(multiprocessing).update({name: vars(multiprocessing.dummy)[name] for name in _SHARED})
-    vars(multiprocessing).update(Process=_process, Manager=_Manager)
+    vars(multiprocessing).update(
+        Process=_process, Manager=_Manager, Array=_array, SimpleQueue=queue.SimpleQueue
+    )
     os.cpu_count = lambda: _CORES
     start = threading.Thread.start
 
@@ -147,6 +156,10 @@ def run_in_turn() -> None:
         start(thread)
 
     setattr(threading.Thread, "start", start_in_turn)  # noqa: B010
+
+
+def _array(kind: Any, items: Any, **options: Any) -> Any:
+    return multiprocessing.dummy.Array(kind, [0] * items if isinstance(items, int) else items)
 
 
 def _process(*given: Any, daemon: Any = None, **options: Any) -> Any:

@@ -13,6 +13,7 @@ import posix
 import posixpath
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -38,6 +39,11 @@ class _File(io.RawIOBase):
         return True
 
     writable = seekable = readable
+
+    def fileno(self) -> int:
+        """For the student's `os.fsync`. A library would hand it to C, and has a way without it."""
+        is_students = sys._getframe(1).f_code.co_filename.startswith("<")
+        return _FIRST_DESCRIPTOR - 1 if is_students else super().fileno()
 
     def readinto(self, buffer: Any) -> int:
         part = self._data[self._position : self._position + len(buffer)]
@@ -84,7 +90,7 @@ class _Entry:
 
 
 def _absolute(path: Any) -> str:
-    return posixpath.normpath(posixpath.join("/", os.fsdecode(path).replace("\\", "/")))
+    return posixpath.normpath(posixpath.join(os.getcwd(), os.fsdecode(path).replace("\\", "/")))
 
 
 def _missing(path: Any) -> OSError:
@@ -131,6 +137,7 @@ class Scratch:
     def __init__(self) -> None:
         self._written: dict[str, bytearray] = {}
         self._folders = {"/"}
+        self._here = "/"
         self._offered: dict[str, str] = {}  # Each path, by its file's name.
         self._fetch: Callable[[str], bytes] = library_files.__getitem__
         self._descriptors: dict[int, _File] = {}
@@ -199,11 +206,19 @@ class Scratch:
             self._folders.add(folder)
             folder = posixpath.dirname(folder)
 
+    def chdir(self, path: Any) -> None:
+        self._here = _absolute(path)
+        self.mkdir(self._here)
+
     def scandir(self, path: Any = ".") -> Any:
         folder = _absolute(path)
         if folder not in self._folders:
             return _on_disk(_scandir, path)
-        known = {*self._written, *self._folders, *map(_absolute, self._offered.values())} - {"/"}
+        known = {
+            *self._written,
+            *self._folders,
+            *(f"/{each}" for each in self._offered.values()),
+        } - {"/"}
         names = [name for parent, name in map(posixpath.split, known) if parent == folder]
         return _Entries(_Entry(os.fsdecode(path), name) for name in sorted(names))
 
@@ -247,7 +262,9 @@ class Scratch:
             dict.fromkeys(("remove", "unlink", "rmdir"), self.remove),
             **dict.fromkeys(("rename", "replace"), self.rename),
             **dict.fromkeys(("stat", "lstat"), self.stat),
-            **dict.fromkeys(("chdir", "chmod", "fsync"), nothing),
+            **dict.fromkeys(("chmod", "fsync"), nothing),
+            chdir=self.chdir,
+            getcwd=lambda: self._here,
             **{action: self._on_descriptor(action) for action in ("close", "read", "write")},
             open=self.open_descriptor,
             mkdir=self.mkdir,

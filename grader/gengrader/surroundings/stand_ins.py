@@ -2,10 +2,12 @@
 
 import importlib.abc
 import importlib.machinery
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from gengrader.instance import DATA_FILES
 from gengrader.surroundings import jit
 
 PACKAGES = frozenset(
@@ -15,8 +17,7 @@ PACKAGES = frozenset(
     numba plotly prettytable progressbar rich tabulate termcolor typeguard
     """.split()
 )
-# Progress bars, and a debugging print, that hand back what they were given.
-_PASS_THROUGH = {"ProgressBar", "alive_it", "ic", "progress_bar", "progressbar", "track"}
+_BARS = {"ProgressBar", "alive_it", "master_bar", "progress_bar", "progressbar", "track"}
 
 
 class Inert:
@@ -28,7 +29,7 @@ class Inert:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _Bar() if name in _PASS_THROUGH else self
+        return _Bar() if name in _BARS else _USEFUL.get(name, self)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
@@ -51,8 +52,30 @@ INERT = Inert()
 
 
 class _Bar(Inert):
+    """Goes through what it was given."""
+
+    def __init__(self, items: Iterable[Any] = ()) -> None:
+        self._items = items
+
     def __call__(self, first: Any = None, /, *others: Any, **options: Any) -> Any:
-        return self if first is None else first
+        given = [first, *map(options.get, ("sequence", "iterator", "it", "gen"))]
+        return next((_Bar(each) for each in given if isinstance(each, Iterable)), self)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
+
+
+def _as_text(first: Any = "", /, *others: Any, **options: Any) -> str:
+    return str(first)
+
+
+# Those whose result the code goes on to use.
+_USEFUL = {
+    "colored": _as_text,
+    "tabulate": _as_text,
+    "ic": lambda *given: given[0] if len(given) == 1 else given,
+    "upload": lambda *given: {name: Path(name).read_bytes() for name in DATA_FILES},
+}
 
 
 class StandIn(importlib.abc.Loader):

@@ -51,7 +51,12 @@ def add_missing(owner: Any, **members: Any) -> None:
 def restore_names() -> None:
     add_missing(np, **_NUMPY_1, float=float, int=int, complex=complex, object=object, str=str)
     np.__all__ += list(_NUMPY_1)
-    add_methods(np.ndarray, ptp=lambda *args, **options: np.ptp(*args, **options), itemset=_itemset)
+    add_methods(
+        np.ndarray,
+        ptp=lambda *args, **options: np.ptp(*args, **options),
+        itemset=_itemset,
+        tostring=lambda array: array.tobytes(),
+    )
 
     # From Python 3.12 on.
     add_missing(itertools, batched=_batched)
@@ -102,7 +107,7 @@ def mend_star_import(namespace: dict[str, Any]) -> None:
 
 
 def _extreme(name: str, first: Any, *others: Any, **options: Any) -> Any:
-    is_array = isinstance(first, np.ndarray | list | tuple)
+    is_array = isinstance(first, np.ndarray) or "axis" in options
     has_axis = all(isinstance(other, int) for other in others)
     is_numpys = is_array and has_axis and not options.keys() & {"key", "default"}
     return vars(np if is_numpys else builtins)[name](first, *others, **options)

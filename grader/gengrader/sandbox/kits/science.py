@@ -19,7 +19,7 @@ _COMMON = """
 _WHOLE = ("scipy", "sklearn", "pandas", "sympy", "mpmath", "seaborn", "joblib", "mpl_toolkits")
 _RARE = """
     contourpy matplotlib.backends.backend_pdf statsmodels.api statsmodels.formula.api tqdm.contrib.concurrent
-    tqdm.contrib.itertools
+    tqdm.contrib.itertools jinja2.debug typing_extensions yaml
 """
 
 
