@@ -17,6 +17,7 @@ from gengrader.matching.parts import match_files
 from gengrader.matching.reporting import as_expected, as_sent, in_own_name, notes_on
 from gengrader.matching.wanted import wanted_by
 from gengrader.outputs.marked import receive
+from gengrader.outputs.workbooks import with_workbooks
 from gengrader.result import Check, Result, nothing_to_grade
 from gengrader.sandbox.runner import Sandbox
 from gengrader.submitted import ANSWERS, Files
@@ -45,7 +46,7 @@ def grade(
     opener = Opener(sandbox, slice_seconds)
     withheld = fixed_answers(assignment) if stored.is_practice else frozenset()
     wanted = wanted_by(assignment)
-    matches = match_files(wanted, files)
+    matches = with_workbooks(assignment, match_files(wanted, files), files, opener)
     expected = as_expected(wanted, matches, files)
     sheet = functools.cache(lambda: read_sheet(expected.get(ANSWERS), wanted.typed))
 

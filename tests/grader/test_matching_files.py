@@ -113,7 +113,7 @@ def test_two_files_of_work_are_asked_about_and_either_can_be_chosen(part, files)
         ({"solution.py": CODE, "a.ipynb": notebook_of(CODE.decode(), OTHER_CODE.decode())}, "solution.py"),
         ({"a.py": CODE, "b.ipynb": notebook_of(GIVEN["solution.py"].decode())}, "a.py"),
         ({"a.py": CODE, "b.ipynb": notebook_of("%%writefile a.py\n" + CODE.decode())}, "b.ipynb"),
-        ({"solution.py": OTHER_CODE + b"    raise NotImplementedError", "a.py": CODE}, "solution.py"),
+        ({"solution.py": OTHER_CODE + b"    raise NotImplementedError", "a.py": OTHER_CODE}, "solution.py"),
     ],
 )  # fmt: skip
 def test_copies_helpers_and_starters_are_no_rivals(files, main):

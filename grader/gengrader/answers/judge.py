@@ -14,6 +14,7 @@ from gengrader.documents.opener import Opener
 from gengrader.instance import Instance
 from gengrader.mistakes import Mistake
 from gengrader.outputs.tables import TableReading, table_in, where_it_is_off
+from gengrader.outputs.workbooks import table_ids
 from gengrader.questions import Answer, Choice, Count, Number, Table
 from gengrader.result import Check, check
 from gengrader.submitted import ANSWERS, Files, not_sent
@@ -71,7 +72,7 @@ def judge_answers(
     for answer in key.assignment.answers:
         try:
             reading = (
-                table_in(files, answer, key.grid(answer.id), opener)
+                table_in(files, answer, key.grid(answer.id), opener, table_ids(key.assignment))
                 if isinstance(answer, Table)
                 else _read(answer, sheet)
             )

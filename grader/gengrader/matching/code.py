@@ -6,7 +6,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gengrader.decoding import decode
-from gengrader.matching.names import as_meant, ending_of, folder_of, is_called, name_of, stem_of
+from gengrader.matching.names import (
+    as_meant,
+    ending_of,
+    folder_of,
+    is_called,
+    likeness,
+    name_of,
+    stem_of,
+)
 from gengrader.matching.settling import Match, picked, settle
 from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
@@ -38,10 +46,10 @@ class _Code:
 
 
 def is_notebook(path: str, content: bytes) -> bool:
-    """Google Drive keeps a notebook under its title, which need have no ending."""
+    """Google Drive keeps a notebook under its title, which may end in anything."""
     ending = ending_of(path)
     looks_so = content[:100].lstrip().startswith(b"{") and b'"cells"' in content[:100_000]
-    return ending == ".ipynb" or (ending in ("", ".json", ".txt") and looks_so)
+    return ending == ".ipynb" or (ending != ".py" and looks_so)
 
 
 def find_code(wanted: Wanted, files: Files) -> Match:
@@ -53,8 +61,10 @@ def find_code(wanted: Wanted, files: Files) -> Match:
         return Match(chosen[0])
     if not wanted.functions:  # It is only kept for staff to read, so there is nothing to ask.
         return Match(min(paths, key=lambda p: (p.endswith(".py"), not _is_alike(p), len(p), p)))
-    if working := chosen or _holding_work(wanted.functions, files, paths):
-        return settle(files, working, [SOLUTION, NOTEBOOK], _is_alike)
+    if chosen:
+        return settle(files, chosen, [SOLUTION, NOTEBOOK], _is_alike)
+    if working := _holding_work(wanted.functions, files, paths):
+        return settle(files, list(working), [SOLUTION, NOTEBOOK], _is_alike, working)
     # Nothing is written yet, or it is misnamed. Any such file gives the advice that is needed.
     return Match(min(paths, key=lambda p: (not _is_alike(p), p != NOTEBOOK, len(p), p)))
 
@@ -84,15 +94,26 @@ def _code_in(wanted: Wanted, files: Files) -> list[str]:
     return [
         path
         for path in filter(wanted.may_be_work, files)
-        if ending_of(path) in CODE_ENDINGS or is_notebook(path, files[path])
+        if ending_of(path) in CODE_ENDINGS
+        or is_notebook(path, files[path])
+        or _is_script_as_text(path, files[path])
     ]
+
+
+def _is_script_as_text(path: str, content: bytes) -> bool:
+    """As Notepad saves it. Without a function in it, `solution.txt` is answers or a paragraph."""
+    is_named = ending_of(path) == ".txt" and likeness(path, "solution") > 0
+    return is_named and bool(re.search(r"^def \w+ ?\(", decode(content[:16_000]), re.MULTILINE))
 
 
 def _is_alike(path: str) -> bool:
     return is_called(path, "solution")
 
 
-def _holding_work(functions: Collection[str], files: Files, paths: list[str]) -> list[str]:
+def _holding_work(
+    functions: Collection[str], files: Files, paths: list[str]
+) -> dict[str, set[str]]:
+    """Each with the graded functions that it offers."""
     texts = {path: _text_of(path, files[path], _LOOKED_AT_BYTES // len(paths)) for path in paths}
     code = {path: _read(functions, text) for path, text in texts.items()}
     imported = {path: _imported(path, code) for path in paths}
@@ -125,7 +146,8 @@ def _holding_work(functions: Collection[str], files: Files, paths: list[str]) ->
     outer = [
         p for p in outer if code[p].defined or not set(imported[p].values()) & set(outer)
     ] or outer
-    return _without_copies(outer, {path: texts[path] or "" for path in outer}, files)
+    outer = _without_copies(outer, {path: texts[path] or "" for path in outer}, files)
+    return {path: offered[path] for path in outer}
 
 
 def _without_copies(paths: list[str], texts: Mapping[str, str], files: Files) -> list[str]:

@@ -3,16 +3,18 @@
 import difflib
 import functools
 import re
+from collections.abc import Iterable
 
-_CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "venv"}
+_CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "venv", "icon\r"}
 # Notepad adds `.txt`, and a browser may add either to a notebook.
 _ADDED_ENDING = re.compile(r"(\.(?:py|ipynb|ya?ml|md|csv|tsv))\.txt$|(\.ipynb)\.json$")
+_COPY_OF = re.compile(r"^(?:copy[ _]of[ _])+")
 _COPY = re.compile(
-    r"^(?:copy[ _]of[ _])+"
-    r"|(?:[ _]?\((?:\d+|copy)\)|(?:[ _]-)?[ _](?:copy|복사본)|-copy\d+|의[ _]사본| \d+)$"
+    r"(?:[ _]?\((?:\d+|copy)\)|(?:[ _]-)?[ _](?:copy|복사본)|-copy\d+|의[ _]사본| \d+)$"
 )
 _ENDING = re.compile(r"\.[a-z][a-z0-9]{0,5}$")
 _INNER_ENDING = re.compile(r"[._](?:py|ipynb|ya?ml)$|\.(?:md|txt|csv|png|jpe?g|pdf|docx|xlsx)$")
+_MAX_SUFFIXES, _MAX_SUFFIX_LENGTH = 6, 20
 
 
 def name_of(path: str) -> str:
@@ -33,7 +35,8 @@ def is_clutter(path: str) -> bool:
 @functools.lru_cache(1000)
 def as_meant(path: str) -> str:
     """The name in lower case, with the ending that its author gave it."""
-    return _ADDED_ENDING.sub(r"\1\2", _without(_COPY, name_of(path).lower()))
+    name = _COPY_OF.sub("", name_of(path).lower())
+    return _ADDED_ENDING.sub(r"\1\2", _without(_COPY, name))
 
 
 @functools.lru_cache(1000)
@@ -60,17 +63,47 @@ def likeness(path: str, word: str) -> float:
         return 1000
     if want and f" {' '.join(want)} " in f" {' '.join(have)} ":
         return len(word)
+    if len("".join(have)) > 2 * len(word):
+        return 0
     if [each for each in have if each.isdigit()] != [each for each in want if each.isdigit()]:
         return 0  # `figure1` is no slip for `figure2`.
     ratio = difflib.SequenceMatcher(None, "".join(have), "".join(want)).ratio()
     return ratio if ratio >= 0.8 else 0
 
 
-def words_in(name: str) -> list[str]:
-    return re.findall(r"\d+|[^\W\d_]+", name.lower())
+def named_for(path: str, ids: Iterable[str]) -> list[str]:
+    """The ids that the name is most like."""
+    return _best({id: likeness(path, id) for id in ids})
 
 
-def _without(pattern: re.Pattern[str], name: str) -> str:
-    while (shorter := pattern.sub("", name)) != name:
-        name = shorter
+def hinting_at(path: str, ids: Iterable[str]) -> list[str]:
+    """The ids that share most words with it, as `val_mse` does with `validation.csv`."""
+    have = words_in(stem_of(path))
+
+    def is_shared(word: str) -> bool:
+        is_long = len(word) > 2
+        return word in have or (is_long and any(each.startswith(word) for each in have))
+
+    return _best({id: sum(map(is_shared, _telling(id))) for id in ids})
+
+
+def _telling(id: str) -> list[str]:
+    """`Figure_1.png` and `Sheet1` were numbered by a program, so they do not hint at `plot1`."""
+    return [word for word in words_in(id) if not word.isdigit()]
+
+
+def _best(scores: dict[str, float]) -> list[str]:
+    return [id for id, score in scores.items() if score and score == max(scores.values())]
+
+
+@functools.lru_cache(1000)
+def words_in(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\d+|[^\W\d_]+", name.lower()))
+
+
+def _without(suffix: re.Pattern[str], name: str) -> str:
+    for _ in range(_MAX_SUFFIXES):
+        if not (found := suffix.search(name, max(len(name) - _MAX_SUFFIX_LENGTH, 0))):
+            break
+        name = name[: found.start()]
     return name

@@ -4,8 +4,8 @@ import re
 
 from gengrader.answers.sheet import is_formatted_document, read_sheet
 from gengrader.decoding import decode
-from gengrader.matching.code import find_code, is_written
-from gengrader.matching.names import as_meant, ending_of, is_called, likeness
+from gengrader.matching.code import find_code, is_notebook, is_written
+from gengrader.matching.names import as_meant, ending_of, hinting_at, is_called, likeness, named_for
 from gengrader.matching.settling import Match, chosen_in, picked, settle
 from gengrader.matching.wanted import SHEET_ENDINGS, Wanted
 from gengrader.submitted import ANSWERS, SOLUTION, Files
@@ -44,7 +44,7 @@ def holds_work(wanted: Wanted, part: str, match: Match, files: Files) -> bool:
     if part == SOLUTION:
         return is_written(wanted, match.path, files)
     if part == ANSWERS:
-        return _holds_answers(wanted, match.path, files)
+        return bool(_answered(wanted, match.path, files))
     return not _is_blank(match.path, files)
 
 
@@ -62,13 +62,16 @@ def _find_sheet(wanted: Wanted, files: Files, free: list[str]) -> Match:
         return is_called(path, "answers")
 
     paths = [path for path in free if ending_of(path) in SHEET_ENDINGS or is_alike(path)]
-    if paths == [ANSWERS]:
+    rarer = [path for path in free if path not in paths and likeness(path, "answers")]
+    if paths + rarer == [ANSWERS]:
         return Match(ANSWERS)
-    chosen = picked(files, ANSWERS, paths)
-    if working := chosen or [path for path in paths if _holds_answers(wanted, path, files)]:
-        return settle(files, working, [ANSWERS], is_alike)
+    if chosen := picked(files, ANSWERS, paths + rarer):
+        return settle(files, chosen, [ANSWERS], is_alike)
+    for some in (paths, rarer):
+        if working := {path: ids for path in some if (ids := _answered(wanted, path, files))}:
+            return settle(files, list(working), [ANSWERS], is_alike, working)
     # Reading it will say what is amiss: that it is blank, or was saved by Word.
-    documents = [path for path in paths if is_formatted_document(files[path])]
+    documents = [path for path in paths + rarer if is_formatted_document(files[path])]
     return _shortest(documents or list(filter(_is_sheets_name, paths)))
 
 
@@ -76,13 +79,13 @@ def _shortest(paths: list[str]) -> Match:
     return Match(min(sorted(paths), key=len, default=None))
 
 
-def _holds_answers(wanted: Wanted, path: str, files: Files) -> bool:
+def _answered(wanted: Wanted, path: str, files: Files) -> set[str]:
     room = min(_LOOKED_AT_BYTES, _LOOKED_AT_IN_ALL // len(files))
     start = files[path] if path == ANSWERS else files[path][:room]
     sheet = read_sheet(start, wanted.typed)
-    filled = sum(bool(sheet.filled(id)) for id in wanted.typed)
+    filled = {id for id in wanted.typed if sheet.filled(id)}
     # In prose, a line may begin with a question's name by chance.
-    return filled > (0 if likeness(path, "answers") else len(sheet.notes))
+    return filled if likeness(path, "answers") or len(filled) > len(sheet.notes) else set()
 
 
 def _fits(path: str, names: list[str]) -> bool:
@@ -95,18 +98,18 @@ def _named_outputs(wanted: Wanted, files: Files, free: list[str]) -> dict[str, l
     named: dict[str, list[str]] = {id: [] for id in wanted.outputs}
     chosen = set(chosen_in(files))
     for path in free:
-        scores = {
-            id: likeness(path, id)
+        possible = [
+            id
             for id, names in wanted.outputs.items()
             # Excel saves a table as text under `.txt`, and Notepad adds that to any name.
             if _fits(path, names)
             or (is_called(path, id) and ending_of(path) == ".txt" and _fits(".csv", names))
-        }
-        best = [id for id in scores if scores[id] and scores[id] == max(scores.values())]
+        ]
+        best = named_for(path, possible)
         given = [id for id, names in wanted.outputs.items() if f"{id}={path}" in chosen]
         given = given or [id for id, names in wanted.outputs.items() if path in names]
         if path in chosen and not best and ending_of(path) not in SHEET_ENDINGS:
-            best = list(scores)
+            best = possible
         for id in given or (best if len(best) == 1 else []):
             named[id].append(path)
     return named
@@ -130,7 +133,8 @@ def _settle_output(files: Files, id: str, names: list[str], paths: list[str]) ->
 def _by_elimination(wanted: Wanted, files: Files, lacking: list[str], free: list[str]) -> Matches:
     """As for a phone's `IMG_0042.HEIC`, where one figure is asked for."""
     free = [path for path in free if not _is_blank(path, files)]
-    fitting = {id: [path for path in free if _fits(path, wanted.parts[id])] for id in lacking}
+    meant = {path: _could_be_for(wanted, lacking, path, files) for path in free}
+    fitting = {id: [path for path in free if id in meant[path]] for id in lacking}
     matches = {}
     for id, paths in fitting.items():
         paths = picked(files, id, paths) or paths
@@ -140,6 +144,16 @@ def _by_elimination(wanted: Wanted, files: Files, lacking: list[str], free: list
         elif paths:
             matches[id] = settle(files, paths, wanted.parts[id], lambda path: True)
     return matches
+
+
+def _could_be_for(wanted: Wanted, lacking: list[str], path: str, files: Files) -> list[str]:
+    """A file that is named for a question goes to it whatever its ending. It is then read by its
+    content, or the student is told what to save it as."""
+    named = [id for id in named_for(path, wanted.outputs) if id in lacking]
+    if named and not is_notebook(path, files[path]):
+        return named
+    fitting = [id for id in lacking if _fits(path, wanted.parts[id])]
+    return hinting_at(path, fitting) or fitting
 
 
 def _is_blank(path: str, files: Files) -> bool:

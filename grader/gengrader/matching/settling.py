@@ -1,6 +1,6 @@
 """Choosing among the files that could be one part of the work, or finding that we must ask."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gengrader.matching.names import name_of
@@ -43,10 +43,15 @@ def picked(files: Files, part: str, paths: Sequence[str]) -> list[str]:
 
 
 def settle(
-    files: Files, paths: Sequence[str], names: Sequence[str], is_alike: Callable[[str], bool]
+    files: Files,
+    paths: Sequence[str],
+    names: Sequence[str],
+    is_alike: Callable[[str], bool],
+    answered: Mapping[str, set[str]] | None = None,
 ) -> Match:
     """`paths` all hold work. One with the very name that was asked for is meant, unless another is
-    alike in name: of `solution.py` and `solution (2).py`, either may be the newer.
+    alike in name: of `solution.py` and `solution (2).py`, either may be the newer. Nor is it
+    meant for sure if another has `answered` a question that it has not: it may be a first try.
 
     A submission without the record of choices was never asked, so there the very name decides.
     """
@@ -62,6 +67,11 @@ def settle(
         left = named if NOTEBOOK in names else named[:1]
     elif named or any(_has_name(path, names) for path in distinct):
         left = [path for path in distinct if is_alike(path) or path in named]
+        if answered:
+            proper = [answered[path] for path in left if path in named or _has_name(path, names)]
+            left += [
+                p for p in distinct if p not in left and any(answered[p] - it for it in proper)
+            ]
     else:
         left = distinct
     if len(left) == 1:

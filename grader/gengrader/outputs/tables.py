@@ -3,7 +3,7 @@
 import csv
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from gengrader.answers.key import Grid
@@ -13,9 +13,11 @@ from gengrader.decoding import decode
 from gengrader.documents.faults import explained
 from gengrader.documents.opener import Opener
 from gengrader.documents.protocol import Refused
+from gengrader.matching.names import named_for
 from gengrader.outputs.finding import file_for, require_small
 from gengrader.outputs.layouts import Layout, Line, layout_of
 from gengrader.outputs.marked import is_document
+from gengrader.outputs.workbooks import sheets_for
 from gengrader.questions import Table
 from gengrader.submitted import Files
 from gengrader.text import Text, quoted
@@ -40,6 +42,11 @@ _WHICH_SHEET = Text(
     "{file} has different tables on the sheets {sheets}. Keep one, or name the right one `{id}`.",
     "{file} 파일의 여러 시트({sheets})에 서로 다른 표가 있습니다. "
     "하나만 남기거나, 채점받을 시트의 이름을 `{id}`(으)로 바꾸세요.",
+)
+_NO_SHEET = Text(
+    "In {file}, each sheet with a table is named for another question. Name this one's `{id}`.",
+    "{file} 파일에서 표가 있는 시트는 모두 다른 문항의 이름입니다. "
+    "이 문항의 표가 있는 시트의 이름을 `{id}`(으)로 바꾸세요.",
 )
 _FROM_SHEET = Text("The sheet `{sheet}` was used.", "`{sheet}` 시트를 사용했습니다.")
 _SQUARE = Text(
@@ -72,17 +79,19 @@ class TableReading(Reading):
     doubt: Text | None = None  # To be said if it is wrong.
 
 
-def table_in(files: Files, table: Table, key: Grid, opener: Opener | None) -> TableReading | None:
+def table_in(
+    files: Files, table: Table, key: Grid, opener: Opener | None, ids: Collection[str] = ()
+) -> TableReading | None:
     """`key` only says which cells are graded: any other may hold anything, or be left out.
 
-    Only a workbook needs the `opener`.
+    Only a workbook needs the `opener`, and the `ids` of the assignment's tables.
     """
     if (file := file_for(table, files)) is None:
         return None
     if not is_document(files[file]):
         return _reading(layout_of(_lines(files[file], table, file), table), table, key, file)
     assert opener is not None
-    return _from_workbook(opener, files[file], table, key, file)
+    return _from_workbook(opener, files[file], table, key, file, {table.id, *ids})
 
 
 def where_it_is_off(table: Table, off: list[tuple[int, int]]) -> Text:
@@ -114,8 +123,11 @@ def _split(line: str) -> Line:
     return [cell.strip(" '[]") for cell in cells]
 
 
-def _from_workbook(opener: Opener, data: bytes, table: Table, key: Grid, file: str) -> TableReading:
-    """From the sheet that is named for it; else from those with labels; else from any."""
+def _from_workbook(
+    opener: Opener, data: bytes, table: Table, key: Grid, file: str, ids: set[str]
+) -> TableReading:
+    """From the sheet that is named for it; else from those with labels; else from any.
+    Never from one that is named for another table."""
     require_small(file, data)
     try:
         workbook = opener.open("workbook", data)
@@ -128,10 +140,12 @@ def _from_workbook(opener: Opener, data: bytes, table: Table, key: Grid, file: s
             raise Refused("cells")
     except Refused as refusal:
         raise Unreadable(explained(refusal.fault, file, _NOT_A_WORKBOOK, _SAVE_AS_CSV)) from None
-    named = [name for name in layouts if _letters(name) == _letters(table.id)]
-    names = named or [name for name in layouts if layouts[name].has_header] or list(layouts)
+    free = [name for name in layouts if table.id in (named_for(name, ids) or ids)]
+    named = sheets_for(table.id, ids, free)
+    names = named or [name for name in free if layouts[name].has_header] or free
     if not names:
-        raise _fault(_NO_LAYOUT, table, file)
+        is_misnamed = layouts and not sheets_for(table.id, ids, workbook.sheets)
+        raise _fault(_NO_SHEET if is_misnamed else _NO_LAYOUT, table, file, id=table.id)
     if any(layouts[name] != layouts[names[0]] for name in names):
         sheets = ", ".join(f"`{quoted(name, 40)}`" for name in names[:5])
         raise _fault(_WHICH_SHEET, table, file, sheets=sheets, id=table.id)
@@ -152,10 +166,6 @@ def _lines_by_sheet(
             text = "\n".join(row[0] for row in rows)
             return {name: _lines(text.encode(errors="replace"), table, file)}
     return filled
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _reading(layout: Layout | None, table: Table, key: Grid, file: str) -> TableReading:

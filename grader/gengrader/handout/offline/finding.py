@@ -5,10 +5,11 @@
 
 import ast
 import codecs
+import contextlib
 import re
 from pathlib import Path
 
-from gengrader.matching.names import ending_of, folder_of, is_called, name_of
+from gengrader.matching.names import ending_of, folder_of, is_called, likeness, name_of
 from gengrader.script.cells import Cell, NotANotebook, TooBig, cells_of, parse, written_files
 from gengrader.submitted import NOTEBOOK, SOLUTION
 
@@ -21,8 +22,22 @@ def read_sources(folder: Path) -> dict[str, str]:
     return {
         file.relative_to(folder).as_posix(): _as_text(file.read_bytes())
         for file in files
-        if ending_of(file.name) in (".py", ".ipynb") and file.name not in _OURS and file.is_file()
+        if file.name not in _OURS and file.is_file() and _is_code(file)
     }
+
+
+def _is_code(file: Path) -> bool:
+    if ending_of(file.name) in (".py", ".ipynb") or _is_script_as_text(file.name):
+        return True
+    # Google Drive keeps a notebook under its title, which may end in anything.
+    with contextlib.suppress(OSError), file.open("rb") as opened:
+        start = opened.read(100_000)
+        return start.lstrip().startswith(b"{") and b'"cells"' in start
+    return False
+
+
+def _is_script_as_text(path: str) -> bool:
+    return ending_of(path) == ".txt" and likeness(path, "solution") > 0
 
 
 def _as_text(data: bytes) -> str:
@@ -37,7 +52,8 @@ def _as_text(data: bytes) -> str:
 def read_as(path: str) -> str:
     """Its name, with the ending by which a notebook is known."""
     name, ending = name_of(path), ending_of(path)
-    return name.removesuffix(ending) + ending
+    is_script = ending == ".py" or _is_script_as_text(path)
+    return name.removesuffix(ending) + (".py" if is_script else ".ipynb")
 
 
 def beside(main: str, sources: dict[str, str]) -> dict[str, str]:
@@ -55,10 +71,11 @@ def candidates(sources: dict[str, str], functions: list[str]) -> list[str]:
             cells[path] = cells_of(read_as(path), text)
         except (NotANotebook, TooBig):
             continue
-    worked = [path for path in cells if _has_work(cells[path], functions)]
+    written = {path: _written(cells[path], functions) for path in cells}
+    worked = [path for path in cells if written[path]]
     # As when a `%%writefile` cell made the script: the notebook then holds all the work.
     code = {path: "".join("".join(cell.text for cell in cells[path]).split()) for path in worked}
-    notebooks = [path for path in worked if ending_of(path) == ".ipynb"]
+    notebooks = [path for path in worked if read_as(path).endswith(".ipynb")]
     worked = [p for p in worked if p in notebooks or all(code[p] not in code[n] for n in notebooks)]
     for helper in [path for path in worked if not _is_alike(path)]:
         stem = re.escape(Path(helper).stem)
@@ -67,8 +84,10 @@ def candidates(sources: dict[str, str], functions: list[str]) -> list[str]:
         # A file that imports the work, or a part of it, is the main one.
         if main := [path for path in users if path in worked or _is_alike(path)]:
             worked = sorted({*worked, *main} - {helper})
-    if any(name_of(path).lower() in (SOLUTION, NOTEBOOK) for path in worked):
-        worked = list(filter(_is_alike, worked))
+            written |= {path: written[path] | written[helper] for path in main}
+    if proper := [written[p] for p in worked if name_of(p).lower() in (SOLUTION, NOTEBOOK)]:
+        # One that lacks a function that another file has may be a first try.
+        worked = [p for p in worked if _is_alike(p) or any(written[p] - it for it in proper)]
     distinct: dict[str, str] = {}
     for path in sorted(worked, key=len):
         distinct.setdefault(sources[path].strip(), path)
@@ -79,22 +98,22 @@ def _is_alike(path: str) -> bool:
     return is_called(path, "solution")
 
 
-def _has_work(cells: list[Cell], functions: list[str]) -> bool:
-    """Is any of the functions more than a stub?"""
+def _written(cells: list[Cell], functions: list[str]) -> set[str]:
+    """The functions that are more than a stub."""
+    written: set[str] = set()
     for cell in [*cells, *(Cell(name, 0, body) for name, body in written_files(cells).items())]:
         try:
             nodes = [node for statement in parse(cell) for node in ast.walk(statement)]
         except SyntaxError:
-            if any(f"def {name}(" in cell.text for name in functions):
-                return True
+            written.update(name for name in functions if f"def {name}(" in cell.text)
             continue
         for node in nodes:
             match node:
                 case ast.FunctionDef(name=name) if name in functions and not _is_stub(node):
-                    return True
+                    written.add(name)
                 case ast.Assign(targets=[ast.Name(id=name)], col_offset=0) if name in functions:
-                    return True
-    return False
+                    written.add(name)
+    return written
 
 
 def _is_stub(function: ast.FunctionDef) -> bool:
