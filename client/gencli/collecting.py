@@ -9,15 +9,9 @@ from pathlib import Path
 from gencli.errors import GencliError
 from gencli.handout import Manifest
 from gencli.language import say
-from gencli.searching import SOLUTION, candidates_for, files_near
-
-_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".egg", ".alz")
+from gencli.searching import SOLUTION, candidates_for, files_near, is_archive, is_notebook
 
 Files = dict[str, bytes]
-
-
-def is_archive(name: str) -> bool:
-    return name.lower().endswith(_ARCHIVES)
 
 
 def path_in(folder: Path, path: Path) -> str:
@@ -51,8 +45,11 @@ def _in_folder(folder: Path, manifest: Manifest, unsaved: Mapping[str, bytes]) -
     near, files = files_near(folder, manifest), dict(unsaved)
     for names in manifest.send:
         for path in candidates_for(folder, near, names, manifest):
-            if not (unsaved and path.suffix == ".ipynb"):
-                files[path_in(folder, path)] = _read(path, manifest, names[0])
+            if unsaved and path.suffix == ".ipynb":
+                continue
+            content = _read(path, manifest, names[0])
+            if not (unsaved and is_notebook(path.name, content)):
+                files[path_in(folder, path)] = content
     if any(SOLUTION in names for names in manifest.send):
         for path in _helpers(folder, near, manifest, files):
             files[path_in(folder, path)] = _read(path, manifest)
@@ -65,7 +62,8 @@ def _helpers(folder: Path, near: list[Path], manifest: Manifest, files: Files) -
     for path in (it for it in near if it.parent == folder and it.suffix == ".py"):
         if path.stem.isidentifier() and path.name.lower() not in given:
             yield path
-    unread = [name for name in files if name.lower().endswith((".py", ".ipynb", ".py.txt"))]
+    scripts = (".py", ".py.txt", "solution.txt")
+    unread = [it for it in files if it.lower().endswith(scripts) or is_notebook(it, files[it])]
     for name in unread:
         text = files[name].decode(errors="replace")
         # A notebook's JSON may spell Hangul out in numbers.

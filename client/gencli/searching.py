@@ -2,19 +2,25 @@
 name, by defining a graded function, or by answering a question. A diary does none of these."""
 
 import contextlib
+import difflib
 import os
 import re
 import unicodedata
+import zipfile
+import zlib
 from pathlib import Path
 
 from gencli.handout import MANIFEST, Manifest
 
 SOLUTION, ANSWERS = "solution.py", "answers.yaml"
 
-_CLUTTER = ("__MACOSX", "__pycache__", "node_modules")
+_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".egg", ".alz")
+_CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Icon\r")
 _SHEET_ENDINGS = (".yaml", ".yml", ".txt")
 _RARER_SHEETS = ("", ".json", ".md", ".rtf", ".docx")
+_CODE_ENDING = re.compile(r"\.(py|ipynb)\b", re.IGNORECASE)
 _MAX_SHEET_BYTES = 64_000
+_MAX_EXTRAS = 10
 
 
 def files_near(folder: Path, manifest: Manifest) -> list[Path]:
@@ -43,15 +49,15 @@ def files_near(folder: Path, manifest: Manifest) -> list[Path]:
 def candidates_for(
     folder: Path, near: list[Path], names: list[str], manifest: Manifest
 ) -> list[Path]:
-    """Where the work is in its proper place, only its namesakes there could rival it."""
+    """Where an output is in its proper place, only its namesakes there could rival it."""
     home, word = (folder / names[0]).parent, Path(names[0]).stem
     endings = {Path(name).suffix for name in names} | {".txt"}
     endings |= set(_SHEET_ENDINGS if names[0] == ANSWERS else ())
     fitting = [path for path in near if _ending(path) in endings]
     if names[0] == ANSWERS:
-        fitting += [it for it in near if _ending(it) in _RARER_SHEETS and _is_called(it, word)]
+        fitting += [it for it in near if _ending(it) in _RARER_SHEETS and _mentions(it, word)]
     if names[0] == SOLUTION:
-        fitting = [path for path in fitting if re.search(r"\.(py|ipynb)\b", path.name.lower())]
+        fitting = [path for path in near if _may_be_code(path)]
 
     def is_changed(path: Path) -> bool:
         is_small = path.stat().st_size < 10**6
@@ -61,15 +67,23 @@ def candidates_for(
     work = list(filter(is_changed, at_home))
     proper = [path for path in work if path.relative_to(folder).as_posix() in names]
     others = [path for path in fitting if path not in at_home]
+    unusual: list[Path] = []
     if names[0] == SOLUTION:
         # The starter may have been changed only by an editor, or by a first try.
         if all(b"raise NotImplementedError" in _start(it, manifest.max_bytes) for it in proper):
             work += [it for it in others if _is_code(folder, it, manifest) and is_changed(it)]
+        else:  # It may still be a first try. But a rival must not make the submission too large.
+            rivals = [it for it in others if _defines_functions(it, manifest) and is_changed(it)]
+            work += _within(manifest.max_bytes // 2, rivals)
     elif names[0] == ANSWERS:
-        if not any(_has_answers(path, manifest) for path in proper):
-            work += [path for path in others if _has_answers(path, manifest)]
+        work += [path for path in others if _has_answers(path, manifest)]
     elif not proper:
         work += [path for path in others if _is_output(path, names, manifest) and is_changed(path)]
+        work = work or [path for path in others if _has_sheet_for(path, word)]
+        if not work:  # With another ending, the server reads it or says what to save it as.
+            named = [it for it in near if it not in fitting and _is_output(it, names, manifest)]
+            named = [it for it in named if not (_may_be_code(it) or is_archive(it.name))]
+            unusual = _within(manifest.max_output_bytes, named)
         # What is in `outputs` was put there to be handed in.
         stems = [Path(each[0]).stem for each in manifest.send]
         work = work or [
@@ -79,7 +93,38 @@ def candidates_for(
             and path.suffix.lower() in {Path(name).suffix for name in names}
             and not any(_mentions(path, stem) for stem in stems)
         ]
-    return work or [path for path in at_home if path.relative_to(folder).as_posix() in names][:1]
+    return (
+        work + unusual
+        or [path for path in at_home if path.relative_to(folder).as_posix() in names][:1]
+    )
+
+
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(_ARCHIVES)
+
+
+def is_notebook(name: str, start: bytes) -> bool:
+    """Google Drive keeps a notebook under its title, which may end in anything."""
+    looks_so = start[:100].lstrip().startswith(b"{") and b'"cells"' in start[:100_000]
+    return name.lower().endswith(".ipynb") or looks_so
+
+
+def _may_be_code(path: Path) -> bool:
+    if _CODE_ENDING.search(path.name):
+        return _ending(path) in (".py", ".ipynb", ".txt", ".json")
+    if _ending(path) == ".txt" and _mentions(path, "solution"):
+        return b"def " in _start(path, _MAX_SHEET_BYTES).replace(b"\0", b"")
+    return _start(path, 100).lstrip().startswith(b"{") and is_notebook("", _start(path, 100_000))
+
+
+def _within(room: int, paths: list[Path]) -> list[Path]:
+    """The newest of them, as far as they fit."""
+    kept = []
+    for path in sorted(paths, key=lambda it: -it.stat().st_mtime)[:_MAX_EXTRAS]:
+        if (size := path.stat().st_size) <= room:
+            kept.append(path)
+            room -= size
+    return kept
 
 
 def _ending(path: Path) -> str:
@@ -103,18 +148,45 @@ def _mentions(path: Path, word: str) -> bool:
     return f" {want} " in f" {have} " or want.replace(" ", "") == have.replace(" ", "")
 
 
+def _likeness(path: Path, word: str) -> float:
+    """Above 0 if the name holds the word or misspells it. A longer word that it holds wins."""
+    if _mentions(path, word):
+        return len(word)
+    have, want = (_words(it).replace(" ", "") for it in (path.name.partition(".")[0], word))
+    ratio = difflib.SequenceMatcher(None, have, want).ratio()
+    return ratio if ratio >= 0.8 and re.findall(r"\d+", have) == re.findall(r"\d+", want) else 0
+
+
 def _is_output(path: Path, names: list[str], manifest: Manifest) -> bool:
-    """Of two questions whose ids it holds, a file is for the one with the longer."""
+    """A file is for the question that its name is most like."""
     ids = [Path(each[0]).stem for each in manifest.send if each[0].startswith("outputs/")]
-    mentioned = [id for id in ids if _mentions(path, id)]
-    return max(mentioned, key=len, default=None) == Path(names[0]).stem
+    return 0 < _likeness(path, Path(names[0]).stem) == max(_likeness(path, id) for id in ids)
+
+
+def _has_sheet_for(path: Path, word: str) -> bool:
+    if _ending(path) != ".xlsx":
+        return False
+    faults = (OSError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
+    with contextlib.suppress(*faults), zipfile.ZipFile(path) as workbook:
+        listing = _text(workbook.open("xl/workbook.xml").read(_MAX_SHEET_BYTES))
+        sheets = re.findall(r'<(?:\w+:)?sheet\b[^<>]*? name="([^"]+)"', listing)
+        return any(_mentions(Path(sheet), word) for sheet in sheets)
+    return False
+
+
+def _defines_functions(path: Path, manifest: Manifest) -> bool:
+    names = "|".join(manifest.functions)
+    text = _text(_start(path, manifest.max_bytes)).replace("\\n", "\n")
+    return bool(names and re.search(rf"\b(?:def +(?:{names}) *\(|(?:{names}) *= *lambda)", text))
 
 
 def _is_code(folder: Path, path: Path, manifest: Manifest) -> bool:
     if not manifest.functions:  # It is only kept for staff to read.
         return _is_called(path, "solution") or (path.parent == folder and path.suffix == ".ipynb")
+    if _defines_functions(path, manifest):
+        return True
     names = "|".join(manifest.functions)
-    pattern = rf"\b(?:def +(?:{names}) *\(|(?:{names}) *= *lambda|import [\w, ]*\b(?:{names})\b)"
+    pattern = rf"\bimport [\w, ]*\b(?:{names})\b"
     text = _text(_start(path, manifest.max_bytes))
     return bool(re.search(pattern, text.replace("\\n", "\n"))) or (
         _is_called(path, "solution") and "import *" in text and path.parent.parent == folder

@@ -11,10 +11,11 @@ import click
 
 from gencli import api, terminal
 from gencli.account import Account, current_account
-from gencli.collecting import collect, is_archive, path_in
+from gencli.collecting import collect, path_in
 from gencli.errors import GencliError, Unreachable
 from gencli.handout import Manifest, data_warnings
 from gencli.language import say
+from gencli.searching import is_archive
 
 # Most verdicts come within this time, and then there is no progress worth showing.
 _QUIET_SECONDS = 0.5

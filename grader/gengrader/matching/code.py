@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gengrader.decoding import decode
+from gengrader.matching.exports import essence_of, exported_code, is_export_of
 from gengrader.matching.names import (
     as_meant,
     ending_of,
@@ -20,7 +21,6 @@ from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
 from gengrader.submitted import CHOSEN, NOTEBOOK, SOLUTION, Files
 
-_LOST_IN_JSON = bytes(range(ord("!"))) + b'",\\\x7f'
 _IMPORT = re.compile(
     r"""^[ \t]{0,80}(?:from +(\w+) +import +(\([^)]{0,999}|.*)|import +(.*)|%run +["']?(\w+))""",
     re.MULTILINE,
@@ -152,12 +152,16 @@ def _holding_work(
 
 def _without_copies(paths: list[str], texts: Mapping[str, str], files: Files) -> list[str]:
     """As when a `%%writefile` cell made the script: the notebook then holds all the work."""
-    kept = {path: _kept_in_json(text) for path, text in texts.items()}
+    kept = {path: essence_of(text) for path, text in texts.items()}
+    exported = {path: exported_code(text) for path, text in texts.items()}
     notebooks = [path for path in paths if is_notebook(path, files[path])]
 
     def is_copied(script: str, notebook: str) -> bool:
         may_replace = script != SOLUTION or _is_alike(notebook) or "%%writefile" in texts[notebook]
-        return bool(may_replace and kept[script]) and kept[script] in kept[notebook]
+        is_export = stem_of(script) == stem_of(notebook) and is_export_of(
+            exported[script], kept[notebook]
+        )
+        return is_export or (bool(may_replace and kept[script]) and kept[script] in kept[notebook])
 
     return [p for p in paths if p in notebooks or not any(is_copied(p, it) for it in notebooks)]
 
@@ -213,7 +217,3 @@ def _offered(
         taken, theirs = code[path].imports[module], code[helper].defined
         offered |= (theirs if "*" in taken else theirs & taken) - code[path].stubs
     return offered
-
-
-def _kept_in_json(text: str) -> bytes:
-    return text.encode("ascii", "ignore").translate(None, _LOST_IN_JSON)

@@ -1,6 +1,7 @@
 """Taking the work out of a zip, in memory. Only what could be work is unpacked, and only after the
 sizes that the zip declares have been found to fit; no more than those is ever read."""
 
+import contextlib
 import io
 import itertools
 import os
@@ -11,12 +12,18 @@ import zlib
 from collections.abc import Iterator
 
 from gengrader.decoding import decode
+from gengrader.matching.code import is_notebook
 from gengrader.matching.names import ending_of, folder_of, likeness, name_of
 from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.submitted import Files
 from gengrader.text import Text, quoted
 from genserver.errors import Refusal, invalid
-from genserver.submissions.limits import MAX_FILES, MAX_UPLOAD_BYTES, MAX_ZIP_ENTRIES
+from genserver.submissions.limits import (
+    MAX_FILES,
+    MAX_PATH_LENGTH,
+    MAX_UPLOAD_BYTES,
+    MAX_ZIP_ENTRIES,
+)
 from genserver.submissions.paths import by_path, tidied
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -100,7 +107,7 @@ def _work_in(wanted: Wanted, name: str, content: bytes, beside: Files) -> dict[s
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             everything = list(_plain_files(archive))
-            entries = _fitting(wanted, name, _possible_work(wanted, everything), beside)
+            entries = _fitting(wanted, name, _possible_work(wanted, everything, archive), beside)
             if not entries:
                 is_nested = any(is_archive(path, b"") for path, _ in everything)
                 example = next(iter(wanted.parts.values()))[0]
@@ -126,18 +133,39 @@ def _plain_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInf
             yield path, info
 
 
-def _possible_work(wanted: Wanted, entries: _Entries) -> _Entries:
+def _possible_work(wanted: Wanted, entries: _Entries, archive: zipfile.ZipFile) -> _Entries:
     environments = {folder_of(path) for path, _ in entries if name_of(path) == "pyvenv.cfg"}
     skipped = tuple(itertools.islice(environments - {""}, 20))
-    # A notebook from Google Drive may have no ending.
-    endings = {*wanted.endings, ""}
-    return [
-        (path, info)
-        for path, info in entries
-        if wanted.may_be_work(path)
-        and not path.startswith(skipped)
-        and (ending_of(path[-200:]) in endings or name_of(path).lower().startswith("answers."))
-    ]
+    endings, words = {*wanted.endings, ""}, ["answers", "solution", *wanted.outputs]
+    usual: _Entries = []
+    others: _Entries = []
+    for path, info in entries:
+        if wanted.may_be_work(path) and not path.startswith(skipped):
+            is_sheet = name_of(path).lower().startswith("answers.")
+            (usual if is_sheet or ending_of(path[-200:]) in endings else others).append(
+                (path, info)
+            )
+    # Any other ending will do for a file that is named for a part, or is a notebook from Google
+    # Drive. It may as well be data, so it is kept only where it cannot have the zip refused.
+    room = MAX_UPLOAD_BYTES // 2 - sum(info.file_size for _, info in usual)
+    for path, info in sorted(others, key=lambda entry: len(entry[0]))[:MAX_FILES]:
+        is_plain = path.isprintable() and len(path) <= MAX_PATH_LENGTH and not is_archive(path, b"")
+        if is_plain and info.file_size <= room and len(usual) < MAX_FILES // 2:
+            start = _start_of(archive, info)
+            if start and (any(likeness(path, it) for it in words) or is_notebook(path, start)):
+                usual.append((path, info))
+                room -= info.file_size
+    return usual
+
+
+def _start_of(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    """Empty if it cannot be read safely."""
+    is_bounded = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if is_bounded and not info.flag_bits & _IS_ENCRYPTED:
+        faults = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+        with contextlib.suppress(*faults), archive.open(info) as entry:
+            return entry.read(100_000)
+    return b""
 
 
 def _fitting(wanted: Wanted, name: str, entries: _Entries, beside: Files) -> _Entries:

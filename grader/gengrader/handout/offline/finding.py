@@ -9,7 +9,8 @@ import contextlib
 import re
 from pathlib import Path
 
-from gengrader.matching.names import ending_of, folder_of, is_called, likeness, name_of
+from gengrader.matching.exports import essence_of, exported_code, is_export_of
+from gengrader.matching.names import ending_of, folder_of, is_called, likeness, name_of, stem_of
 from gengrader.script.cells import Cell, NotANotebook, TooBig, cells_of, parse, written_files
 from gengrader.submitted import NOTEBOOK, SOLUTION
 
@@ -76,7 +77,14 @@ def candidates(sources: dict[str, str], functions: list[str]) -> list[str]:
     # As when a `%%writefile` cell made the script: the notebook then holds all the work.
     code = {path: "".join("".join(cell.text for cell in cells[path]).split()) for path in worked}
     notebooks = [path for path in worked if read_as(path).endswith(".ipynb")]
-    worked = [p for p in worked if p in notebooks or all(code[p] not in code[n] for n in notebooks)]
+
+    def is_copied(script: str, notebook: str) -> bool:
+        is_export = is_export_of(exported_code(sources[script]), essence_of(code[notebook]))
+        return code[script] in code[notebook] or (
+            is_export and stem_of(script) == stem_of(notebook)
+        )
+
+    worked = [p for p in worked if p in notebooks or not any(is_copied(p, n) for n in notebooks)]
     for helper in [path for path in worked if not _is_alike(path)]:
         stem = re.escape(Path(helper).stem)
         imports = re.compile(rf"^(?:from|import|%run) +{stem}\b", re.MULTILINE)
