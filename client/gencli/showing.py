@@ -102,13 +102,13 @@ def _show_checks(checks: Sequence[Json], verdicts: dict[str, str]) -> None:
     previous_message = None
     for check in checks:
         unicode_mark, ascii_mark, colour = _LOOKS.get(check["verdict"], _FAILED)
+        verdict = verdicts.get(check["verdict"], plain(check["verdict"]))
+        verdict = say("choose a file", "파일 선택 필요") if check.get("choices") else verdict
         line = [
             click.style(f" {unicode_mark if has_unicode else ascii_mark} ", colour, dim=not colour),
             plain(check["id"]) + " " * (id_width - _columns(check["id"])),
             f" {fraction(check['points'], check['max_points']):>9}  ",
-            click.style(
-                verdicts.get(check["verdict"], plain(check["verdict"])), colour, dim=not colour
-            ),
+            click.style(verdict, colour, dim=not colour),
         ]
         _show_with_reading("".join(line), check.get("read_as"))
         # One syntax error costs every function, and is worth reading once.

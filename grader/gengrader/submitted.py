@@ -12,6 +12,7 @@ NOTEBOOK = "solution.ipynb"
 # What the student answered when asked which file is meant. The server adds it, and only if needed.
 CHOSEN = ".chosen.txt"
 MAX_OUTPUT_BYTES = 5_000_000
+MAX_HOURS_TO_CHOOSE = 24
 
 
 def not_sent(name: str) -> Text:

@@ -3,10 +3,11 @@
 import io
 import json
 import zipfile
+from datetime import UTC, datetime, timedelta
 
 from support.pages import fields_of, parsed, send, signed_in
 from support.term_work import TERM_COURSE, from_now, quiz, report, x_of
-from support.work import HOEFFDING
+from support.work import HOEFFDING, LAB
 from support.zips import notebook_of, zip_of
 
 REPORT = "/assignments/report/answer"
@@ -170,3 +171,56 @@ def test_an_author_can_try_a_zip_and_choose(course):
     (folder / "hw.zip").write_bytes(zip_of({"hw/a.yml": right, "hw/b.yml": "twice: 7"}))
     assert "`a.yml`, `b.yml`" in course.run("try", "tried").stdout
     assert "Score: 100 / 100" in course.run("try", "tried", "--use", "a.yml").stdout
+
+
+def test_a_second_zip_replaces_or_questions_a_file_that_was_found_by_elimination(term):
+    student = term.enrol()
+    first, second, third = (report(0, shade=shade)["outputs/plot.png"] for shade in (1, 2, 3))
+
+    def upload(files):
+        return send(browser, REPORT, "answers", files={"work": ("hw.zip", zip_of(files))})
+
+    with signed_in(student) as browser:
+        upload({"IMG_1.png": first, "answers.yaml": "next: 1"})
+        upload({"IMG_1.png": second})
+        assert stored(student)["IMG_1.png"] == second
+        upload({"IMG_2.png": third})
+        asked = [check["choices"] for check in latest(student)["checks"] if check["choices"]]
+        assert asked == [["IMG_1.png", "IMG_2.png"]]
+        upload({"plot.png": report(0, shade=4)["outputs/plot.png"]})
+        assert "not clear what" in upload({"IMG_3.png": first}).text
+
+
+def test_renaming_the_file_that_was_meant_is_an_answer_even_after_closing(term):
+    student = term.enrol()
+    right = quiz(x_of(student, "quiz"))["answers.yaml"]
+    asked = student.submit("quiz", {"a.yml": right, "b.yml": b"twice: 7"})
+    assert "within 24 hours" in asked["message"]
+    term.sql(f"UPDATE submission SET received_at = '{an_hour_ago()}' WHERE id = {asked['id']}")
+    term.instructor.send(
+        "PATCH",
+        "/assignments/quiz/policy",
+        {"due": from_now(minutes=-5), "closes": from_now(minutes=-5)},
+    )
+    answered = student.submit("quiz", {"answers.yaml": right})
+    assert (answered["id"], answered["score"]) == (asked["id"], 100)
+
+
+def an_hour_ago():
+    return (datetime.now(UTC) - timedelta(hours=1)).strftime("%Y-%m-%d %H:%M:%S.%f")
+
+
+def test_a_choice_that_names_no_question_costs_no_attempt(served):
+    student = served.enrol()
+    figures = {f"Figure_{n}.png": report(0, shade=n)["outputs/plot.png"] for n in (1, 2)}
+    files = figures | {"answers.yaml": b"shrinks: bias\nbias2_20: 7"}
+    asked = student.submit(LAB, files)
+    assert student.submit(LAB, files, data={"use": "Figure_1.png"})["id"] == asked["id"]
+
+
+def test_a_zip_of_data_and_unseen_characters_refuse_nothing(term):
+    student = term.enrol()
+    work = quiz(x_of(student, "quiz"))
+    assert student.submit("quiz", work | {"data.zip": zip_of({"x.npz": "1"})})["score"] == 100
+    marked = zip_of({"a/\u200ehw/answers.yaml": work["answers.yaml"] + b"\n", "a/Icon\r": ""})
+    assert student.submit("quiz", {"hw.zip": marked})["score"] == 100

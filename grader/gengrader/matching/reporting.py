@@ -8,7 +8,7 @@ from gengrader.matching.parts import Matches, name_for
 from gengrader.matching.settling import Match
 from gengrader.matching.wanted import Wanted
 from gengrader.result import Check
-from gengrader.submitted import SOLUTION, Files
+from gengrader.submitted import MAX_HOURS_TO_CHOOSE, SOLUTION, Files
 from gengrader.text import Text, join, quoted
 
 _MAX_NAMED = 6
@@ -27,11 +27,11 @@ _IS_IT = Text(
     "{paths} 파일이 이 문항의 답인가요?",
 )
 _HOW_TO_CHOOSE = Text(
-    "Say which file is meant, on the answer page or with `--use FILE`. It is then "
+    "Say which file is meant within {hours} hours, on the answer page or with `--use`. It is then "
     "graded as part of this submission, with the same time and no further attempt.",
-    "답안 작성 화면이나 `--use 파일` 옵션으로 채점받을 파일을 고르세요. 고른 파일은 이번 제출에 "
+    "{hours}시간 안에 답안 작성 화면이나 `--use` 옵션으로 채점받을 파일을 고르세요. 고른 파일은 이번 제출에 "
     "포함해 채점하므로 제출 시각은 그대로이고 제출 횟수도 더 차감되지 않습니다.",
-)
+).format(hours=MAX_HOURS_TO_CHOOSE)
 
 
 def as_expected(wanted: Wanted, matches: Matches, files: Files) -> dict[str, bytes]:

@@ -39,10 +39,10 @@ _ANSWERED_TWICE = Text(
     "`{id}` 입력란에 쓴 답과 `{name}` 파일의 답이 달라 제출하지 않았습니다. 입력란을 비우거나 파일을 빼세요.",
 )
 _WHICH_QUESTION = Text(
-    "It is not clear what `{name}` should replace, so nothing was submitted. Remove it, and choose "
-    "it under its own question.",
-    "`{name}` 파일이 어느 문항의 답인지 알 수 없어 제출하지 않았습니다. 이 파일을 빼고 해당 문항에서 "
-    "다시 선택하세요.",
+    "It is not clear what `{name}` should replace, so nothing was submitted. Remove the upload, "
+    "and choose that file under its own question.",
+    "`{name}` 파일이 어느 문항의 답인지 알 수 없어 제출하지 않았습니다. 올린 파일을 빼고, 해당 문항에서 "
+    "이 파일을 다시 선택하세요.",
 )
 
 
@@ -126,6 +126,7 @@ def _add_uploads(work: _Work, uploads: Sequence[ChosenFile], starters: Collectio
     files = with_chosen(
         {p: it for p, it in files.items() if b"".join(it.split()) not in untouched}, []
     )
+    before = dict(work.files)
     matches, guessed, used = match_files(work.wanted, files), set[str](), set[str]()
     for part, match in matches.items():
         is_work = holds_work(work.wanted, part, match, files)
@@ -135,12 +136,20 @@ def _add_uploads(work: _Work, uploads: Sequence[ChosenFile], starters: Collectio
         guessed.update(match.paths if is_guess else ())
         # What cannot be read fills a gap too, so that the result says what is wrong with it.
         fills_gap = not work.has(part) and (is_work or not all(map(_is_module, match.paths)))
-        if fills_gap or (is_work and not is_guess):
+        held = work.matches[part].paths
+        is_newer = bool({*map(name_of, held)} & {*map(name_of, match.paths)})
+        if fills_gap or (is_work and (is_newer or not is_guess)):
             work.drop(part)
             work.matches[part] = match
             work.new.update([part] * is_work)
             used.update(match.paths)
-    if unclear := sorted(guessed & sent.keys() - used):
+        elif is_work and not any(likeness(path, part) for path in held):
+            # The earlier file was a guess too, so the student is asked.
+            work.matches[part] = Match(None, sorted({*held, *match.paths}))
+            used.update(match.paths)
+    # A zip may hold strays. But if it brings nothing else, one of them was meant.
+    is_news = any(before.get(path) != files[path] for path in used)
+    if unclear := sorted((guessed & sent.keys() if is_news else guessed) - used):
         raise invalid(_WHICH_QUESTION.format(name=quoted(unclear[0], 80)))
     helpers = {
         p for p in files if ending_of(p) == ".py" and p != work.matches.get(SOLUTION, Match()).path

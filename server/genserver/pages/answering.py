@@ -1,6 +1,7 @@
 """The form that hands work in, as `gencli submit` does, and keeps its draft meanwhile."""
 
 import contextlib
+import functools
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
@@ -34,7 +35,7 @@ from genserver.pages.visits import SignedIn, Viewer, Visit, is_only_viewing
 from genserver.policy.gates import require_opened
 from genserver.storage.models import Instance, now
 from genserver.submissions import drafts, views
-from genserver.submissions.handing_in import SORTING, hand_in, result_within
+from genserver.submissions.handing_in import hand_in, result_within, sorting
 from genserver.submissions.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.submissions.summaries import last_work, latest_for
 from genserver.submissions.unzipping import unzipped
@@ -108,7 +109,7 @@ async def save_draft(id: str, visit: SignedIn, form: Posted) -> Response:
         sent = await run_sync(views.submitted_files, database, person, earlier)
         chosen = [each for each in chosen if each.content not in sent.values()]
     for each in filter(is_for_any_part, chosen):  # A faulty zip is better known now than at Submit.
-        await run_sync(unzipped, listing.wanted, {each.name: each.content}, limiter=SORTING)
+        await sorting(person, unzipped, listing.wanted, {each.name: each.content})
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
         await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)
@@ -136,8 +137,9 @@ async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
         saved = (await run_sync(drafts.drafts_of, database, instance)).files
     chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
     starters = (await _starters_of(visit, listing)).values()
-    lane = SORTING if any(map(is_for_any_part, chosen)) else None
-    files = await run_sync(files_from, listing, current, earlier, chosen, starters, limiter=lane)
+    put_together = functools.partial(files_from, listing, current, earlier, chosen, starters)
+    needs_sorting = any(map(is_for_any_part, chosen))
+    files = await (sorting(person, put_together) if needs_sorting else run_sync(put_together))
     if len(files.keys() - {CHOSEN}) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise Refusal(413, "too_large", _TOO_LARGE)
     arrived = arrival_of(visit.request)

@@ -14,11 +14,10 @@ from sqlmodel import Session, select
 from gengrader.matching.parts import match_files
 from gengrader.matching.settling import chosen_in, with_chosen
 from gengrader.matching.wanted import Wanted
-from gengrader.submitted import CHOSEN, Files
+from gengrader.submitted import CHOSEN, MAX_HOURS_TO_CHOOSE, Files
 from gengrader.text import Text, quoted
 from genserver.errors import invalid
 from genserver.storage.models import Blob, Result, SubmittedFile
-from genserver.submissions.limits import MAX_HOURS_TO_CHOOSE
 from genserver.submissions.paths import tidied
 from genserver.submissions.unzipping import unzipped
 
@@ -71,20 +70,25 @@ def answer_in(
 ) -> Answer | None:
     """What these files add to the previous submission's choices. None if they are other work.
 
-    Sending them again without the files that were not meant is an answer too.
+    Sending them again without the files that were not meant is an answer too, also if the one that
+    was meant has been renamed.
     """
     theirs = select(SubmittedFile.path, SubmittedFile.sha256).filter_by(submission_id=previous.id)
     before = {path: sha for path, sha in session.exec(theirs) if path != CHOSEN}
     now = {path: sha for path, sha in hashes.items() if path != CHOSEN}
-    if not now.items() <= before.items():
-        return None
     record = session.get_one(Blob, previous.chosen).content
     old = set(chosen_in({CHOSEN: record}))
     result = session.get(Result, previous.result_id) if previous.result_id else None
     questions = {tuple(check.get("choices", ())) for check in (result.checks if result else [])}
     # Only an open question may be answered, or one attempt would grade file after file.
     open_choices = {choice for choices in questions for choice in choices}
-    new, left_out = set(chosen_in(files)) - old, before.keys() - now.keys()
+    asked_about = {before[path]: path for path in open_choices & before.keys()}
+    now = {p if before.get(p) == sha else asked_about.get(sha, p): sha for p, sha in now.items()}
+    if not now.items() <= before.items():
+        return None
+    # Where a file could be for several questions, its name alone settles nothing.
+    unsettling = {choice.partition("=")[2] for choice in open_choices} - open_choices
+    new, left_out = set(chosen_in(files)) - old - unsettling, before.keys() - now.keys()
     for choices in questions:
         if len(left := set(choices) - left_out) == 1 < len(choices):
             new |= left

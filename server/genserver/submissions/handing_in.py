@@ -6,6 +6,8 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
@@ -29,8 +31,11 @@ _PATIENCE_SECONDS = 25
 # Threads of their own, so that uploads which wait for the write lock hold up no other request.
 _STORING = CapacityLimiter(8)
 # Unpacking takes up to a second and 20 MB. Work under the right names never waits for it.
-SORTING = CapacityLimiter(2)
+_SORTING = CapacityLimiter(2)
 
+_sorting_for: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+Sorted = TypeVar("Sorted")
 _Stored = tuple[int, bool] | None
 
 log = logging.getLogger(__name__)
@@ -53,7 +58,7 @@ async def hand_in(
     listing = server.catalog.get(assignment)
     if listing and not listing.fault and (use or not listing.wanted.is_plain(files)):
         await run_sync(require_opened, database, server.catalog, person, assignment)
-        files = await run_sync(sorted_out, listing.wanted, files, use, secret, limiter=SORTING)
+        files = await sorting(person, sorted_out, listing.wanted, files, use, secret)
 
     def store() -> tuple[int, bool] | None:
         require_opened(database, server.catalog, person, assignment)
@@ -79,6 +84,12 @@ async def hand_in(
         log.info("accepted", extra={"submission": id, "assignment": assignment})
         server.queue.add(id)
     return id, is_new
+
+
+async def sorting(person: Person, sort: Callable[..., Sorted], *arguments: object) -> Sorted:
+    """One at a time for each person, so that no one's uploads take every place."""
+    async with _sorting_for.setdefault(person.id, asyncio.Lock()):
+        return await run_sync(sort, *arguments, limiter=_SORTING)
 
 
 async def _patiently(server: Server, store: Callable[[], _Stored]) -> _Stored:

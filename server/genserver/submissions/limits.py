@@ -4,7 +4,6 @@ MAX_UPLOAD_BYTES = 20_000_000
 MAX_FILES = 100
 MAX_PATH_LENGTH = 200
 MAX_ZIP_ENTRIES = 10_000  # With those that are skipped, such as a virtual environment's.
-MAX_HOURS_TO_CHOOSE = 24
 MAX_PER_MINUTE = 60
 
 # So that no one person can fill the disk. The rate alone would let them store 1.2 GB a minute.

@@ -110,6 +110,8 @@ def _work_in(wanted: Wanted, name: str, content: bytes, beside: Files) -> dict[s
             entries = _fitting(wanted, name, _possible_work(wanted, everything, archive), beside)
             if not entries:
                 is_nested = any(is_archive(path, b"") for path, _ in everything)
+                if beside and not is_nested:
+                    return {}  # Such as a zip of the data.
                 example = next(iter(wanted.parts.values()))[0]
                 raise _refusal(_NESTED if is_nested else _NO_WORK, name, example=example)
             _check(name, [info for _, info in entries], len(content))
@@ -129,6 +131,8 @@ def _plain_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInf
             # zipfile read it as CP437. Windows writes its own code page, and a Mac UTF-8.
             path = decode(path.encode("cp437"))
         path = re.sub(r"^(?:[A-Za-z]:)?/+", "", tidied(path)).replace(":", "_")
+        if not path.isprintable():  # The student can neither see nor rename such a character.
+            path = "".join(filter(str.isprintable, path))
         if name_of(path) and not stat.S_ISLNK(info.external_attr >> 16):
             yield path, info
 
