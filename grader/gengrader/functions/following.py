@@ -9,7 +9,9 @@ import functools
 import inspect
 import math
 import multiprocessing
+import os
 import resource
+import signal
 from collections.abc import Mapping
 from multiprocessing.connection import Connection
 from typing import Any
@@ -62,11 +64,13 @@ def follows_from(
 ) -> bool:
     """Are `results` what a right `id` gives when it calls the student's `wrong` functions?"""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("fork").Process(
-        target=_follow, args=(id, wrong, trials, results, theirs, ours)
-    )
-    with theirs:
-        process.start()
+    if (follower := os.fork()) == 0:
+        try:
+            ours.close()
+            _follow(id, wrong, trials, results, theirs)
+        finally:
+            os._exit(0)
+    theirs.close()
     try:
         while ours.poll(slice_seconds):
             if isinstance(message := ours.recv(), bool):
@@ -76,8 +80,8 @@ def follows_from(
     except (EOFError, ConnectionError):
         return False
     finally:
-        process.kill()
-        process.join()
+        os.kill(follower, signal.SIGKILL)
+        os.waitpid(follower, 0)
         ours.close()
 
 
@@ -87,9 +91,7 @@ def _follow(
     trials: Trials,
     results: list[Called],
     grader: Connection,
-    graders_end: Connection,
 ) -> None:
-    graders_end.close()
     trial = trials[id]
     seconds = math.ceil(trial.function.seconds)
     size = psutil.Process().memory_info().vms + MEMORY_MB * 2**20

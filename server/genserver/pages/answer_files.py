@@ -60,7 +60,8 @@ class _Work:
     def drop(self, part: str) -> None:
         """With the files that it won against, or they would take its place. A module may stay."""
         match = self.matches[part]
-        for path in match.paths:
+        shared = {p for other, it in self.matches.items() if other != part for p in it.paths}
+        for path in set(match.paths) - shared:  # One workbook may hold two tables.
             if path == match.path or not (match.path and _is_module(path)):
                 self.files.pop(path, None)
         self.matches[part] = Match()

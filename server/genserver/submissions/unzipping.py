@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from gengrader.decoding import decode
 from gengrader.matching.code import is_notebook
-from gengrader.matching.names import ending_of, folder_of, likeness, name_of
+from gengrader.matching.names import ending_of, folder_of, is_clutter, likeness, name_of
 from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.submitted import Files
 from gengrader.text import Text, quoted
@@ -131,7 +131,9 @@ def _plain_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInf
             # zipfile read it as CP437. Windows writes its own code page, and a Mac UTF-8.
             path = decode(path.encode("cp437"))
         path = re.sub(r"^(?:[A-Za-z]:)?/+", "", tidied(path)).replace(":", "_")
-        if not path.isprintable():  # The student can neither see nor rename such a character.
+        if not (
+            path.isprintable() or is_clutter(path)
+        ):  # The student can neither see nor rename such a character.
             path = "".join(filter(str.isprintable, path))
         if name_of(path) and not stat.S_ISLNK(info.external_attr >> 16):
             yield path, info
