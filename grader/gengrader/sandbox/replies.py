@@ -18,6 +18,8 @@ from gengrader.sandbox.zygote_handle import Child
 
 MAX_REPLY_BYTES = 1_000_000
 _LOOK_EVERY_SECONDS = 0.025
+# The kernel counts CPU time in ticks of this length, so reading it more often tells nothing.
+_TICK_SECONDS = 0.01
 # A child may wait for this many times its CPU limit.
 _WAITING_ALLOWANCE = 1.5
 _SIGNALS = ({"ready": True}, {"parsed": True}, {"needs_science": True})
@@ -54,13 +56,16 @@ class Replies:
             raise SandboxError("a child was lost before its job") from None
         self._lines: list[bytes] = []
         self._partial_line = b""
-        self._waited = self._cpu_seen = 0.0
+        self._waited = self._cpu_seen = self._stage_cpu = 0.0
+        self._stage_read_at = -math.inf
         self._looked_at = time.monotonic()
         self._cpu_limit = self._waiting_limit = self.slice_seconds = math.inf
 
     def allow(self, seconds: float) -> None:
         """Start a new stage, with this much CPU time."""
-        self._cpu_limit = self._cpu_seconds() + seconds
+        if time.monotonic() - self._stage_read_at > _TICK_SECONDS:
+            self._stage_cpu, self._stage_read_at = self._cpu_seconds(), time.monotonic()
+        self._cpu_limit = self._stage_cpu + seconds
         self._waiting_limit = self._waited + seconds * _WAITING_ALLOWANCE
 
     def next(self) -> dict[str, Any]:

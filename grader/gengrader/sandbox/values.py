@@ -47,6 +47,8 @@ def _encode(value: Any, depth: int, budget: list[int]) -> Any:
     _spend(budget, depth, value.size if isinstance(value, np.ndarray) else 1)
     if value is None:
         return None
+    if isinstance(value, float):  # By far the commonest, and the tests below are slow.
+        return float(value)
     if isinstance(value, np.ndarray):
         if value.ndim > MAX_DEPTH:
             raise _TooLarge
