@@ -7,13 +7,14 @@ import os
 import ssl
 import urllib.error
 import urllib.request
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gencli.account import Account
-from gencli.errors import GencliError, Refused, Unreachable
-from gencli.language import LANGUAGE, say
+from gencli.errors import ApiError, GencliError, UnavailableError
+from gencli.language import LANGUAGE, translate
 from gencli.version import __version__
 
 Json = dict[str, Any]
@@ -22,7 +23,7 @@ _TIMEOUT_SECONDS = 90
 
 
 @dataclass(frozen=True)
-class Reply:
+class Response:
     url: str
     status: int
     body: bytes
@@ -31,16 +32,14 @@ class Reply:
         try:
             return json.loads(self.body)
         except ValueError:
-            raise _not_our_server(self.url) from None
+            raise _wrong_server_error(self.url) from None
 
     def files(self) -> dict[str, bytes]:
-        import zipfile  # Submitting has no need of it.
-
         try:
             with zipfile.ZipFile(io.BytesIO(self.body)) as archive:
                 return {name: archive.read(name) for name in archive.namelist()}
         except zipfile.BadZipFile:
-            raise _not_our_server(self.url) from None
+            raise _wrong_server_error(self.url) from None
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -50,7 +49,7 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
-def _opener(url: str) -> urllib.request.OpenerDirector:
+def _build_opener(url: str) -> urllib.request.OpenerDirector:
     if not url.startswith("https:"):
         return urllib.request.build_opener(_NoRedirects)
     import truststore  # Plain HTTP has no need of it.
@@ -62,10 +61,12 @@ def _opener(url: str) -> urllib.request.OpenerDirector:
 
 def request(
     account: Account, method: str, path: str, body: bytes | None = None, content_type: str = ""
-) -> Reply:
+) -> Response:
     if not (account.token.isascii() and account.token.isprintable()):
         raise GencliError(
-            say("That is not a token. Copy it again.", "올바른 토큰이 아닙니다. 다시 복사하세요.")
+            translate(
+                "That is not a token. Copy it again.", "올바른 토큰이 아닙니다. 다시 복사하세요."
+            )
         )
     headers = {
         "Authorization": f"Bearer {account.token}".strip(),
@@ -76,21 +77,21 @@ def request(
         headers["Content-Type"] = content_type
     prepared = urllib.request.Request(f"{account.url}/api/v1{path}", body, headers, method=method)
     try:
-        with _opener(account.url).open(prepared, timeout=_TIMEOUT_SECONDS) as reply:
-            return Reply(account.url, reply.status, reply.read())
+        with _build_opener(account.url).open(prepared, timeout=_TIMEOUT_SECONDS) as response:
+            return Response(account.url, response.status, response.read())
     except urllib.error.HTTPError as error:
-        raise _explained(account.url, error) from None
+        raise _error_from_response(account.url, error) from None
     except (OSError, http.client.HTTPException, UnicodeError) as error:
-        raise _unreachable(account.url, getattr(error, "reason", error)) from None
+        raise _connection_error(account.url, getattr(error, "reason", error)) from None
 
 
-def send_json(account: Account, path: str, fields: Json) -> Reply:
+def post_json(account: Account, path: str, fields: Json) -> Response:
     return request(account, "POST", path, json.dumps(fields).encode(), "application/json")
 
 
 def upload(
     account: Account, path: str, instance: str, files: Mapping[str, bytes], use: Sequence[str]
-) -> Reply:
+) -> Response:
     boundary = os.urandom(16).hex()
     parts = [('name="instance"', instance.encode())]
     parts += [('name="use"', each.encode(errors="replace")) for each in use]
@@ -107,11 +108,11 @@ def upload(
     return request(account, "POST", path, body, f"multipart/form-data; boundary={boundary}")
 
 
-def _explained(url: str, error: urllib.error.HTTPError) -> GencliError:
+def _error_from_response(url: str, error: urllib.error.HTTPError) -> GencliError:
     if moved_to := error.headers.get("Location"):
         address = moved_to.partition("/api/v1")[0]
         return GencliError(
-            say(
+            translate(
                 f"{url} points to {address}. If that is your course, run `gencli login` with it.",
                 f"{url} 주소가 {address} 주소로 연결됩니다. "
                 "강의 서버가 맞다면 그 주소로 `gencli login`을 실행하세요.",
@@ -122,19 +123,19 @@ def _explained(url: str, error: urllib.error.HTTPError) -> GencliError:
         code, message = detail["code"], detail["message"]
     except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
         # From a proxy in front of the server, or from some other site.
-        is_passing = error.code >= 500 or error.code == 413
+        is_temporary = error.code >= 500 or error.code == 413
         return (
-            _unreachable(url, f"HTTP {error.code} {error.reason}")
-            if is_passing
-            else _not_our_server(url)
+            _connection_error(url, f"HTTP {error.code} {error.reason}")
+            if is_temporary
+            else _wrong_server_error(url)
         )
-    return Unreachable(message) if error.code >= 500 else Refused(code, message)
+    return UnavailableError(message) if error.code >= 500 else ApiError(code, message)
 
 
-def _unreachable(url: str, reason: object) -> Unreachable:
+def _connection_error(url: str, reason: object) -> UnavailableError:
     if isinstance(reason, ssl.SSLCertVerificationError):
-        return Unreachable(
-            say(
+        return UnavailableError(
+            translate(
                 f"This computer does not trust the certificate of {url} ({reason}). Check the "
                 "address, this computer's date, and whether your network wants you to sign in "
                 "first. If your browser warns about that address too, tell the staff.",
@@ -142,8 +143,8 @@ def _unreachable(url: str, reason: object) -> Unreachable:
                 "네트워크 로그인이 필요한지 확인하세요. 브라우저에서도 경고가 나오면 담당자에게 알리세요.",
             )
         )
-    return Unreachable(
-        say(
+    return UnavailableError(
+        translate(
             f"Cannot reach the server at {url} ({reason}). Check the address and your network, "
             "then try again. If it stays down, tell the staff.",
             f"서버({url})에 연결할 수 없습니다({reason}). 주소와 네트워크를 확인한 뒤 다시 시도하세요. "
@@ -152,9 +153,9 @@ def _unreachable(url: str, reason: object) -> Unreachable:
     )
 
 
-def _not_our_server(url: str) -> Unreachable:
-    return Unreachable(
-        say(
+def _wrong_server_error(url: str) -> UnavailableError:
+    return UnavailableError(
+        translate(
             f"What answered at {url} is not a course server. Check the address, and whether your "
             "network wants you to sign in first.",
             f"{url}에서 응답한 것은 강의 서버가 아닙니다. 주소가 맞는지, 네트워크 로그인이 필요한지 "

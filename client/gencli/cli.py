@@ -8,29 +8,37 @@ from urllib.parse import quote, urlencode
 import click
 
 from gencli import api, terminal
-from gencli.account import Account, current_account, forget, remember, server_url, stored_account
-from gencli.errors import GencliError, Refused
+from gencli.account import (
+    Account,
+    current_account,
+    delete_account,
+    load_account,
+    parse_server_url,
+    save_account,
+)
+from gencli.errors import ApiError, GencliError
 from gencli.handout import (
     data_warnings,
     find_handout,
-    handout_for,
-    manifest_in,
+    find_handout_for,
+    read_manifest,
     unused_folder,
     write_handout,
 )
-from gencli.language import say
-from gencli.showing import show_result
-from gencli.submitting import open_question, submit_work
+from gencli.language import translate
+from gencli.results import show_result
+from gencli.submission import file_choice_advice, send_submission
+from gencli.tables import show_history, show_status
 from gencli.version import __version__
 
 _json_option = click.option(
-    "--json", "wants_json", is_flag=True, help=say("Print JSON.", "JSON으로 출력합니다.")
+    "--json", "wants_json", is_flag=True, help=translate("Print JSON.", "JSON으로 출력합니다.")
 )
 
 
 @click.group(
-    help=say("Get your assignments and submit them.", "과제를 받고 제출합니다."),
-    epilog=say("한국어: GENCLI_LANG=ko", "English: GENCLI_LANG=en"),
+    help=translate("Get your assignments and submit them.", "과제를 받고 제출합니다."),
+    epilog=translate("한국어: GENCLI_LANG=ko", "English: GENCLI_LANG=en"),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)
@@ -38,49 +46,51 @@ def gencli() -> None:
     pass
 
 
-@gencli.command(help=say("Sign in to your course's server.", "강의 서버에 로그인합니다."))
+@gencli.command(help=translate("Sign in to your course's server.", "강의 서버에 로그인합니다."))
 @click.argument("url")
 @click.option(
-    "--token", help=say("Use a token in place of a password.", "비밀번호 대신 토큰을 씁니다.")
+    "--token", help=translate("Use a token in place of a password.", "비밀번호 대신 토큰을 씁니다.")
 )
 def login(url: str, token: str | None) -> None:
-    url = server_url(url)
+    url = parse_server_url(url)
     if token is None:
         credentials = {
-            "id": click.prompt(say("Id", "ID(학번)")),
-            "password": click.prompt(say("Password", "비밀번호"), hide_input=True),
+            "id": click.prompt(translate("Id", "ID(학번)")),
+            "password": click.prompt(translate("Password", "비밀번호"), hide_input=True),
         }
-        token = api.send_json(Account(url, ""), "/tokens", credentials).json()["token"]
+        token = api.post_json(Account(url, ""), "/tokens", credentials).json()["token"]
     account = Account(url, token.strip())
     me = api.request(account, "GET", "/me").json()
-    remember(account)
-    welcome = say(
+    save_account(account)
+    welcome = translate(
         "Signed in as {}. `gencli status` lists your assignments.",
         "{} 계정으로 로그인했습니다. 과제 목록은 `gencli status`로 봅니다.",
     )
     click.echo(
-        terminal.plain(welcome.format(f"{me['name']} ({me['id']})" if me["name"] else me["id"]))
+        terminal.printable(welcome.format(f"{me['name']} ({me['id']})" if me["name"] else me["id"]))
     )
 
 
-@gencli.command(help=say("Revoke your token and forget it.", "토큰을 폐기하고 로그아웃합니다."))
+@gencli.command(
+    help=translate("Revoke your token and forget it.", "토큰을 폐기하고 로그아웃합니다.")
+)
 def logout() -> None:
-    account = stored_account() or current_account()
-    forget()  # Even if the server is down, a shared computer must not keep the token.
+    account = load_account() or current_account()
+    delete_account()  # Even if the server is down, a shared computer must not keep the token.
     try:
         api.request(account, "DELETE", "/tokens/current")
     except GencliError as error:
-        if not (isinstance(error, Refused) and error.code == "bad_token"):
-            forgotten = say(
+        if not (isinstance(error, ApiError) and error.code == "bad_token"):
+            forgotten = translate(
                 "The token is gone from this computer, but could not be revoked.",
                 "이 컴퓨터에서는 토큰을 지웠지만 서버에서 폐기하지는 못했습니다.",
             )
             raise GencliError(f"{error}\n{forgotten}") from None
-    click.echo(say("Signed out.", "로그아웃했습니다."))
+    click.echo(translate("Signed out.", "로그아웃했습니다."))
 
 
 @gencli.command(
-    help=say("Show deadlines, attempts and grades.", "마감, 남은 제출 횟수, 성적을 봅니다.")
+    help=translate("Show deadlines, attempts and grades.", "마감, 남은 제출 횟수, 성적을 봅니다.")
 )
 @_json_option
 def status(wants_json: bool) -> None:
@@ -88,13 +98,11 @@ def status(wants_json: bool) -> None:
     if wants_json:
         terminal.print_json(assignments)
     else:
-        from gencli.listing import show_status
-
         show_status(assignments)
 
 
 @gencli.command(
-    help=say(
+    help=translate(
         "Download an assignment. Your own work is never overwritten.",
         "과제를 내려받습니다. 작업한 파일은 덮어쓰지 않습니다.",
     )
@@ -106,12 +114,12 @@ def status(wants_json: bool) -> None:
 @click.option(
     "--restore",
     is_flag=True,
-    help=say("Also fetch your last submitted files.", "마지막으로 제출한 파일도 받습니다."),
+    help=translate("Also fetch your last submitted files.", "마지막으로 제출한 파일도 받습니다."),
 )
 @click.option(
     "--practice",
     is_flag=True,
-    help=say(
+    help=translate(
         "Fresh numbers that change no grade, with worked answers.",
         "성적과 무관한 새 연습 문제. 제출하면 풀이를 보여 줍니다.",
     ),
@@ -119,7 +127,7 @@ def status(wants_json: bool) -> None:
 def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> None:
     if restore and practice:
         raise click.UsageError(
-            say("Practice has nothing to restore.", "연습 문제에는 복구할 파일이 없습니다.")
+            translate("Practice has nothing to restore.", "연습 문제에는 복구할 파일이 없습니다.")
         )
     account = current_account()
     assignment = assignment.rstrip("/\\").lower()
@@ -128,7 +136,7 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
         folder = folder or unused_folder(f"{assignment}-practice")
         files = api.request(account, "POST", f"{path}/practice").files()
     else:
-        here = manifest_in(Path())
+        here = read_manifest(Path())
         is_here = here and here.assignment == assignment and not here.practice
         folder = folder or Path("." if is_here else assignment)
         files = api.request(account, "GET", f"{path}/handout").files()
@@ -139,19 +147,25 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
             ).files()
             files |= {name: content for name, content in sent.items() if not name.startswith(".")}
         else:
-            terminal.note(say("Nothing has been submitted yet.", "아직 제출한 것이 없습니다."))
+            terminal.note(
+                translate("Nothing has been submitted yet.", "아직 제출한 것이 없습니다.")
+            )
     for name in write_handout(folder, files):
-        terminal.note(say("Kept your own {}", "작업한 파일을 그대로 두었습니다: {}").format(name))
+        terminal.note(
+            translate("Kept your own {}", "작업한 파일을 그대로 두었습니다: {}").format(name)
+        )
     for warning in data_warnings(*find_handout(folder)):
         terminal.warn(warning)
-    next_step = say(
+    next_step = translate(
         "The handout is in {0}. Read README.html there, then run `gencli submit` in that folder.",
         "{0} 폴더에 과제를 받았습니다. README.html을 읽고, 다 풀면 그 폴더에서 `gencli submit`을 실행하세요.",
     )
-    click.echo(terminal.plain(next_step.format(folder.resolve())))
+    click.echo(terminal.printable(next_step.format(folder.resolve())))
 
 
-@gencli.command(help=say("Send your work and show the result.", "과제를 제출하고 결과를 봅니다."))
+@gencli.command(
+    help=translate("Send your work and show the result.", "과제를 제출하고 결과를 봅니다.")
+)
 @click.argument(
     "paths",
     metavar="[DIR | ZIP | FILE...]",
@@ -163,7 +177,7 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
     "--use",
     multiple=True,
     metavar="FILE",
-    help=say(
+    help=translate(
         "The file to grade, where two hold your work.", "작업한 파일이 둘일 때 채점받을 파일."
     ),
 )
@@ -171,20 +185,23 @@ def get(assignment: str, folder: Path | None, restore: bool, practice: bool) -> 
 def submit(paths: tuple[Path, ...], use: tuple[str, ...], wants_json: bool) -> None:
     for path in paths:
         if not path.exists():
-            problem = say("There is no folder or file {}.", "폴더나 파일이 없습니다: {}")
+            problem = translate("There is no folder or file {}.", "폴더나 파일이 없습니다: {}")
             raise GencliError(problem.format(path))
     named = [path for path in paths if not path.is_dir()]
-    result = submit_work(*handout_for(paths), named, use, {})
+    result = send_submission(*find_handout_for(paths), named, use, {})
     _show_result(result, wants_json)
-    if advice := open_question(result):
+    if advice := file_choice_advice(result):
         raise GencliError(advice)
     sys.exit(0 if result["status"] == "graded" else 1)
 
 
-@gencli.command(help=say("List your submissions.", "지난 제출 내역을 봅니다."))
+@gencli.command(help=translate("List your submissions.", "지난 제출 내역을 봅니다."))
 @click.argument("assignment", required=False)
 @click.option(
-    "--show", type=int, metavar="NUMBER", help=say("Show one in full.", "하나를 자세히 봅니다.")
+    "--show",
+    type=int,
+    metavar="NUMBER",
+    help=translate("Show one in full.", "하나를 자세히 봅니다."),
 )
 @_json_option
 def history(assignment: str | None, show: int | None, wants_json: bool) -> None:
@@ -194,8 +211,6 @@ def history(assignment: str | None, show: int | None, wants_json: bool) -> None:
     elif wants_json:
         terminal.print_json(_history(account, assignment))
     else:
-        from gencli.listing import show_history
-
         show_history(_history(account, assignment))
 
 
@@ -212,7 +227,7 @@ def _show_result(result: api.Json, wants_json: bool) -> None:
 
 
 def main() -> None:
-    terminal.never_fail_to_print()
+    terminal.replace_unencodable_output()
     gc.freeze()  # Or Python walks all that was imported once more, on its way out.
     try:
         gencli(prog_name="gencli")
@@ -220,5 +235,8 @@ def main() -> None:
         problem = str(error)
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    click.echo(click.style(say("Error: ", "오류: "), fg="red") + terminal.plain(problem), err=True)
+    click.echo(
+        click.style(translate("Error: ", "오류: "), fg="red") + terminal.printable(problem),
+        err=True,
+    )
     sys.exit(1)

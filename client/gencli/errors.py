@@ -9,11 +9,13 @@ class GencliError(Exception):
         return [str(self)]
 
 
-class Unreachable(GencliError):
+class UnavailableError(GencliError):
     """The server gave no usable answer; the same request may work later."""
 
 
-class Refused(GencliError):
+class ApiError(GencliError):
+    """The server refused the request."""
+
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code

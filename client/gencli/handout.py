@@ -5,12 +5,13 @@ import hashlib
 import itertools
 import json
 import re
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from gencli.errors import GencliError
-from gencli.language import say
+from gencli.language import translate
 
 MANIFEST = ".gencli.json"
 DATA_FILES = ("instance.json", "data.npz")
@@ -43,7 +44,7 @@ def parse_manifest(content: bytes) -> Manifest | None:
         return None
 
 
-def manifest_in(folder: Path) -> Manifest | None:
+def read_manifest(folder: Path) -> Manifest | None:
     return (
         parse_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else None
     )
@@ -53,11 +54,11 @@ def find_handout(start: Path) -> tuple[Path, Manifest]:
     """The handout that `start` is, or is inside."""
     start = start.resolve()
     for folder in (start, *start.parents):
-        if manifest := manifest_in(folder):
+        if manifest := read_manifest(folder):
             return folder, manifest
     nearby = ", ".join(sorted(path.parent.name for path in start.glob(f"*/{MANIFEST}")))
     raise GencliError(
-        say(
+        translate(
             f"{start} is not a handout's folder. Go to the folder that `gencli get` made, or run "
             f"`gencli get ASSIGNMENT .` to restore its hidden file {MANIFEST}. A practice "
             "folder cannot be restored: get a new one with `--practice`.",
@@ -65,25 +66,27 @@ def find_handout(start: Path) -> tuple[Path, Manifest]:
             f"실행해 숨김 파일 {MANIFEST}을 복구하세요. 연습 폴더는 복구할 수 없으니 `--practice`로 "
             "새로 받으세요.",
         )
-        + (say(f" Handouts here: {nearby}.", f" 이곳의 과제 폴더: {nearby}") if nearby else "")
+        + (
+            translate(f" Handouts here: {nearby}.", f" 이곳의 과제 폴더: {nearby}")
+            if nearby
+            else ""
+        )
     )
 
 
-def handout_for(paths: Sequence[Path]) -> tuple[Path, Manifest]:
+def find_handout_for(paths: Sequence[Path]) -> tuple[Path, Manifest]:
     """A file from elsewhere, such as a download, is for the handout that we are in. A zip of a
     handout's folder says itself which that is."""
     for path in paths:
-        if path.suffix.lower() == ".zip" and (manifest := _manifest_in_zip(path)):
+        if path.suffix.lower() == ".zip" and (manifest := _read_zip_manifest(path)):
             return path.parent, manifest
     for path in paths:
-        if not path.is_file() or any(map(manifest_in, path.resolve().parents)):
+        if not path.is_file() or any(map(read_manifest, path.resolve().parents)):
             return find_handout(path)
     return find_handout(Path())
 
 
-def _manifest_in_zip(path: Path) -> Manifest | None:
-    import zipfile  # Most submissions have no need of it.
-
+def _read_zip_manifest(path: Path) -> Manifest | None:
     try:
         with zipfile.ZipFile(path) as archive:
             names = [it for it in archive.namelist() if re.split(r"[/\\]", it)[-1] == MANIFEST]
@@ -101,17 +104,19 @@ def unused_folder(name: str) -> Path:
 
 def write_handout(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Returns the names of the files that were left alone, because the student changed them."""
-    new, old = parse_manifest(files.get(MANIFEST, b"")), manifest_in(folder)
+    new, old = parse_manifest(files.get(MANIFEST, b"")), read_manifest(folder)
     if new is None or any(
         not (folder / name).resolve().is_relative_to(folder.resolve()) for name in files
     ):
         raise GencliError(
-            say("The server sent a broken handout.", "서버가 보낸 과제 파일이 손상되었습니다.")
+            translate(
+                "The server sent a broken handout.", "서버가 보낸 과제 파일이 손상되었습니다."
+            )
         )
     is_another = old.instance != new.instance if old else _holds_other_data(folder, files, new)
     if is_another:
         raise GencliError(
-            say(
+            translate(
                 f"{folder} holds another handout, with other numbers. Name a new folder: "
                 f"`gencli get {new.assignment} NEW_FOLDER`. Your code can be copied there, but "
                 "work the answers out again.",
@@ -125,15 +130,15 @@ def write_handout(folder: Path, files: Mapping[str, bytes]) -> list[str]:
         path = folder / name
         if name.endswith("/"):
             path.mkdir(parents=True, exist_ok=True)
-        elif name != MANIFEST and _is_their_own(path, name, files[name], old or new, new):
+        elif name != MANIFEST and _has_student_changes(path, name, files[name], old or new, new):
             kept.append(name)
         elif not path.is_file() or path.read_bytes() != files[name]:
-            _write_whole(path, files[name])
+            _write_atomically(path, files[name])
     return kept
 
 
 def data_warnings(folder: Path, manifest: Manifest) -> list[str]:
-    warning = say(
+    warning = translate(
         "{0} differs from the one that you were given, and your answers are graded against that "
         "one. To get it back, move this one away and run `gencli get {1}` in its folder.",
         "{0} 파일이 처음 받은 것과 다릅니다. 답은 처음 받은 파일을 기준으로 채점합니다. 되돌리려면 이 "
@@ -150,10 +155,12 @@ def data_warnings(folder: Path, manifest: Manifest) -> list[str]:
 
 def _holds_other_data(folder: Path, files: Mapping[str, bytes], new: Manifest) -> bool:
     """Without a manifest, only the numbers tell a practice folder from the graded one."""
-    return any(_is_their_own(folder / name, name, files.get(name, b""), new) for name in DATA_FILES)
+    return any(
+        _has_student_changes(folder / name, name, files.get(name, b""), new) for name in DATA_FILES
+    )
 
 
-def _is_their_own(path: Path, name: str, content: bytes, *manifests: Manifest) -> bool:
+def _has_student_changes(path: Path, name: str, content: bytes, *manifests: Manifest) -> bool:
     present = path.read_bytes() if path.is_file() else b""
     # The mere beginning of what is to be written holds no work, and may be a copy that was cut off.
     return not content.startswith(present) and not any(
@@ -161,7 +168,7 @@ def _is_their_own(path: Path, name: str, content: bytes, *manifests: Manifest) -
     )
 
 
-def _write_whole(path: Path, content: bytes) -> None:
+def _write_atomically(path: Path, content: bytes) -> None:
     """However this ends, the file is either as it was or complete."""
     target = path.resolve()
     unfinished = target.with_name(f".{target.name}.part")
@@ -171,7 +178,7 @@ def _write_whole(path: Path, content: bytes) -> None:
         unfinished.replace(target)
     except OSError as error:
         raise GencliError(
-            say(
+            translate(
                 f"{path} could not be written ({error.strerror}), so the handout is not complete. "
                 "None of your work was lost. Mend that, then run `gencli get` again.",
                 f"{path} 파일을 쓰지 못해({error.strerror}) 과제를 다 받지 못했습니다. 작업한 내용은 "

@@ -5,7 +5,7 @@ import locale
 import os
 
 
-def _choose() -> str:
+def _detect_language() -> str:
     names = ("GENCLI_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
     chosen = next(filter(None, map(os.environ.get, names)), "")
     with contextlib.suppress(ValueError):  # Windows sets no variable, and says "Korean_Korea".
@@ -13,8 +13,8 @@ def _choose() -> str:
     return "ko" if chosen.lower().startswith("ko") else "en"
 
 
-LANGUAGE = _choose()
+LANGUAGE = _detect_language()
 
 
-def say(english: str, korean: str) -> str:
+def translate(english: str, korean: str) -> str:
     return korean if LANGUAGE == "ko" else english

@@ -27,12 +27,13 @@ def submit(folder: str | os.PathLike[str] = ".", *, use: str | None = None) -> d
     `use` names the file to grade where two hold work. Raises GencliError, with advice, if the
     work could not be submitted, if nothing has been done yet, or if `use` is needed.
     """
-    # Imported here, so that `import gencli` at the top of a notebook costs nothing.
-    from gencli.handout import handout_for
-    from gencli.showing import show_result
-    from gencli.submitting import open_question, submit_work
+    # Imported on first use: `import gencli` then costs nothing, and a later cell may still set
+    # GENCLI_LANG, which these modules read as they load.
+    from gencli.handout import find_handout_for
+    from gencli.results import show_result
+    from gencli.submission import file_choice_advice, send_submission
 
-    root, manifest = handout_for([Path(folder)])
+    root, manifest = find_handout_for([Path(folder)])
     named = [Path(folder)] if Path(folder).is_file() else []
     cells = _cells_run_so_far()
     names = "|".join(manifest.functions)
@@ -41,9 +42,9 @@ def submit(folder: str | os.PathLike[str] = ".", *, use: str | None = None) -> d
         defines_one.search(cell) for cell in cells if not cell.lstrip().startswith("%%writefile")
     )
     unsaved = {NOTEBOOK: _as_notebook(cells)} if is_the_solution and not named else {}
-    result = submit_work(root, manifest, named, (use,) if use else (), unsaved)
+    result = send_submission(root, manifest, named, (use,) if use else (), unsaved)
     show_result(result)
-    if advice := open_question(result):
+    if advice := file_choice_advice(result):
         raise GencliError(advice)
     return _Result(result)
 

@@ -1,10 +1,14 @@
-"""Writing to the terminal. Whatever came from a server or a file is shown as plain text."""
+"""Writing to the terminal. Whatever came from a server or a file is shown as plain text.
+
+Only this module uses rich, and imports it on first use: it is slower to import than a verdict is
+to come.
+"""
 
 import contextlib
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -13,24 +17,24 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 
-def never_fail_to_print() -> None:
+def replace_unencodable_output() -> None:
     """A CP949 console lacks many characters, and a `?` is better than a crash."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
 
 
-def plain(text: object) -> str:
+def printable(text: object) -> str:
     return "".join(char if char.isprintable() or char == "\n" else " " for char in str(text))
 
 
 def note(text: str) -> None:
     """On standard error, so that `--json` keeps standard output to itself."""
-    click.secho(plain(text), dim=True, err=True)
+    click.secho(printable(text), dim=True, err=True)
 
 
 def warn(text: str) -> None:
-    click.secho(plain(text), fg="yellow", err=True)
+    click.secho(printable(text), fg="yellow", err=True)
 
 
 def print_json(value: object) -> None:
@@ -41,6 +45,20 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """The last two columns hold numbers."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, heading in enumerate(headings):
+        is_number = position >= len(headings) - 2
+        table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    console().print(table)
 
 
 @contextlib.contextmanager

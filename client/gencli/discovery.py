@@ -14,16 +14,16 @@ from gencli.handout import MANIFEST, Manifest
 
 SOLUTION, ANSWERS = "solution.py", "answers.yaml"
 
-_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".egg", ".alz")
-_CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Icon\r")
-_SHEET_ENDINGS = (".yaml", ".yml", ".txt")
-_RARER_SHEETS = ("", ".json", ".md", ".rtf", ".docx")
-_CODE_ENDING = re.compile(r"\.(py|ipynb)\b", re.IGNORECASE)
+_ARCHIVE_SUFFIXES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".egg", ".alz")
+_IGNORED_NAMES = ("__MACOSX", "__pycache__", "node_modules", "Icon\r")
+_ANSWER_SUFFIXES = (".yaml", ".yml", ".txt")
+_RARE_ANSWER_SUFFIXES = ("", ".json", ".md", ".rtf", ".docx")
+_CODE_SUFFIX = re.compile(r"\.(py|ipynb)\b", re.IGNORECASE)
 _MAX_SHEET_BYTES = 64_000
 _MAX_EXTRAS = 10
 
 
-def files_near(folder: Path, manifest: Manifest) -> list[Path]:
+def list_files(folder: Path, manifest: Manifest) -> list[Path]:
     """At the top, one folder down, and in that one's `outputs`. Not the handout's own."""
     found, places = [], [folder]
     for place in places:
@@ -32,7 +32,7 @@ def files_near(folder: Path, manifest: Manifest) -> list[Path]:
             if place != folder and any(it.name in (MANIFEST, "pyvenv.cfg") for it in entries):
                 continue
             for entry in entries:
-                if entry.name.startswith((".", "~$")) or entry.name in _CLUTTER:
+                if entry.name.startswith((".", "~$")) or entry.name in _IGNORED_NAMES:
                     continue
                 is_outputs = entry.name.lower() == "outputs"
                 if entry.is_file():
@@ -46,44 +46,46 @@ def files_near(folder: Path, manifest: Manifest) -> list[Path]:
     return [path for path in found if path.relative_to(folder).as_posix() not in given]
 
 
-def candidates_for(
-    folder: Path, near: list[Path], names: list[str], manifest: Manifest
+def find_candidates(
+    folder: Path, paths: list[Path], names: list[str], manifest: Manifest
 ) -> list[Path]:
     """Where an output is in its proper place, only its namesakes there could rival it."""
     home, word = (folder / names[0]).parent, Path(names[0]).stem
     endings = {Path(name).suffix for name in names} | {".txt"}
-    endings |= set(_SHEET_ENDINGS if names[0] == ANSWERS else ())
-    fitting = [path for path in near if _ending(path) in endings]
+    endings |= set(_ANSWER_SUFFIXES if names[0] == ANSWERS else ())
+    fitting = [path for path in paths if _suffix(path) in endings]
     if names[0] == ANSWERS:
-        fitting += [it for it in near if _ending(it) in _RARER_SHEETS and _mentions(it, word)]
+        fitting += [
+            it for it in paths if _suffix(it) in _RARE_ANSWER_SUFFIXES and _mentions(it, word)
+        ]
     if names[0] == SOLUTION:
-        fitting = [path for path in near if _may_be_code(path)]
+        fitting = [path for path in paths if _may_be_code(path)]
 
     def is_changed(path: Path) -> bool:
         is_small = path.stat().st_size < 10**6
         return not (is_small and manifest.is_untouched(names[0], path.read_bytes()))
 
-    at_home = [path for path in fitting if path.parent == home and _is_called(path, word)]
+    at_home = [path for path in fitting if path.parent == home and _is_named(path, word)]
     work = list(filter(is_changed, at_home))
     proper = [path for path in work if path.relative_to(folder).as_posix() in names]
     others = [path for path in fitting if path not in at_home]
     unusual: list[Path] = []
     if names[0] == SOLUTION:
         # The starter may have been changed only by an editor, or by a first try.
-        if all(b"raise NotImplementedError" in _start(it, manifest.max_bytes) for it in proper):
+        if all(b"raise NotImplementedError" in _read_head(it, manifest.max_bytes) for it in proper):
             work += [it for it in others if _is_code(folder, it, manifest) and is_changed(it)]
         else:  # It may still be a first try. But a rival must not make the submission too large.
             rivals = [it for it in others if _defines_functions(it, manifest) and is_changed(it)]
-            work += _within(manifest.max_bytes // 2, rivals)
+            work += _newest_that_fit(manifest.max_bytes // 2, rivals)
     elif names[0] == ANSWERS:
         work += [path for path in others if _has_answers(path, manifest)]
     elif not proper:
         work += [path for path in others if _is_output(path, names, manifest) and is_changed(path)]
         work = work or [path for path in others if _has_sheet_for(path, word)]
         if not work:  # With another ending, the server reads it or says what to save it as.
-            named = [it for it in near if it not in fitting and _is_output(it, names, manifest)]
+            named = [it for it in paths if it not in fitting and _is_output(it, names, manifest)]
             named = [it for it in named if not (_may_be_code(it) or is_archive(it.name))]
-            unusual = _within(manifest.max_output_bytes, named)
+            unusual = _newest_that_fit(manifest.max_output_bytes, named)
         # What is in `outputs` was put there to be handed in.
         stems = [Path(each[0]).stem for each in manifest.send]
         work = work or [
@@ -100,7 +102,7 @@ def candidates_for(
 
 
 def is_archive(name: str) -> bool:
-    return name.lower().endswith(_ARCHIVES)
+    return name.lower().endswith(_ARCHIVE_SUFFIXES)
 
 
 def is_notebook(name: str, start: bytes) -> bool:
@@ -110,14 +112,16 @@ def is_notebook(name: str, start: bytes) -> bool:
 
 
 def _may_be_code(path: Path) -> bool:
-    if _CODE_ENDING.search(path.name):
-        return _ending(path) in (".py", ".ipynb", ".txt", ".json")
-    if _ending(path) == ".txt" and _mentions(path, "solution"):
-        return b"def " in _start(path, _MAX_SHEET_BYTES).replace(b"\0", b"")
-    return _start(path, 100).lstrip().startswith(b"{") and is_notebook("", _start(path, 100_000))
+    if _CODE_SUFFIX.search(path.name):
+        return _suffix(path) in (".py", ".ipynb", ".txt", ".json")
+    if _suffix(path) == ".txt" and _mentions(path, "solution"):
+        return b"def " in _read_head(path, _MAX_SHEET_BYTES).replace(b"\0", b"")
+    return _read_head(path, 100).lstrip().startswith(b"{") and is_notebook(
+        "", _read_head(path, 100_000)
+    )
 
 
-def _within(room: int, paths: list[Path]) -> list[Path]:
+def _newest_that_fit(room: int, paths: list[Path]) -> list[Path]:
     """The newest of them, as far as they fit."""
     kept = []
     for path in sorted(paths, key=lambda it: -it.stat().st_mtime)[:_MAX_EXTRAS]:
@@ -127,32 +131,34 @@ def _within(room: int, paths: list[Path]) -> list[Path]:
     return kept
 
 
-def _ending(path: Path) -> str:
+def _suffix(path: Path) -> str:
     """Colab calls a copy `solution.ipynb의 사본`."""
     return path.suffix.lower().removesuffix("의 사본")
 
 
-def _words(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return " ".join(re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFC", name).lower()))
 
 
-def _is_called(path: Path, word: str) -> bool:
+def _is_named(path: Path, word: str) -> bool:
     """Also as a copy, or with a second ending."""
     name = unicodedata.normalize("NFC", path.name).lower().partition(".")[0]
     copy = r"^(copy[ _]of[ _])+|\(\d+\)| \d+$|[ _(-]copy\d*|복사본|_ipynb의_사본"
-    return _words(re.sub(copy, "", name)) == _words(word)
+    return _normalize_name(re.sub(copy, "", name)) == _normalize_name(word)
 
 
 def _mentions(path: Path, word: str) -> bool:
-    have, want = _words(path.name.partition(".")[0]), _words(word)
+    have, want = _normalize_name(path.name.partition(".")[0]), _normalize_name(word)
     return f" {want} " in f" {have} " or want.replace(" ", "") == have.replace(" ", "")
 
 
-def _likeness(path: Path, word: str) -> float:
+def _name_similarity(path: Path, word: str) -> float:
     """Above 0 if the name holds the word or misspells it. A longer word that it holds wins."""
     if _mentions(path, word):
         return len(word)
-    have, want = (_words(it).replace(" ", "") for it in (path.name.partition(".")[0], word))
+    have, want = (
+        _normalize_name(it).replace(" ", "") for it in (path.name.partition(".")[0], word)
+    )
     ratio = difflib.SequenceMatcher(None, have, want).ratio()
     return ratio if ratio >= 0.8 and re.findall(r"\d+", have) == re.findall(r"\d+", want) else 0
 
@@ -160,15 +166,19 @@ def _likeness(path: Path, word: str) -> float:
 def _is_output(path: Path, names: list[str], manifest: Manifest) -> bool:
     """A file is for the question that its name is most like."""
     ids = [Path(each[0]).stem for each in manifest.send if each[0].startswith("outputs/")]
-    return 0 < _likeness(path, Path(names[0]).stem) == max(_likeness(path, id) for id in ids)
+    return (
+        0
+        < _name_similarity(path, Path(names[0]).stem)
+        == max(_name_similarity(path, id) for id in ids)
+    )
 
 
 def _has_sheet_for(path: Path, word: str) -> bool:
-    if _ending(path) != ".xlsx":
+    if _suffix(path) != ".xlsx":
         return False
     faults = (OSError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
     with contextlib.suppress(*faults), zipfile.ZipFile(path) as workbook:
-        listing = _text(workbook.open("xl/workbook.xml").read(_MAX_SHEET_BYTES))
+        listing = _decode(workbook.open("xl/workbook.xml").read(_MAX_SHEET_BYTES))
         sheets = re.findall(r'<(?:\w+:)?sheet\b[^<>]*? name="([^"]+)"', listing)
         return any(_mentions(Path(sheet), word) for sheet in sheets)
     return False
@@ -176,20 +186,20 @@ def _has_sheet_for(path: Path, word: str) -> bool:
 
 def _defines_functions(path: Path, manifest: Manifest) -> bool:
     names = "|".join(manifest.functions)
-    text = _text(_start(path, manifest.max_bytes)).replace("\\n", "\n")
+    text = _decode(_read_head(path, manifest.max_bytes)).replace("\\n", "\n")
     return bool(names and re.search(rf"\b(?:def +(?:{names}) *\(|(?:{names}) *= *lambda)", text))
 
 
 def _is_code(folder: Path, path: Path, manifest: Manifest) -> bool:
     if not manifest.functions:  # It is only kept for staff to read.
-        return _is_called(path, "solution") or (path.parent == folder and path.suffix == ".ipynb")
+        return _is_named(path, "solution") or (path.parent == folder and path.suffix == ".ipynb")
     if _defines_functions(path, manifest):
         return True
     names = "|".join(manifest.functions)
     pattern = rf"\bimport [\w, ]*\b(?:{names})\b"
-    text = _text(_start(path, manifest.max_bytes))
+    text = _decode(_read_head(path, manifest.max_bytes))
     return bool(re.search(pattern, text.replace("\\n", "\n"))) or (
-        _is_called(path, "solution") and "import *" in text and path.parent.parent == folder
+        _is_named(path, "solution") and "import *" in text and path.parent.parent == folder
     )
 
 
@@ -197,19 +207,21 @@ def _has_answers(path: Path, manifest: Manifest) -> bool:
     """Under another name than `answers`, half of its lines must be answers."""
     if not manifest.typed:  # A handout from before they were listed.
         return _mentions(path, "answers") and not manifest.is_untouched(ANSWERS, path.read_bytes())
-    lines = [it.partition("#")[0] for it in _text(_start(path, _MAX_SHEET_BYTES)).splitlines()]
+    lines = [
+        it.partition("#")[0] for it in _decode(_read_head(path, _MAX_SHEET_BYTES)).splitlines()
+    ]
     entry = re.compile(rf"\W*(?:{'|'.join(manifest.typed)})\W?\s*[:=：](.*)", re.IGNORECASE)
     values = [found[1].strip() for line in lines if (found := entry.match(line))]
     is_mostly = 2 * len(values) >= sum(bool(line.strip()) for line in lines)
     return any(values) and (is_mostly or _mentions(path, "answers"))
 
 
-def _start(path: Path, size: int) -> bytes:
+def _read_head(path: Path, size: int) -> bytes:
     with contextlib.suppress(OSError), path.open("rb") as file:
         return file.read(size)
     return b""
 
 
-def _text(content: bytes) -> str:
+def _decode(content: bytes) -> str:
     """Enough to find names in. Notepad's UTF-16 has a zero byte beside each letter."""
     return content.replace(b"\0", b"").decode(errors="ignore")

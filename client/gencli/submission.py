@@ -11,11 +11,11 @@ import click
 
 from gencli import api, terminal
 from gencli.account import Account, current_account
-from gencli.collecting import collect, path_in
-from gencli.errors import GencliError, Unreachable
+from gencli.collecting import collect, upload_name
+from gencli.discovery import is_archive
+from gencli.errors import GencliError, UnavailableError
 from gencli.handout import Manifest, data_warnings
-from gencli.language import say
-from gencli.searching import is_archive
+from gencli.language import translate
 
 # Most verdicts come within this time, and then there is no progress worth showing.
 _QUIET_SECONDS = 0.5
@@ -23,7 +23,7 @@ _POLL_SECONDS = 20
 _OUTAGE_SECONDS = 30
 
 
-def submit_work(
+def send_submission(
     folder: Path,
     manifest: Manifest,
     named: Sequence[Path],
@@ -36,7 +36,7 @@ def submit_work(
     if not any(map(is_archive, collected)):
         for warning in data_warnings(folder, manifest):
             terminal.warn(warning)
-    terminal.note(say("Sending ", "보내는 중: ") + ", ".join(collected))
+    terminal.note(translate("Sending ", "보내는 중: ") + ", ".join(collected))
     # A notebook often holds the line that signed in, and staff can read what is submitted.
     secret = account.token.encode()
     files = {
@@ -45,38 +45,42 @@ def submit_work(
         else data.replace(secret, b"TOKEN")
         for name, data in collected.items()
     }
-    use = [*use, *(path_in(folder, path) for path in named if not is_archive(path.name))]
-    result = _send(account, manifest, files, use)
+    use = [*use, *(upload_name(folder, path) for path in named if not is_archive(path.name))]
+    result = _upload_and_wait(account, manifest, files, use)
     # The work is stored by now, so the time taken to answer cannot make it late.
-    while sys.stdin and sys.stdin.isatty() and (choice := _ask(result)):
+    while sys.stdin and sys.stdin.isatty() and (choice := _prompt_for_file(result)):
         use.append(choice)
-        result = _send(account, manifest, files, use)
+        result = _upload_and_wait(account, manifest, files, use)
     return result
 
 
-def open_question(result: api.Json) -> str | None:
+def file_choice_advice(result: api.Json) -> str | None:
     """How to answer it, if the result asks which file is meant."""
     choices = [choice for check in result["checks"] for choice in check.get("choices") or ()]
     if not choices:
         return None
     name = choices[-1]
-    return say(
+    return translate(
         'Choose with `--use {0}`, or in a notebook `gencli.submit(use="{1}")`.',
         '`--use {0}`처럼 파일을 고르세요. 노트북에서는 `gencli.submit(use="{1}")`로 고릅니다.',
     ).format(name if re.fullmatch(r"[\w./=-]+", name) else f'"{name}"', name)
 
 
-def _ask(result: api.Json) -> str | None:
+def _prompt_for_file(result: api.Json) -> str | None:
     for check in result["checks"]:
         if choices := check.get("choices"):
             # All functions are in one file, and so are all typed answers.
             ids = [each["id"] for each in result["checks"] if each.get("choices") == choices]
-            asked = say("What could be meant for {}:", "{} 답안일 수 있는 파일:")
-            click.echo(terminal.plain(asked.format(", ".join(ids))), err=True)
+            asked = translate("What could be meant for {}:", "{} 답안일 수 있는 파일:")
+            click.echo(terminal.printable(asked.format(", ".join(ids))), err=True)
             names = [each.removeprefix(f"{check['id']}=") for each in choices]
-            for number, name in enumerate([say("None for now", "지금은 고르지 않음"), *names]):
-                click.echo(terminal.plain(f"  {number}. {name}"), err=True)
-            question = say("Which should be graded? Its number", "어느 파일을 채점할까요? 번호")
+            for number, name in enumerate(
+                [translate("None for now", "지금은 고르지 않음"), *names]
+            ):
+                click.echo(terminal.printable(f"  {number}. {name}"), err=True)
+            question = translate(
+                "Which should be graded? Its number", "어느 파일을 채점할까요? 번호"
+            )
             try:
                 number = click.prompt(question, type=click.IntRange(0, len(choices)), err=True)
             except click.Abort:  # The result so far is still worth showing.
@@ -88,7 +92,7 @@ def _ask(result: api.Json) -> str | None:
     return None
 
 
-def _send(
+def _upload_and_wait(
     account: Account,
     manifest: Manifest,
     files: Mapping[str, bytes],
@@ -96,10 +100,10 @@ def _send(
 ) -> api.Json:
     try:
         result = _upload(account, manifest, files, use)
-        return _wait(account, result) if result["status"] == "queued" else result
+        return _wait_for_result(account, result) if result["status"] == "queued" else result
     except KeyboardInterrupt:
         raise GencliError(
-            say(
+            translate(
                 "Stopped, but your work may have been stored already. `gencli history` shows "
                 "whether it was. If not, submit again: the same files never cost two attempts.",
                 "중단했지만 제출물이 이미 저장되었을 수 있습니다. `gencli history`로 확인하고, 없으면 "
@@ -113,13 +117,13 @@ def _upload(
 ) -> api.Json:
     path = f"/assignments/{quote(manifest.assignment, safe='')}/submissions?wait={_QUIET_SECONDS}"
     try:
-        reply = api.upload(account, path, manifest.instance, files, use)
-        result: api.Json = reply.json()
-    except Unreachable as error:
-        raise _unconfirmed(account, error) from None
-    if reply.status == 200:
+        response = api.upload(account, path, manifest.instance, files, use)
+        result: api.Json = response.json()
+    except UnavailableError as error:
+        raise _unconfirmed_error(account, error) from None
+    if response.status == 200:
         terminal.note(
-            say(
+            translate(
                 "These are the same files as last time, so no attempt was used. Did you save your changes?",
                 "지난번과 같은 파일이어서 제출 횟수는 차감되지 않았습니다. "
                 "고친 내용을 저장했는지 확인하세요.",
@@ -128,35 +132,35 @@ def _upload(
     return result
 
 
-def _unconfirmed(account: Account, error: Unreachable) -> GencliError:
+def _unconfirmed_error(account: Account, error: UnavailableError) -> GencliError:
     try:
         # A server that refuses a token hangs up on a large upload before saying why.
         api.request(account, "GET", "/me")
-    except Unreachable:
+    except UnavailableError:
         pass
     except GencliError as refusal:
         return refusal
-    advice = say(
+    advice = translate(
         "Your submission was NOT confirmed. Submit again: the same files never cost two attempts.",
         "제출이 확인되지 않았습니다. 다시 제출하세요. 같은 파일은 제출 횟수가 두 번 차감되지 않습니다.",
     )
     return GencliError(f"{error}\n{advice}")
 
 
-def _wait(account: Account, result: api.Json) -> api.Json:
-    stored = say(
+def _wait_for_result(account: Account, result: api.Json) -> api.Json:
+    stored = translate(
         "Submission {} is stored and will be graded. `gencli history` will show the result.",
         "제출물({}번)은 저장되었고 채점될 예정입니다. 결과는 `gencli history`로 확인하세요.",
     ).format(result["id"])
     last_heard = time.monotonic()
     try:
-        with terminal.progress(say("Stored. Grading ...", "저장했습니다. 채점하는 중 ...")):
+        with terminal.progress(translate("Stored. Grading ...", "저장했습니다. 채점하는 중 ...")):
             while result["status"] == "queued":
                 try:
                     path = f"/submissions/{result['id']}?wait={_POLL_SECONDS}"
                     result = api.request(account, "GET", path).json()
                     last_heard = time.monotonic()
-                except Unreachable as error:  # The server may be restarting.
+                except UnavailableError as error:  # The server may be restarting.
                     if time.monotonic() - last_heard > _POLL_SECONDS + _OUTAGE_SECONDS:
                         raise GencliError(f"{error}\n{stored}") from None
                     time.sleep(1)

@@ -11,35 +11,35 @@ from typing import Any
 import click
 
 from gencli.api import Json
-from gencli.language import say
-from gencli.terminal import plain
+from gencli.language import translate
+from gencli.terminal import printable
 
 _INDENT = " " * 5
 
 # A later server may send others; those are shown by their own names.
 _VERDICTS = {
-    "correct": say("correct", "정답"),
-    "partial": say("partial", "부분 점수"),
-    "wrong": say("wrong", "오답"),
-    "missing": say("missing", "미작성"),
-    "malformed": say("unreadable", "형식 오류"),
-    "crashed": say("crashed", "실행 오류"),
-    "timeout": say("timed out", "시간 초과"),
-    "memory": say("out of memory", "메모리 초과"),
-    "forbidden": say("not allowed", "허용 안 됨"),
-    "skipped": say("not checked yet", "채점 보류"),
-    "pending": say("awaiting staff", "채점 대기"),
-    "unmarked": say("not marked", "채점 안 함"),
+    "correct": translate("correct", "정답"),
+    "partial": translate("partial", "부분 점수"),
+    "wrong": translate("wrong", "오답"),
+    "missing": translate("missing", "미작성"),
+    "malformed": translate("unreadable", "형식 오류"),
+    "crashed": translate("crashed", "실행 오류"),
+    "timeout": translate("timed out", "시간 초과"),
+    "memory": translate("out of memory", "메모리 초과"),
+    "forbidden": translate("not allowed", "허용 안 됨"),
+    "skipped": translate("not checked yet", "채점 보류"),
+    "pending": translate("awaiting staff", "채점 대기"),
+    "unmarked": translate("not marked", "채점 안 함"),
 }
-_IN_PRACTICE = {"pending": say("not marked in practice", "연습에서는 채점 안 함")}
+_PRACTICE_VERDICTS = {"pending": translate("not marked in practice", "연습에서는 채점 안 함")}
 STATUSES = {
-    "queued": say("being graded", "채점 중"),
-    "graded": say("graded", "채점 완료"),
-    "invalid": say("nothing to grade", "채점할 답 없음"),
-    "error": say("server fault", "서버 오류"),
+    "queued": translate("being graded", "채점 중"),
+    "graded": translate("graded", "채점 완료"),
+    "invalid": translate("nothing to grade", "채점할 답 없음"),
+    "error": translate("server fault", "서버 오류"),
 }
 # The mark, the mark for a console without Unicode, and the colour.
-_LOOKS: dict[str, tuple[str, str, str | None]] = {
+_STYLES: dict[str, tuple[str, str, str | None]] = {
     "correct": ("✓", "O", "green"),
     "partial": ("◐", "~", "yellow"),
     "missing": ("·", "-", None),
@@ -47,38 +47,45 @@ _LOOKS: dict[str, tuple[str, str, str | None]] = {
     "unmarked": ("·", "-", None),
     "pending": ("…", "?", "cyan"),
 }
-_FAILED = ("✗", "X", "red")
+_FAILED_STYLE = ("✗", "X", "red")
 
 
 def show_result(result: Json) -> None:
-    heading = [result["assignment"], say("submission {}", "제출 번호 {}").format(result["id"])]
+    heading = [
+        result["assignment"],
+        translate("submission {}", "제출 번호 {}").format(result["id"]),
+    ]
     if result["practice"]:
-        heading.append(say("practice", "연습"))
+        heading.append(translate("practice", "연습"))
     elif result["attempt"]:
         allowed = f"/{result['attempts_allowed']}" if result.get("attempts_allowed") else ""
-        heading.append(say("attempt {}", "제출 횟수 {}").format(f"{result['attempt']}{allowed}"))
-    click.secho(plain(", ".join(heading)) + "\n", bold=True)
-    _show_checks(result["checks"], _VERDICTS | (_IN_PRACTICE if result["practice"] else {}))
+        heading.append(
+            translate("attempt {}", "제출 횟수 {}").format(f"{result['attempt']}{allowed}")
+        )
+    click.secho(printable(", ".join(heading)) + "\n", bold=True)
+    _show_checks(result["checks"], _VERDICTS | (_PRACTICE_VERDICTS if result["practice"] else {}))
     if result["message"]:
         _show_wrapped(result["message"], fg="yellow")
     if result["status"] == "graded":
         _show_score(result)
     elif not result["message"]:
-        click.echo(STATUSES.get(result["status"], plain(result["status"])))
+        click.echo(STATUSES.get(result["status"], printable(result["status"])))
     if result["late_days"] and result["attempt"]:
         _show_lateness(result)
     if result["practice"]:
-        click.echo(say("Practice changes no grade.", "연습은 성적에 반영되지 않습니다."))
+        click.echo(translate("Practice changes no grade.", "연습은 성적에 반영되지 않습니다."))
     elif result.get("standing"):
         _show_wrapped(result["standing"])
 
 
 def _show_score(result: Json) -> None:
     earned = round(result["score"] + result["marked"], 3)
-    score = say("Score: ", "점수: ") + fraction(earned, result["max_score"])
-    pending = say(" ({} more await marking by staff)", " (담당자 채점 대기 {}점)")
+    score = translate("Score: ", "점수: ") + format_score(earned, result["max_score"])
+    pending = translate(" ({} more await marking by staff)", " (담당자 채점 대기 {}점)")
     if result["practice"]:
-        pending = say(" ({} more are not marked in practice)", " (연습에서는 채점하지 않는 {}점)")
+        pending = translate(
+            " ({} more are not marked in practice)", " (연습에서는 채점하지 않는 {}점)"
+        )
     if result["pending"]:
         score += pending.format(result["pending"])
     is_full = earned + result["pending"] >= result["max_score"]
@@ -87,9 +94,9 @@ def _show_score(result: Json) -> None:
 
 def _show_lateness(result: Json) -> None:
     days = "1 day" if result["late_days"] == 1 else "{late_days} days"
-    late = say(f"This was {days} late.", "{late_days}일 지각 제출입니다.")
+    late = translate(f"This was {days} late.", "{late_days}일 지각 제출입니다.")
     if result["penalty"]:
-        late += say(
+        late += translate(
             " After the penalty of {penalty}, this is worth {grade}.",
             " {penalty}점이 깎여 {grade}점으로 인정됩니다.",
         )
@@ -97,24 +104,26 @@ def _show_lateness(result: Json) -> None:
 
 
 def _show_checks(checks: Sequence[Json], verdicts: dict[str, str]) -> None:
-    id_width = max((_columns(check["id"]) for check in checks), default=0)
+    id_width = max((_display_width(check["id"]) for check in checks), default=0)
     has_unicode = (sys.stdout.encoding or "utf-8").lower().startswith("utf")
     previous_message = None
     for check in checks:
-        unicode_mark, ascii_mark, colour = _LOOKS.get(check["verdict"], _FAILED)
-        verdict = verdicts.get(check["verdict"], plain(check["verdict"]))
-        verdict = say("choose a file", "파일 선택 필요") if check.get("choices") else verdict
+        unicode_mark, ascii_mark, colour = _STYLES.get(check["verdict"], _FAILED_STYLE)
+        verdict = verdicts.get(check["verdict"], printable(check["verdict"]))
+        verdict = translate("choose a file", "파일 선택 필요") if check.get("choices") else verdict
         line = [
             click.style(f" {unicode_mark if has_unicode else ascii_mark} ", colour, dim=not colour),
-            plain(check["id"]) + " " * (id_width - _columns(check["id"])),
-            f" {fraction(check['points'], check['max_points']):>9}  ",
+            printable(check["id"]) + " " * (id_width - _display_width(check["id"])),
+            f" {format_score(check['points'], check['max_points']):>9}  ",
             click.style(verdict, colour, dim=not colour),
         ]
-        _show_with_reading("".join(line), check.get("read_as"))
+        _show_check_line("".join(line), check.get("read_as"))
         # One syntax error costs every function, and is worth reading once.
         if check["message"]:
             is_repeated = check["message"] == previous_message
-            _show_indented(say("As above.", "위와 같습니다.") if is_repeated else check["message"])
+            _show_indented(
+                translate("As above.", "위와 같습니다.") if is_repeated else check["message"]
+            )
         previous_message = check["message"]
         if check.get("explanation"):
             _show_indented(check["explanation"], "\n", fg="cyan")
@@ -122,12 +131,12 @@ def _show_checks(checks: Sequence[Json], verdicts: dict[str, str]) -> None:
         click.echo()
 
 
-def _show_with_reading(line: str, read_as: str | None) -> None:
+def _show_check_line(line: str, read_as: str | None) -> None:
     if not read_as:
         click.echo(line)
         return
-    reading = say("read as ", "읽은 값: ") + plain(read_as)
-    if _columns(f"{click.unstyle(line)}  {reading}") <= shutil.get_terminal_size().columns:
+    reading = translate("read as ", "읽은 값: ") + printable(read_as)
+    if _display_width(f"{click.unstyle(line)}  {reading}") <= shutil.get_terminal_size().columns:
         click.echo(f"{line}  {click.style(reading, dim=True)}")
     else:  # The terminal would break it inside a word.
         click.echo(line)
@@ -141,20 +150,20 @@ def _show_indented(text: str, end: str = "", **style: Any) -> None:
 
 def _show_wrapped(text: str, indent: str = "", **style: Any) -> None:
     width = max(shutil.get_terminal_size().columns - len(indent), 20)
-    for paragraph in plain(text).split("\n"):
+    for paragraph in printable(text).split("\n"):
         line = ""
         for word in re.findall(r" *[^ ]+", paragraph):
-            if line and _columns(line + word) > width:
+            if line and _display_width(line + word) > width:
                 click.secho(indent + line, **style)
                 line, word = "", word.lstrip(" ")
             line += word
         click.secho(indent + line, **style)
 
 
-def _columns(text: str) -> int:
+def _display_width(text: str) -> int:
     """A Hangul syllable takes two."""
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
-def fraction(points: float | None, maximum: float) -> str:
+def format_score(points: float | None, maximum: float) -> str:
     return f"{'-' if points is None else points} / {maximum}"

@@ -1,0 +1,117 @@
+"""Assignments and history, as tables."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from gencli.api import Json
+from gencli.language import translate
+from gencli.results import STATUSES, format_score
+from gencli.terminal import console, print_table, printable
+
+
+def show_status(assignments: Sequence[Json]) -> None:
+    headings = [
+        translate("Assignment", "과제"),
+        translate("Due", "마감"),
+        translate("Attempts left", "남은 횟수"),
+        translate("Grade", "성적"),
+    ]
+    unlimited = translate("no limit", "제한 없음")
+    print_table(
+        headings,
+        [
+            [
+                each["id"],
+                "\n".join(_deadline_lines(each)),
+                unlimited if each["attempts_left"] is None else each["attempts_left"],
+                "\n".join(_grade_lines(each)),
+            ]
+            for each in assignments
+        ],
+    )
+
+
+def _deadline_lines(assignment: Json) -> Iterator[str]:
+    due, closes = assignment["due"] or assignment["closes"], assignment["closes"]
+    extended = translate(" (extended)", " (연장됨)") if assignment["extended"] else ""
+    yield _format_time(due) + extended if due else translate("no deadline", "마감 없음")
+    if assignment["phase"] == "upcoming":
+        yield translate("opens {}", "{} 시작").format(_format_time(assignment["opens"]))
+    elif assignment["phase"] == "closed":
+        yield translate("closed", "접수 종료")
+    elif due != closes:
+        if assignment["phase"] == "late":
+            yield translate("past due", "마감 지남")
+        if assignment["late_penalty"]:
+            yield translate("then -{}% a day", "이후 하루 {}% 감점").format(
+                assignment["late_penalty"]
+            )
+        if closes:
+            yield translate("closes {}", "{} 접수 종료").format(_format_time(closes))
+
+
+def _grade_lines(assignment: Json) -> Iterator[str]:
+    if assignment["state"] == "excused":
+        yield translate("excused", "면제")
+        return
+    yield format_score(assignment["score"], assignment["max_score"])
+    if assignment["state"] == "overridden":
+        yield translate("set by staff", "담당자가 지정")
+    if assignment["penalty"]:
+        yield translate("after -{} for lateness", "지각 감점 {}점 반영").format(
+            assignment["penalty"]
+        )
+    if assignment["pending"]:
+        yield translate("+{} pending", "채점 대기 {}점").format(assignment["pending"])
+
+
+def show_history(results: Sequence[Json]) -> None:
+    if not results:
+        console().print(translate("Nothing has been submitted yet.", "아직 제출한 것이 없습니다."))
+        return
+    headings = [
+        "#",
+        translate("Assignment", "과제"),
+        translate("Received", "접수 시각"),
+        translate("Attempt", "회차"),
+        translate("Result", "결과"),
+    ]
+    print_table(
+        headings,
+        [
+            [
+                each["id"],
+                each["assignment"],
+                _format_time(each["received_at"]),
+                translate("practice", "연습") if each["practice"] else each["attempt"] or "-",
+                _format_result(each),
+            ]
+            for each in results
+        ],
+    )
+    # The words of a result that counts speak of "this one".
+    others = [each for each in results if each.get("standing") and not each["counts"]]
+    grades = {each["assignment"]: each["standing"] for each in others}
+    for id, words in grades.items():
+        console().print(printable(f"{id}: {words}"))
+    more = translate(
+        "`gencli history --show NUMBER` shows one in full.",
+        "자세한 결과는 `gencli history --show 번호`로 봅니다.",
+    )
+    console().print(more, style="dim")
+
+
+def _format_result(result: Json) -> str:
+    if result["status"] != "graded":
+        return STATUSES.get(result["status"], str(result["status"]))
+    points = result["score"] if result["grade"] is None else result["grade"]
+    late = translate(" (late)", " (지각)") if result["late_days"] else ""
+    counts = translate("counts: ", "성적 반영: ") if result.get("counts") else ""
+    return counts + format_score(points, result["max_score"]) + late
+
+
+def _format_time(iso: str) -> str:
+    # Python 3.10 does not read the `Z`.
+    return (
+        datetime.fromisoformat(iso.replace("Z", "+00:00")).astimezone().strftime("%Y-%m-%d %H:%M")
+    )
