@@ -13,18 +13,18 @@ from benchmarks.history import fill, roster_of, staff_secret
 from benchmarks.stage import HOEFFDING, data_folder, enrol, exchange, request, serving, timed
 from benchmarks.verdicts import COLD, interleaved, verdicts_of
 from benchmarks.yardsticks import cold_python
-from genserver.course.catalog import Catalog, course_folders, load_catalog
-from genserver.gradebook import exports
-from genserver.grading.pool import Pool
-from genserver.grading.queue import Queue
-from genserver.insight.report import insight
-from genserver.people.roster import import_roster
-from genserver.settings import Settings
-from genserver.sheets.roster import read_roster
-from genserver.sheets.writing import as_file
-from genserver.storage.database import Database
-from genserver.web.app import create_app
-from genserver.web.context import Server
+from genserver.core.settings import Settings
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog, course_folders, load_catalog
+from genserver.features.context import Server
+from genserver.features.reports import exports
+from genserver.features.reports.insights import insight
+from genserver.features.roster.imports import import_roster
+from genserver.http.server.application import create_app
+from genserver.spreadsheets.roster import read_roster
+from genserver.spreadsheets.writing import as_file
+from genserver.workers.pool import Pool
+from genserver.workers.scheduler import Queue
 
 FEW, MANY = 300, 3000
 _ROUNDS = 3

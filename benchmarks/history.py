@@ -12,13 +12,14 @@ from gengrader.instance import store
 from gengrader.issuing import fair_key
 from gengrader.sandbox.runner import Sandbox
 from gengrader.verify.samples import honest_solutions, honest_submission
-from genserver.gradebook.standings import update_standings
-from genserver.people import accounts, tokens
-from genserver.people.roster import import_roster
-from genserver.sheets.roster import read_roster
-from genserver.storage.database import Database
-from genserver.storage.models import Blob, Instance, Result, Submission, SubmittedFile, now
-from genserver.submissions.records import as_row
+from genserver.core.clock import now
+from genserver.db.database import Database
+from genserver.db.models import Blob, Instance, Result, Submission, SubmittedFile
+from genserver.features.grades.stored import refresh_grades
+from genserver.features.people import accounts, tokens
+from genserver.features.roster.imports import import_roster
+from genserver.features.submissions.records import as_row
+from genserver.spreadsheets.roster import read_roster
 
 Row = dict[str, Any]
 
@@ -58,7 +59,7 @@ def fill(database: Database, students: int) -> None:
             for table, rows in tables.items():
                 session.connection().execute(insert(table), rows)
         for assignment in COURSE:
-            update_standings(session, assignment)
+            refresh_grades(session, assignment)
 
 
 def staff_secret(database: Database, purpose: tokens.Purpose) -> str:

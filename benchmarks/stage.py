@@ -21,10 +21,10 @@ import psutil
 from gengrader.instance import store
 from gengrader.issuing import fair_key
 from gengrader.verify.samples import honest_solutions, honest_submission
-from genserver.course.catalog import course_folders, read_course
-from genserver.people import tokens
-from genserver.storage.database import Database
-from genserver.storage.models import Instance, Person
+from genserver.db.database import Database
+from genserver.db.models import Instance, Person
+from genserver.features.catalog import course_folders, read_course
+from genserver.features.people import tokens
 
 HOEFFDING, BIAS_VARIANCE = "hoeffding-bound", "bias-variance-decomposition"
 RISK = "risk-and-capacity"

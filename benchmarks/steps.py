@@ -21,14 +21,14 @@ from benchmarks.yardsticks import cold_python
 from gengrader.functions.calling import draw_trials
 from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.selftest import choose_mode
-from genserver.course.catalog import Catalog, course_folders, load_catalog
-from genserver.course.instances import labelled_instance
-from genserver.people import tokens
-from genserver.storage.database import Database
-from genserver.storage.models import now
-from genserver.submissions import records
-from genserver.submissions.accepting import accept
-from genserver.submissions.views import result_of
+from genserver.core.clock import now
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog, course_folders, load_catalog
+from genserver.features.instances.instances import labelled_instance
+from genserver.features.people import tokens
+from genserver.features.submissions import records
+from genserver.features.submissions.result_views import result_of
+from genserver.features.submissions.store import store_submission
 
 Outcome = TypeVar("Outcome")
 
@@ -55,7 +55,7 @@ def _step_through(
 
     def store() -> int:
         instance = labelled_instance(database, person, assignment.id, student.label)
-        return accept(database, person, instance, salted(student.work), now())[0]
+        return store_submission(database, person, instance, salted(student.work), now())[0]
 
     id = watch("Storing the upload, durably", store)
     loaded = watch("Loading the job", lambda: records.load_job(database, id))

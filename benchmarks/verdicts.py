@@ -34,8 +34,8 @@ from benchmarks.stage import (
 from benchmarks.yardsticks import cold_python, warm_forks
 from gengrader.instance import store
 from gengrader.issuing import fair_key
-from genserver.storage.database import Database
-from genserver.storage.models import Instance
+from genserver.db.database import Database
+from genserver.db.models import Instance
 
 COLD, FORK, CLIENT, LAB = "cold Python", "warm fork", "gencli submit", "issuing a lab instance"
 ROUNDS = 45

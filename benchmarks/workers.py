@@ -25,8 +25,8 @@ from drills.work import Work, post
 
 from gengrader.instance import StoredInstance, restore
 from gengrader.verify.samples import honest_solutions, honest_submission
-from genserver.course.catalog import course_folders, read_course
-from genserver.postgres.database import WRITE_LOCK
+from genserver.db.postgres.database import WRITE_LOCK
+from genserver.features.catalog import course_folders, read_course
 
 HOEFFDING = "hoeffding-bound"
 STUDENTS, BACKLOG, ROUNDS, ONE_AT_A_TIME = 100, 400, 3, 200

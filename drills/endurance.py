@@ -14,7 +14,7 @@ from drills.load import under_load
 from drills.stage import Stage, serving
 from drills.work import Work, usual_work, work_with
 from gengrader.verify.samples import honest_solutions
-from genserver.course.catalog import course_folders, read_course
+from genserver.features.catalog import course_folders, read_course
 
 _REAL = "hoeffding-bound"
 _REAL_ONE_IN = 19

@@ -9,7 +9,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from genserver.pages import routes
+from genserver.http.pages import routes
 from support import scene as sample
 from support.lms import sample_lms
 from support.pages import sign_in

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from gengrader.instance import StoredInstance
-from genserver.people import accounts, tokens
-from genserver.storage.database import Database
+from genserver.db.database import Database
+from genserver.features.people import accounts, tokens
 from support.pages import sign_in
 from support.server import User
 from support.term_work import TERM_COURSE, from_now, mark, report, row_of, x_of

@@ -29,10 +29,10 @@ from gengrader.sandbox.runner import Sandbox
 from gengrader.script.failures import Places
 from gengrader.script.program import read_program
 from gengrader.verify.samples import honest_solutions
-from genserver.errors import Refusal
-from genserver.sheets import lms
-from genserver.sheets.roster import headings_of, read_roster
-from genserver.submissions.readable import readable_files
+from genserver.core.errors import AppError
+from genserver.spreadsheets import lms
+from genserver.spreadsheets.roster import headings_of, read_roster
+from genserver.workers.file_views import readable_files
 from support import documents, exports
 from support.work import COURSE, LAB, instance, right_work
 
@@ -104,7 +104,7 @@ def sample_tables():
 def refusing(read, *arguments):
     try:
         return read(*arguments)
-    except Refusal as refusal:
+    except AppError as refusal:
         assert_fit_to_show(refusal.message)
 
 

@@ -391,7 +391,7 @@ def test_a_forged_reply_is_a_damaged_file(forged):
 
 def test_no_decoder_is_loaded_outside_the_sandbox():
     code = (
-        "import sys, gengrader.grading, genserver.grading.page_jobs, genserver.submissions.readable\n"
+        "import sys, gengrader.grading, genserver.workers.page_jobs, genserver.workers.file_views\n"
         "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -11,11 +11,12 @@ import pytest
 from sqlmodel import func, insert
 from sqlmodel import select as query
 
-from genserver.errors import Refusal
-from genserver.people import accounts
-from genserver.storage.database import Database
-from genserver.storage.models import Instance, Submission, now
-from genserver.submissions import accepting, quotas
+from genserver.core.clock import now
+from genserver.core.errors import AppError
+from genserver.db.database import Database
+from genserver.db.models import Instance, Submission
+from genserver.features.people import accounts
+from genserver.features.submissions import quotas, store
 from support import loopback
 from support.pages import signed_in
 from support.server import eventually
@@ -213,12 +214,12 @@ def test_files_in_a_day(capped, database, monkeypatch):
 
     def accept(content, hours_ago):
         at = now() - timedelta(hours=hours_ago)
-        return accepting.accept(database, person, instance, {next(names): content}, at)
+        return store.store_submission(database, person, instance, {next(names): content}, at)
 
     accept(os.urandom(900_000), hours_ago=50)
     for content in (large, large, os.urandom(400_000)):
         accept(content, hours_ago=23)
-    with pytest.raises(Refusal, match="1,000 MB of files a day") as refused:
+    with pytest.raises(AppError, match="1,000 MB of files a day") as refused:
         accept(os.urandom(20_001), hours_ago=0)
     assert refused.value.retry_after <= 3600
     accept(os.urandom(20_000), hours_ago=0)

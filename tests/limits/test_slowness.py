@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 PATIENCE = 3
 START = f"""
-from genserver.web import limits
+from genserver.http import limits
 limits.PATIENCE_SECONDS = {PATIENCE}
 from genserver.cli import main
 main()

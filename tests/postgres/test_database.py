@@ -12,14 +12,14 @@ from drills.cluster import query
 from sqlalchemy.exc import OperationalError
 from sqlmodel import SQLModel, func, select, text
 
-from genserver.errors import Refusal
-from genserver.operations.checkup import check_database
-from genserver.people import accounts
-from genserver.postgres.database import WRITE_LOCK
-from genserver.settings import Settings
-from genserver.storage.models import AuditEntry, Person, Remembered
-from genserver.storage.opening import connect
-from genserver.storage.remembered import recall, remember
+from genserver.core.errors import AppError
+from genserver.core.settings import Settings
+from genserver.db.connect import connect
+from genserver.db.models import AuditEntry, Person, SavedSetting
+from genserver.db.postgres.database import WRITE_LOCK
+from genserver.db.saved_settings import load_setting, save_setting
+from genserver.features.people import accounts
+from genserver.ops.checks import check_database
 from support.mailbox import free_port
 from support.server import eventually
 
@@ -51,17 +51,17 @@ def test_a_write_is_alone_from_its_first_read_whatever_the_defaults(url, another
         f"ALTER DATABASE {url.rpartition('/')[2]} SET default_transaction_isolation = serializable",
     )
     databases = [another() for _ in range(4)]
-    remember(databases[0], "heartbeat", "0")
+    save_setting(databases[0], "heartbeat", "0")
 
     def count_up(database):
         for _ in range(25):
             with database.writing() as session:
-                row = session.get(Remembered, "heartbeat")
+                row = session.get(SavedSetting, "heartbeat")
                 row.value = str(int(row.value) + 1)
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(count_up, databases))
-    assert recall(databases[0], "heartbeat") == "100"
+    assert load_setting(databases[0], "heartbeat") == "100"
     with databases[0].writing() as session:
         assert session.scalar(text("SHOW synchronous_commit")) == "on"
 
@@ -75,23 +75,23 @@ def test_a_read_sees_one_moment(course, another):
 
 
 def test_a_held_lock_is_waited_for_and_then_is_an_error(url, another, monkeypatch):
-    monkeypatch.setattr("genserver.postgres.database._BUSY_SECONDS", 2)
+    monkeypatch.setattr("genserver.db.postgres.database._BUSY_SECONDS", 2)
     database = another()
     with psycopg.connect(url) as other:
         other.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK])
         with pytest.raises(OperationalError, match="lock timeout"):
-            remember(database, "heartbeat", "early")
-        assert recall(database, "heartbeat") is None
-    remember(database, "heartbeat", "late")
-    assert recall(database, "heartbeat") == "late"
+            save_setting(database, "heartbeat", "early")
+        assert load_setting(database, "heartbeat") is None
+    save_setting(database, "heartbeat", "late")
+    assert load_setting(database, "heartbeat") == "late"
 
 
 def test_a_commit_without_an_answer_is_not_called_a_failure(url, another):
     database = another()
-    with pytest.raises(Refusal, match="may or may not"), database.writing() as session:
+    with pytest.raises(AppError, match="may or may not"), database.writing() as session:
         query(url, "SELECT pg_terminate_backend(%s, 60000)", session.scalar(func.pg_backend_pid()))
-    remember(database, "heartbeat", "again")
-    assert recall(database, "heartbeat") == "again"
+    save_setting(database, "heartbeat", "again")
+    assert load_setting(database, "heartbeat") == "again"
 
 
 def test_people_are_in_the_same_order_as_on_sqlite(another):
@@ -115,10 +115,10 @@ def test_odd_characters_are_kept_in_json_and_find_nothing_in_a_search(another):
 def test_a_newer_database_or_another_encoding_is_refused(course, cluster, url):
     course.enrol()
     query(url, "UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(Refusal, match="newer version"):
+    with pytest.raises(AppError, match="newer version"):
         connect(course.settings)
     latin = cluster.new_database("ENCODING LATIN1 TEMPLATE template0")
-    with pytest.raises(Refusal, match="in LATIN1"):
+    with pytest.raises(AppError, match="in LATIN1"):
         connect(Settings(data=course.data, database_url=latin))
 
 

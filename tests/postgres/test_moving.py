@@ -8,11 +8,11 @@ import sqlite3
 import pytest
 from drills.cluster import query
 
-from genserver.errors import Refusal
-from genserver.operations.restoring import restore_backup
-from genserver.postgres.moving import load_file, move
-from genserver.storage.archive import save_backup
-from genserver.storage.opening import connect, connect_to_postgres
+from genserver.core.errors import AppError
+from genserver.db.backup_file import save_backup
+from genserver.db.connect import connect, connect_to_postgres
+from genserver.ops.move_to_postgres import load_file, move
+from genserver.ops.restore import restore_backup
 from support.manual import follow
 from support.server import SAMPLE_COURSE, Course, run
 
@@ -80,11 +80,11 @@ def test_servers_on_postgres_share_a_folder_and_keep_their_temporary_files(cours
 
 
 def test_a_move_overwrites_nothing(course, old, target):
-    with pytest.raises(Refusal, match="no course"):
+    with pytest.raises(AppError, match="no course"):
         move(course.data, target)
     there = course.enrol().login
     here = old.enrol().login
-    with pytest.raises(Refusal, match="not empty"):
+    with pytest.raises(AppError, match="not empty"):
         move(course.data, target)
     url = course.environment["GENSERVER_DATABASE_URL"]
     assert query(url, "SELECT login FROM person") == [(there,)]
@@ -94,7 +94,7 @@ def test_a_move_overwrites_nothing(course, old, target):
 def test_a_copy_that_differs_is_given_up(course, old, target):
     login = old.enrol().login
     old.sql("UPDATE token SET purpose = 'a' || char(0)")  # Which PostgreSQL cannot hold.
-    with pytest.raises(Refusal, match="`token` differs"):
+    with pytest.raises(AppError, match="`token` differs"):
         move(course.data, target)
     assert query(course.environment["GENSERVER_DATABASE_URL"], "SELECT * FROM person") == []
     assert old.sql("SELECT login FROM person") == [(login,)]
@@ -104,7 +104,7 @@ def test_a_restore_overwrites_nothing(course, target, tmp_path):
     login = course.enrol().login
     save_backup(target, tmp_path / "saved.zip")
     backup = io.BytesIO((tmp_path / "saved.zip").read_bytes())
-    with pytest.raises(Refusal, match="not empty"):
+    with pytest.raises(AppError, match="not empty"):
         restore_backup(backup, tmp_path / "new", lambda file: load_file(file, target))
     assert course.sql("SELECT login FROM person") == [(login,)]
     assert list((tmp_path / "new").iterdir()) == []

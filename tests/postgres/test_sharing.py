@@ -9,9 +9,9 @@ import psycopg
 import pytest
 from drills.fleet import SharedStage, Worker
 
-from genserver.postgres import jobs, shifts
-from genserver.postgres.taking_turns import while_chosen
-from genserver.storage.opening import connect
+from genserver.db.connect import connect
+from genserver.db.postgres.locks import while_chosen
+from genserver.workers.postgres import jobs, worker_loop
 from support import loopback
 from support.server import SAMPLE_COURSE, Course, User, eventually
 
@@ -148,7 +148,7 @@ def test_taking_a_job_does_not_read_the_rush_that_followed_a_quiet_time(course):
 
     async def rows_read():
         async with await psycopg.AsyncConnection.connect(**database.parameters) as connection:
-            await shifts._configure(connection)
+            await worker_loop._configure(connection)
             for statement in ["ANALYZE procrastinate_jobs", *[fetch] * 10]:
                 await connection.execute(statement)
             course.sql(f"INSERT INTO procrastinate_jobs (queue_name, task_name) {rush}")

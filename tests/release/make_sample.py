@@ -17,11 +17,12 @@ from gencli import __version__
 from gengrader.course import load_assignment
 from gengrader.instance import restore
 from gengrader.verify.samples import honest_solutions, honest_submission
-from genserver.storage.database import Database
-from genserver.storage.migrate import MIGRATIONS
-from genserver.storage.models import Instance, Person, now
-from genserver.submissions.accepting import accept
-from genserver.web.open_routes import client_wheel
+from genserver.core.clock import now
+from genserver.db.database import Database
+from genserver.db.migrate import MIGRATIONS
+from genserver.db.models import Instance, Person
+from genserver.features.submissions.store import store_submission
+from genserver.ops.client_download import client_wheel
 from support import loopback
 from support.laptop import Laptop
 from support.lms import sample_lms
@@ -150,7 +151,7 @@ def leave_one_queued(course, x):
         with database.reading() as session:
             theirs = select(Person, Instance).join(Instance).where(Person.login == "sample-ta")
             ta, instance = session.exec(theirs).one()
-        return accept(database, ta, instance, quiz(x), now())[0]
+        return store_submission(database, ta, instance, quiz(x), now())[0]
 
 
 if __name__ == "__main__":

@@ -20,9 +20,9 @@ import gencli
 import gengrader
 from gencli.cli import gencli as gencli_command
 from genserver.cli import genserver
-from genserver.pages import campus, grades, launching, signing_in
-from genserver.settings import Settings
-from genserver.web import metrics_route
+from genserver.core.settings import Settings
+from genserver.http.api import metrics
+from genserver.http.pages import grades, lti_launch, oidc, sign_in
 from support import loopback
 from support.server import Course
 from support.work import COURSE
@@ -155,7 +155,7 @@ def of_settings():
 
 
 def of_addresses(docs):
-    modules = (campus, grades, launching, signing_in, metrics_route)
+    modules = (oidc, grades, lti_launch, sign_in, metrics)
     served = {getattr(each, "path", "") for module in modules for each in module.router.routes}
     yield from (f"address {path}" for path in served if path in _KEPT or (path and path in docs))
 

@@ -4,9 +4,9 @@ import contextlib
 
 from sqlmodel import select
 
-from genserver.people import accounts
-from genserver.storage.models import Draft, Instance
-from genserver.storage.opening import connect
+from genserver.db.connect import connect
+from genserver.db.models import Draft, Instance
+from genserver.features.people import accounts
 from support import loopback
 from support.pages import fields_of, parsed
 

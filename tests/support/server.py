@@ -15,11 +15,11 @@ import psutil
 from sqlmodel import select
 
 from gengrader.instance import StoredInstance
-from genserver.course.instances import as_stored
-from genserver.people import tokens
-from genserver.settings import Settings
-from genserver.storage.models import Instance, Person
-from genserver.storage.opening import connect
+from genserver.core.settings import Settings
+from genserver.db.connect import connect
+from genserver.db.models import Instance, Person
+from genserver.features.instances.instances import as_stored
+from genserver.features.people import tokens
 from support import loopback
 from support.warm import WarmProcess, run_warm
 from support.work import right_work

@@ -7,10 +7,10 @@ import itertools
 import httpx
 from sqlmodel import SQLModel
 
-from genserver.people import accounts, passwords, tokens
-from genserver.storage.models import LmsCourse, Person, Platform
-from genserver.storage.opening import connect
-from genserver.web.open_routes import client_wheel
+from genserver.db.connect import connect
+from genserver.db.models import LmsCourse, Person, Platform
+from genserver.features.people import accounts, passwords, tokens
+from genserver.ops.client_download import client_wheel
 from support import loopback
 from support.extremes import png
 from support.lms import sample_lms

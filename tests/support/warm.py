@@ -20,7 +20,7 @@ from unittest import mock
 
 from gengrader.revisions import sources_in
 from gengrader.sandbox import selftest
-from genserver.course import catalog
+from genserver.features import catalog
 
 _TESTS = str(Path(__file__).parents[1])
 _FORKS = multiprocessing.get_context("forkserver")

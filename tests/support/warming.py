@@ -10,7 +10,7 @@ from sqlalchemy.orm import configure_mappers
 
 _MODULES = """
     pytest click alembic.command rich.cells psycopg sqlalchemy.dialects.postgresql
-    sqlalchemy.dialects.sqlite gengrader.sandbox.selftest genserver.web.serving support.work
+    sqlalchemy.dialects.sqlite gengrader.sandbox.selftest genserver.http.server.run support.work
 """
 
 for name in _MODULES.split():

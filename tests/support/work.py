@@ -11,7 +11,7 @@ from gengrader.instance import StoredInstance, restore, store
 from gengrader.issuing import issue
 from gengrader.sandbox.protocol import Calls, Job
 from gengrader.verify.samples import honest_solutions, honest_submission
-from genserver.course.catalog import course_folders, read_course
+from genserver.features.catalog import course_folders, read_course
 
 HOEFFDING = "hoeffding-bound"
 LAB = "generalization-lab"

@@ -9,7 +9,7 @@ import pytest
 import gengrader
 from gencli.cli import gencli
 from genserver.cli import genserver
-from genserver.settings import Settings
+from genserver.core.settings import Settings
 from support import loopback
 from support.work import COURSE
 

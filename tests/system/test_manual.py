@@ -8,7 +8,7 @@ import pytest
 
 from gencli.cli import gencli
 from genserver.cli import genserver
-from genserver.sheets.writing import as_file
+from genserver.spreadsheets.writing import as_file
 from support import loopback
 from support.mailbox import Mailbox, receiving
 from support.manual import PAGES, ROOT, follow, shell_lines

@@ -25,7 +25,7 @@ from genserver.cli import (
 )
 from genserver.cli.options import data_option
 from genserver.cli.terminal import say, show_error
-from genserver.errors import Refusal
+from genserver.core.errors import AppError
 
 
 @click.group(help=say("Run an autograded course.", "자동 채점 강의 서버를 운영합니다."))
@@ -54,7 +54,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         genserver(prog_name="genserver")
-    except Refusal as refusal:
+    except AppError as refusal:
         show_error(refusal.message)
     except OSError as error:
         show_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import LANGUAGES, Text
+from genserver.app.sandbox_mode import safe_mode
 from genserver.cli.options import (
     course_option,
     data_option,
@@ -16,9 +17,8 @@ from genserver.cli.options import (
     open_database,
     own_course,
 )
-from genserver.cli.sandboxing import safe_mode
 from genserver.cli.terminal import LANGUAGE, say, show_check
-from genserver.errors import Refusal, invalid
+from genserver.core.errors import AppError, invalid
 
 if TYPE_CHECKING:
     from gengrader.course import Course
@@ -37,7 +37,7 @@ _folder = click.Path(file_okay=False, path_type=Path)
 )
 @data_option
 def new(name: str, course: Path) -> None:
-    from genserver.authoring.scaffold import start_assignment
+    from genserver.ops.authoring.scaffold import start_assignment
 
     file = start_assignment(course, name)
     click.echo(say("Edit {}, then:", "{} 파일을 고친 뒤 다음을 실행하세요.").format(file))
@@ -65,8 +65,8 @@ def preview(
 ) -> None:
     from gengrader.answers.explaining import explanations
     from gengrader.answers.key import Key
-    from genserver.authoring.previews import Preview, write_preview
-    from genserver.course.catalog import BROKEN, require_assignment
+    from genserver.features.catalog import BROKEN, require_assignment
+    from genserver.ops.authoring.previews import Preview, write_preview
 
     loaded = _course(course, with_built_in=True)
     require_assignment([*loaded.assignments, *loaded.broken], id)
@@ -104,8 +104,8 @@ def try_folder(folder: Path, use: tuple[str, ...]) -> None:
     from gengrader.grading import grade
     from gengrader.instance import store
     from gengrader.result import worth
-    from genserver.authoring.previews import preview_in, work_in
-    from genserver.gradebook.points import as_points
+    from genserver.core.points import as_points
+    from genserver.ops.authoring.previews import preview_in, work_in
 
     chosen = preview_in(folder)
     with _sandbox() as sandbox, _authors_faults_located(Path(chosen.assignment_folder)):
@@ -146,7 +146,7 @@ def try_folder(folder: Path, use: tuple[str, ...]) -> None:
 def verify(ids: tuple[str, ...], course: Path | None, instances: int) -> None:
     from gengrader.verify import run
     from gengrader.verify.finding import Finding
-    from genserver.course.catalog import require_assignment
+    from genserver.features.catalog import require_assignment
 
     loaded = _course(course, with_built_in=bool(ids) or not course)
     known = [*loaded.assignments, *loaded.broken]
@@ -170,7 +170,7 @@ def verify(ids: tuple[str, ...], course: Path | None, instances: int) -> None:
 
 def _course(given: Path | None, *, with_built_in: bool) -> "Course":
     from gengrader.course import Course
-    from genserver.course.catalog import course_folders, read_course
+    from genserver.features.catalog import course_folders, read_course
 
     # An author with no server should not be left with a data folder.
     own = given or (own_course(open_database()) if load_settings().data.exists() else None)
@@ -201,7 +201,7 @@ def _authors_faults_located(folder: Path) -> Iterator[None]:
 
     try:
         yield
-    except (Refusal, OSError):
+    except (AppError, OSError):
         raise
     except Exception as error:
         raise invalid(Text(located(error, folder))) from None

@@ -12,10 +12,10 @@ import click
 from gengrader.text import Text
 from genserver.cli.options import data_option, load_settings, open_database
 from genserver.cli.terminal import say, show_note
-from genserver.errors import invalid
+from genserver.core.errors import invalid
 
 if TYPE_CHECKING:
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
 
 _NO_FOLDER = Text("There is no folder {folder}.", "{folder} 폴더가 없습니다.")
 _NOT_WRITABLE = Text(
@@ -52,8 +52,8 @@ _COURSE_IS_AT = Text(
 def backup(file: Path) -> None:
     from sqlmodel import select
 
-    from genserver.storage.archive import is_backup, save_backup
-    from genserver.storage.models import Person
+    from genserver.db.backup_file import is_backup, save_backup
+    from genserver.db.models import Person
 
     _clean_up_when_stopped()
     database = open_database()
@@ -88,8 +88,8 @@ def _clean_up_when_stopped() -> None:
 
 
 def _to_standard_output(database: "Database") -> None:
-    from genserver.storage.archive import write_backup
-    from genserver.storage.scratch import scratch_in
+    from genserver.db.backup_file import write_backup
+    from genserver.db.temp_folders import scratch_in
 
     if sys.stdout.isatty():
         raise invalid(_TO_A_TERMINAL)
@@ -107,14 +107,14 @@ def _to_standard_output(database: "Database") -> None:
 @click.argument("file", type=click.File("rb"))
 @data_option
 def restore(file: IO[bytes]) -> None:
-    from genserver.operations.restoring import restore_backup
-    from genserver.storage.opening import connect_to_postgres
+    from genserver.db.connect import connect_to_postgres
+    from genserver.ops.restore import restore_backup
 
     _clean_up_when_stopped()
     settings = load_settings()
     if settings.database_url:
         with contextlib.closing(connect_to_postgres(settings)) as target:
-            from genserver.postgres.moving import load_file
+            from genserver.ops.move_to_postgres import load_file
 
             course = restore_backup(file, settings.data, lambda copy: load_file(copy, target))
     else:

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import Text, join
+from genserver.app.sandbox_mode import NO_SANDBOX, refuse_exposed, try_modes
 from genserver.cli.options import (
     data_option,
     load_settings,
     open_database,
     own_course,
 )
-from genserver.cli.sandboxing import NO_SANDBOX, refuse_exposed, try_modes
 from genserver.cli.terminal import LANGUAGE, say, show_check
-from genserver.errors import Refusal, invalid
+from genserver.core.errors import AppError, invalid
 
 if TYPE_CHECKING:
-    from genserver.operations.checkup import Finding
-    from genserver.settings import Settings
+    from genserver.core.settings import Settings
+    from genserver.ops.checks import Finding
 
 _MODES = {
     "landlock": Text("Sandbox with Landlock and seccomp", "Landlock과 seccomp를 쓰는 샌드박스"),
@@ -43,8 +43,8 @@ _MEND_ASSIGNMENT = Text(
 )
 @data_option
 def doctor() -> None:
-    from genserver.campus.checkup import check_campus_sign_in
-    from genserver.operations import checkup
+    from genserver.ops import checks
+    from genserver.ops.oidc_check import check_campus_sign_in
 
     settings = load_settings()
     reports = try_modes(settings)
@@ -55,19 +55,19 @@ def doctor() -> None:
         for promise, is_kept in report.promises.items():
             show_check(is_kept, promise)
     click.secho(say("Set-up", "설정"), bold=True)
-    database = checkup.check_database(settings)
+    database = checks.check_database(settings)
     is_sound = database.verdict == "ok"
     findings = [
         _shown(database),
-        *map(_shown, checkup.check_disk(settings.data) if settings.data.is_dir() else []),
+        *map(_shown, checks.check_disk(settings.data) if settings.data.is_dir() else []),
         *map(_shown, _check_course(settings) if is_sound else []),
-        _shown(checkup.check_backups(settings)),
-        _shown(checkup.check_mail(settings)),
+        _shown(checks.check_backups(settings)),
+        _shown(checks.check_mail(settings)),
         *map(
             _shown,
             [check_campus_sign_in(settings, has_database=is_sound)] if settings.oidc_issuer else [],
         ),
-        _shown(checkup.check_address(settings.public_url)),
+        _shown(checks.check_address(settings.public_url)),
     ]
     if not reports[-1].holds:
         raise invalid(NO_SANDBOX)
@@ -81,15 +81,15 @@ def doctor() -> None:
 
 
 def _check_course(settings: "Settings") -> list["Finding"]:
-    from genserver.course.catalog import checked_catalog, course_folders, faults_in
-    from genserver.operations.checkup import Finding
-    from genserver.storage.archive import course_files, is_readable
+    from genserver.db.backup_file import course_files, is_readable
+    from genserver.features.catalog import checked_catalog, course_folders, faults_in
+    from genserver.ops.checks import Finding
 
     try:
         folders = course_folders(own := own_course(open_database()))
         refuse_exposed([settings.data, *folders])
         catalog = checked_catalog(folders)
-    except Refusal as refusal:
+    except AppError as refusal:
         return [Finding("fail", refusal.message)]
     files = course_files(own, settings.data.resolve()) if own else []
     working = ", ".join(id for id, listing in catalog.items() if not listing.fault)

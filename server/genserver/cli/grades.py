@@ -17,12 +17,12 @@ from genserver.cli.options import (
     reason_option,
 )
 from genserver.cli.terminal import as_json, as_table, say, show_error, show_note
-from genserver.errors import invalid
+from genserver.core.errors import invalid
 
 if TYPE_CHECKING:
-    from genserver.course.catalog import Catalog
-    from genserver.gradebook.exports import By
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
+    from genserver.features.catalog import Catalog
+    from genserver.features.reports.exports import By
 
 _FORMATS = ("table", "csv", "json", "xlsx")
 _NEEDS_A_FILE = Text("A workbook needs --output FILE.", "xlsx 형식에는 --output 파일이 필요합니다.")
@@ -64,10 +64,10 @@ def grades(
     output: Path | None,
     wants_json: bool,
 ) -> None:
-    from genserver.course.catalog import faults_in
-    from genserver.gradebook.lms_export import into_lms_export
-    from genserver.inputs import read_pairs
-    from genserver.submissions.summaries import errors_by_assignment
+    from genserver.core.validation import read_pairs
+    from genserver.features.catalog import faults_in
+    from genserver.features.reports.lms_export import into_lms_export
+    from genserver.features.submissions.summaries import errors_by_assignment
 
     ending = output.suffix.lower().lstrip(".") if output else ""
     format = "json" if wants_json else format or (ending if ending in _FORMATS else "table")
@@ -99,8 +99,8 @@ def grades(
 
 
 def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -> bytes:
-    from genserver.gradebook.exports import cells_by, table_by
-    from genserver.sheets.writing import as_file
+    from genserver.features.reports.exports import cells_by, table_by
+    from genserver.spreadsheets.writing import as_file
 
     if format == "json":
         return as_json(table_by(database, catalog, by))
@@ -146,9 +146,9 @@ def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -
 @reason_option
 @data_option
 def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
-    from genserver.gradebook import overrides
-    from genserver.gradebook.exports import EXCUSED
-    from genserver.gradebook.points import as_points_or_none
+    from genserver.core.points import as_points_or_none
+    from genserver.features.grades import overrides
+    from genserver.features.reports.exports import EXCUSED
 
     if [options["score"] is not None, options["excused"], remove].count(True) != 1:
         raise click.UsageError(

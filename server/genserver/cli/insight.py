@@ -19,9 +19,9 @@ _SECTION = say("section {}", "{} 분반")
 @json_option
 @data_option
 def insight(assignment: str, wants_json: bool) -> None:
-    from genserver.insight import report
+    from genserver.features.reports import insights
 
-    found = report.insight(*open_course(), assignment, LANGUAGE)
+    found = insights.insight(*open_course(), assignment, LANGUAGE)
     if wants_json:
         show_json(found)
         return
@@ -70,7 +70,7 @@ def insight(assignment: str, wants_json: bool) -> None:
 @json_option
 @data_option
 def flags(assignment: str, wants_json: bool) -> None:
-    from genserver.insight.flags import flags_in, in_odds
+    from genserver.features.reports.flags import flags_in, in_odds
 
     found = flags_in(*open_course(), assignment)
     if wants_json:
@@ -117,8 +117,8 @@ def flags(assignment: str, wants_json: bool) -> None:
 @json_option
 @data_option
 def audit(person: str | None, assignment: str | None, limit: int | None, wants_json: bool) -> None:
-    from genserver.audit import entries, in_words
-    from genserver.policy.stored import course_zone
+    from genserver.features.audit import entries, in_words
+    from genserver.features.policy.queries import course_zone
 
     database = open_database()
     found = entries(database, login=person, assignment=assignment, limit=limit)

@@ -17,10 +17,10 @@ from genserver.cli.options import (
     public_address,
 )
 from genserver.cli.terminal import LANGUAGE, say, show_error, show_note
-from genserver.errors import invalid
+from genserver.core.errors import invalid
 
 if TYPE_CHECKING:
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
 
 _NO_ADDRESS = Text(
     "People without an e-mail address: {count}. If your roster has addresses under another "
@@ -61,8 +61,8 @@ _UNWRITABLE = Text(
 @output_option
 @data_option
 def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path | None) -> None:
-    from genserver.people import invitations, links
-    from genserver.sheets.writing import as_csv, as_file
+    from genserver.features.invitations import distribution, links
+    from genserver.spreadsheets.writing import as_csv, as_file
 
     if (send and (lms or output)) or (lms and ids):
         raise click.UsageError(
@@ -80,7 +80,9 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         _send(database, ids, address)
     if lms:
         fill_in(
-            lms, output, lambda export: invitations.into_lms_export(database, None, export, address)
+            lms,
+            output,
+            lambda export: distribution.into_lms_export(database, None, export, address),
         )
         return
     with database.reading() as session:
@@ -90,7 +92,7 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         show_note(_ENDED.format(count=holders))
     if lacking := sum(not each.email for each in invited):
         show_note(_NO_ADDRESS.format(count=lacking))
-    cells = invitations.as_cells(invited)
+    cells = distribution.as_cells(invited)
     if output:
         output.write_bytes(as_file(cells, "xlsx" if output.suffix.lower() == ".xlsx" else "csv"))
     else:
@@ -100,10 +102,10 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
 def _send(database: "Database", ids: tuple[str, ...], address: str) -> None:
     import asyncio
 
-    from genserver.people import invitations, mailing, outbox
+    from genserver.features.invitations import distribution, outbox, sender
 
     settings = load_settings()
-    letters = invitations.ask_to_mail(database, settings, None, ids, address)
+    letters = distribution.ask_to_mail(database, settings, None, ids, address)
     if len(letters) > settings.mails_per_minute:
         show_note(_PACED.format(count=len(letters), pace=settings.mails_per_minute))
     told = None
@@ -115,10 +117,10 @@ def _send(database: "Database", ids: tuple[str, ...], address: str) -> None:
         if told not in (None, news):
             show_note(news)
         told = news
-        mailing.send_due(database, settings)  # No server need be running.
+        sender.send_due(database, settings)  # No server need be running.
         return True
 
-    outcome = asyncio.run(invitations.wait_for(database, letters, LANGUAGE, send_and_tell))
+    outcome = asyncio.run(distribution.wait_for(database, letters, LANGUAGE, send_and_tell))
     for login, why in outcome.failed.items():
         show_error(f"{login}: {why}")
     sent = say("{} sent, {} not sent.", "{}명에게 보냈고, {}명에게는 보내지 못했습니다.")

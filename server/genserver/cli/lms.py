@@ -9,7 +9,7 @@ import click
 from genserver.cli.terminal import say, show_note
 
 if TYPE_CHECKING:
-    from genserver.sheets.lms import Filled
+    from genserver.spreadsheets.lms import Filled
 
 lms_option = click.option(
     "--lms",
@@ -22,7 +22,7 @@ lms_option = click.option(
 
 
 def fill_in(export: BinaryIO, output: Path | None, fill: Callable[[bytes], "Filled"]) -> None:
-    from genserver.sheets.roster import MAX_BYTES
+    from genserver.spreadsheets.roster import MAX_BYTES
 
     filled = fill(export.read(MAX_BYTES + 1))
     if output:

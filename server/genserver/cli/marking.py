@@ -25,8 +25,8 @@ _POINTS = say("points", "점수")
 @json_option
 @data_option
 def marking(assignment: str, files: Path | None, wants_json: bool) -> None:
-    from genserver.marking.marks import content_of, mark_of
-    from genserver.marking.worklist import worklists
+    from genserver.features.marking.marks import content_of, mark_of
+    from genserver.features.marking.worklist import worklists
 
     database, catalog = open_course()
     lists = worklists(database, catalog, assignment)
@@ -77,7 +77,7 @@ def rubric(
     wants_json: bool,
     **options: Any,
 ) -> None:
-    from genserver.marking import rubrics
+    from genserver.features.marking import rubrics
 
     database, catalog = open_course()
     own = [each.id for each in rubrics.rubric_of(database, catalog, assignment, question)]
@@ -135,7 +135,7 @@ def rubric(
 )
 @data_option
 def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
-    from genserver.marking import marks
+    from genserver.features.marking import marks
 
     if not options["items"] and options["adjustment"] is None and not options["from_full"]:
         raise click.UsageError(say("Give --item or --points.", "--item이나 --points를 지정하세요."))

@@ -9,13 +9,13 @@ import click
 
 from gengrader.text import Text
 from genserver.cli.terminal import say
-from genserver.errors import invalid
+from genserver.core.errors import invalid
 
 if TYPE_CHECKING:
-    from genserver.course.catalog import Catalog
-    from genserver.inputs import Change
-    from genserver.settings import Settings
-    from genserver.storage.database import Database
+    from genserver.core.settings import Settings
+    from genserver.core.validation import Change
+    from genserver.db.database import Database
+    from genserver.features.catalog import Catalog
 
 SomeChange = TypeVar("SomeChange", bound="Change")
 
@@ -58,6 +58,11 @@ output_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help=say("Write to this file.", "이 파일에 저장합니다."),
 )
+unsafe_option = click.option(
+    "--unsafe-no-sandbox",
+    is_flag=True,
+    help=say("Run student code unconfined.", "학생 코드를 격리하지 않고 실행합니다."),
+)
 reason_option = click.option(
     "--reason", help=say("Why, for the audit log.", "변경 기록에 남길 사유.")
 )
@@ -65,15 +70,15 @@ reason_option = click.option(
 
 def change_from(kind: type[SomeChange], options: Mapping[str, Any]) -> SomeChange:
     """As in `inputs`, which is slow to import."""
-    from genserver import inputs
+    from genserver.core import validation
 
-    return inputs.change_from(kind, options)
+    return validation.change_from(kind, options)
 
 
 def load_settings() -> "Settings":
     from pydantic import ValidationError
 
-    from genserver.settings import Settings
+    from genserver.core.settings import Settings
 
     try:
         return Settings()
@@ -83,17 +88,17 @@ def load_settings() -> "Settings":
 
 
 def open_database() -> "Database":
-    from genserver.gradebook.standings import update_after_upgrade
-    from genserver.storage.opening import connect
+    from genserver.db.connect import connect
+    from genserver.features.grades.stored import refresh_after_upgrade
 
     database = connect(load_settings())
     click.get_current_context().call_on_close(database.close)
-    update_after_upgrade(database)
+    refresh_after_upgrade(database)
     return database
 
 
 def open_course() -> tuple["Database", "Catalog"]:
-    from genserver.course.catalog import course_folders, load_catalog
+    from genserver.features.catalog import course_folders, load_catalog
 
     database = open_database()
     return database, load_catalog(course_folders(own_course(database)))
@@ -101,24 +106,24 @@ def open_course() -> tuple["Database", "Catalog"]:
 
 def adopt_timezone(database: "Database") -> None:
     """GENSERVER_TIMEZONE is stored, so that the server and every command count days alike."""
-    from genserver.course.details import DetailsChange, change_details
+    from genserver.features.policy_changes.course_details import DetailsChange, change_details
 
     if timezone := load_settings().timezone:
         change_details(database, None, change_from(DetailsChange, {"timezone": timezone}))
 
 
 def public_address(database: "Database") -> str:
-    from genserver.storage.remembered import recall
+    from genserver.db.saved_settings import load_setting
 
-    address = load_settings().public_url or recall(database, "address")
+    address = load_settings().public_url or load_setting(database, "address")
     return (address or "http://127.0.0.1:8000").rstrip("/")
 
 
 def own_course(database: "Database", given: Path | None = None) -> Path | None:
-    from genserver.course.catalog import is_course
-    from genserver.storage.remembered import recall_course
+    from genserver.db.saved_settings import load_course_folder
+    from genserver.features.catalog import is_course
 
-    recorded = None if given else recall_course(database)
+    recorded = None if given else load_course_folder(database)
     if recorded and not is_course(recorded):
         raise invalid(_COURSE_IS_GONE.format(folder=recorded))
     return given or recorded

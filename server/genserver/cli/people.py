@@ -12,9 +12,9 @@ from genserver.cli.options import data_option, dry_run_option, json_option, open
 from genserver.cli.terminal import LANGUAGE, say, show_json, show_note, show_table
 
 if TYPE_CHECKING:
-    from genserver.people.roster_plan import RosterChange
-    from genserver.people.sections import GradeEffect
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
+    from genserver.features.roster.plan import RosterChange
+    from genserver.features.roster.sections import GradeEffect
 
 _KINDS = {
     "added": say("added", "추가"),
@@ -80,9 +80,9 @@ def roster() -> None:
 @dry_run_option
 @data_option
 def import_students(file: BinaryIO, column: tuple[str, ...], **choices: bool) -> None:
-    from genserver.inputs import read_pairs
-    from genserver.people.roster import import_roster
-    from genserver.sheets.roster import MAX_BYTES, read_roster
+    from genserver.core.validation import read_pairs
+    from genserver.features.roster.imports import import_roster
+    from genserver.spreadsheets.roster import MAX_BYTES, read_roster
 
     read = read_roster(file.read(MAX_BYTES + 1), read_pairs(column))
     database, dry_run = open_database(), choices["dry_run"]
@@ -130,7 +130,7 @@ def list_students(dropped: bool, wants_json: bool) -> None:
 
 
 def _list(roles: tuple[str, ...], columns: list[str], *, active: bool, as_json: bool) -> None:
-    from genserver.people.accounts import everyone
+    from genserver.features.people.accounts import everyone
 
     people = [
         each for each in everyone(open_database()) if each.role in roles and each.active == active
@@ -151,9 +151,9 @@ def _list(roles: tuple[str, ...], columns: list[str], *, active: bool, as_json: 
 @_ids_argument
 @data_option
 def drop(ids: tuple[str, ...]) -> None:
-    from genserver.people import roster
+    from genserver.features.roster import imports
 
-    roster.drop(open_database(), None, ids)
+    imports.drop(open_database(), None, ids)
     click.echo(say("Dropped: ", "제외했습니다: ") + ", ".join(ids))
 
 
@@ -163,8 +163,8 @@ def drop(ids: tuple[str, ...]) -> None:
 @_ids_argument
 @data_option
 def token(ids: tuple[str, ...]) -> None:
-    from genserver import audit
-    from genserver.people import accounts, tokens
+    from genserver.features import audit
+    from genserver.features.people import accounts, tokens
 
     with open_database().writing() as session:
         people = [accounts.require_active(session, id) for id in ids]
@@ -195,7 +195,7 @@ def staff() -> None:
 )
 @data_option
 def add_staff(id: str, name: str, role: Literal["instructor", "ta"], email: str | None) -> None:
-    from genserver.people import accounts
+    from genserver.features.people import accounts
 
     with open_database().writing() as session:
         login = accounts.add_staff(session, None, id, name, role, email).login
@@ -250,10 +250,10 @@ def person() -> None:
 @json_option
 @data_option
 def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> None:
-    from genserver.people import renaming
+    from genserver.features.roster import renames
 
     database = open_database()
-    outcome = renaming.rename(database, None, old, new, merge=merge, dry_run=dry_run)
+    outcome = renames.rename(database, None, old, new, merge=merge, dry_run=dry_run)
     if wants_json:
         show_json(outcome)
         return
@@ -268,8 +268,8 @@ def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> 
 
 
 def _show_grades(database: "Database", effects: Mapping[str, Sequence["GradeEffect"]]) -> None:
-    from genserver.policy.stored import course_zone
-    from genserver.policy.times import on_the_clock
+    from genserver.core.timezones import on_the_clock
+    from genserver.features.policy.queries import course_zone
 
     with database.reading() as session:
         zone = course_zone(session)
@@ -298,7 +298,7 @@ def _show_grades(database: "Database", effects: Mapping[str, Sequence["GradeEffe
 @click.argument("id")
 @data_option
 def revoke(id: str) -> None:
-    from genserver.people import accounts, tokens
+    from genserver.features.people import accounts, tokens
 
     with open_database().writing() as session:
         tokens.revoke_everything(session, None, accounts.require(session, id))
@@ -315,9 +315,9 @@ def revoke(id: str) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @data_option
 def export(id: str, file: Path) -> None:
-    from genserver.people import exporting
+    from genserver.features.privacy import data_export
 
-    file.write_bytes(exporting.export(open_database(), None, id))
+    file.write_bytes(data_export.export(open_database(), None, id))
 
 
 @person.command(
@@ -335,7 +335,7 @@ def export(id: str, file: Path) -> None:
 )
 @data_option
 def erase(id: str) -> None:
-    from genserver.people import erasing
+    from genserver.features.privacy import erasure as erasing
 
     erasure = erasing.erase(open_database(), None, id)
     if not erasure.is_finished:

@@ -17,7 +17,7 @@ from genserver.cli.options import (
 from genserver.cli.terminal import say, show_json, show_note, show_table
 
 if TYPE_CHECKING:
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
 
 _TIMES = say(
     "T is like 2027-03-02T23:59, in the course's time zone unless it has an offset; `none` removes it.",
@@ -37,7 +37,7 @@ _SETTING = [say("setting", "항목"), say("value", "값")]
 @json_option
 @data_option
 def course(wants_json: bool, **options: Any) -> None:
-    from genserver.course.details import DetailsChange, change_details
+    from genserver.features.policy_changes.course_details import DetailsChange, change_details
 
     database = open_database()
     adopt_timezone(database)
@@ -104,8 +104,8 @@ def course(wants_json: bool, **options: Any) -> None:
 @json_option
 @data_option
 def policy(assignment: str, completion_only: str | None, wants_json: bool, **options: Any) -> None:
-    from genserver.policy.extensions import extensions_of
-    from genserver.policy.policies import PolicyChange, change_policy
+    from genserver.features.policy_changes.extensions import extensions_of
+    from genserver.features.policy_changes.policies import PolicyChange, change_policy
 
     if completion_only is not None:
         options["completion_only"] = [
@@ -156,7 +156,7 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
 @reason_option
 @data_option
 def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
-    from genserver.policy import extensions
+    from genserver.features.policy_changes import extensions
 
     database, catalog = open_course()
     adopt_timezone(database)
@@ -170,8 +170,8 @@ def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
 def _show_with_times(database: "Database", rows: list[list[Any]]) -> None:
     from zoneinfo import ZoneInfo
 
-    from genserver.course.details import course_details
-    from genserver.policy.times import on_the_clock
+    from genserver.core.timezones import on_the_clock
+    from genserver.features.policy_changes.course_details import course_details
 
     timezone = course_details(database).timezone
 

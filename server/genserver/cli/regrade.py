@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import Text
+from genserver.app.sandbox_mode import refuse_exposed, require_safe_mode
 from genserver.cli.options import (
     data_option,
     dry_run_option,
@@ -14,16 +15,16 @@ from genserver.cli.options import (
     load_settings,
     open_database,
     own_course,
+    unsafe_option,
 )
-from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error, show_json, show_note, show_table
-from genserver.errors import Refusal, invalid
+from genserver.core.errors import AppError, invalid
 
 if TYPE_CHECKING:
-    from genserver.course.catalog import Catalog
-    from genserver.grading.pool import Pool
-    from genserver.regrading.regrades import RegradeView
-    from genserver.storage.database import Database
+    from genserver.db.database import Database
+    from genserver.features.catalog import Catalog
+    from genserver.features.regrades.regrades import RegradeView
+    from genserver.workers.pool import Pool
 
 _RESTART = Text(
     "If the server has run since before your correction, restart it, and regrade once more.",
@@ -53,9 +54,9 @@ def regrade(
 ) -> None:
     import asyncio
 
-    from genserver.course.catalog import checked_catalog, course_folders, require_working
-    from genserver.grading.pool import Pool, default_size
-    from genserver.regrading import regrades
+    from genserver.features.catalog import checked_catalog, course_folders, require_working
+    from genserver.features.regrades import regrades
+    from genserver.workers.pool import Pool, default_size
 
     settings, database = load_settings(), open_database()
     catalog = checked_catalog(course_folders(own_course(database)))
@@ -76,7 +77,7 @@ def regrade(
         if is_applied:
             view = regrades.apply(database, catalog, None, id)
     finally:
-        with contextlib.suppress(Refusal):  # Once applied, there is nothing to discard.
+        with contextlib.suppress(AppError):  # Once applied, there is nothing to discard.
             regrades.discard(database, id)
     if wants_json:
         show_json(
@@ -105,8 +106,8 @@ def regrade(
 async def _grade(database: "Database", catalog: "Catalog", pool: "Pool", id: int) -> None:
     import asyncio
 
-    from genserver.regrading.regrades import preview
-    from genserver.regrading.running import run_regrade
+    from genserver.features.regrades.regrades import preview
+    from genserver.features.regrades.runner import run_regrade
 
     count = preview(database, catalog, id).submissions
     await pool.start()

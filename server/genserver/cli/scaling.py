@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import Text
+from genserver.app.sandbox_mode import refuse_exposed, require_safe_mode
 from genserver.cli.options import (
     course_option,
     data_option,
     load_settings,
     open_database,
     own_course,
+    unsafe_option,
 )
-from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error, show_note, show_table
 
 if TYPE_CHECKING:
-    from genserver.grading.pool import Pool
-    from genserver.grading.queue import Queue
+    from genserver.workers.pool import Pool
+    from genserver.workers.scheduler import Queue
 
 _MOVED = Text(
     "The course is in PostgreSQL, and every row was read back and compared. The old file is kept as "
@@ -43,11 +44,11 @@ _MOVED = Text(
 def worker(course: Path | None, unsafe_no_sandbox: bool) -> None:
     import asyncio
 
-    from genserver.course.catalog import checked_catalog, course_folders, faults_in
-    from genserver.grading.choosing import queue_for
-    from genserver.grading.pool import Pool, default_size
-    from genserver.operations.logs import start_logging
-    from genserver.storage.opening import require_url
+    from genserver.app.queue import queue_for
+    from genserver.core.logs import start_logging
+    from genserver.db.connect import require_url
+    from genserver.features.catalog import checked_catalog, course_folders, faults_in
+    from genserver.workers.pool import Pool, default_size
 
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))
@@ -70,7 +71,7 @@ async def _work(pool: "Pool", queue: "Queue", mode: str) -> None:
     """Whatever is being graded at a stop stays queued, and another worker takes it."""
     import asyncio
 
-    from genserver.operations.stopping import stop
+    from genserver.app.shutdown import stop
 
     await pool.start()
     spared, is_over = asyncio.all_tasks(), asyncio.Event()
@@ -99,12 +100,12 @@ async def _work(pool: "Pool", queue: "Queue", mode: str) -> None:
 )
 @data_option
 def move_to_postgres() -> None:
-    from genserver.storage.disk import MOVED_NAME
-    from genserver.storage.opening import connect_to_postgres
+    from genserver.db.connect import connect_to_postgres
+    from genserver.db.data_folder import MOVED_NAME
 
     settings = load_settings()
     with contextlib.closing(connect_to_postgres(settings)) as target:
-        from genserver.postgres.moving import move
+        from genserver.ops.move_to_postgres import move
 
         counts = move(settings.data, target)
     show_table([(say("table", "테이블"), say("rows", "행")), *counts.items()], numbers_from=1)

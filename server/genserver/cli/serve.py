@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import Text
-from genserver.campus.extra import require_extra
+from genserver.app.sandbox_mode import refuse_exposed, require_safe_mode, safe_mode
 from genserver.cli.options import (
     adopt_timezone,
     course_option,
@@ -20,14 +20,15 @@ from genserver.cli.options import (
     load_settings,
     open_database,
     own_course,
+    unsafe_option,
 )
-from genserver.cli.sandboxing import refuse_exposed, require_safe_mode, safe_mode, unsafe_option
 from genserver.cli.terminal import say, show_error
-from genserver.errors import invalid
+from genserver.core.errors import invalid
+from genserver.integrations.oidc.extra import require_extra
 
 if TYPE_CHECKING:
     from gengrader.sandbox.protocol import Mode
-    from genserver.settings import Settings
+    from genserver.core.settings import Settings
 
 _CANNOT_LISTEN = Text(
     "Cannot listen on {host}:{port}: {why}. Choose another --host or --port.",
@@ -62,18 +63,18 @@ _NO_ONE_WOULD_GRADE = Text(
 @unsafe_option
 @data_option
 def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandbox: bool) -> None:
-    from genserver.course.catalog import checked_catalog, course_folders, faults_in
-    from genserver.demo import launch
-    from genserver.grading.choosing import queue_for
-    from genserver.grading.pool import Pool, default_size
-    from genserver.operations.logs import start_logging
-    from genserver.people.links import set_up_link
-    from genserver.storage.ownership import serving
-    from genserver.storage.remembered import remember, remember_course
-    from genserver.storage.scratch import scratch_in
-    from genserver.web.context import Server
-    from genserver.web.open_routes import install_commands
-    from genserver.web.serving import serve_until_stopped
+    from genserver.app.queue import queue_for
+    from genserver.core.logs import start_logging
+    from genserver.db.folder_locks import serving
+    from genserver.db.saved_settings import save_course_folder, save_setting
+    from genserver.db.temp_folders import scratch_in
+    from genserver.features.catalog import checked_catalog, course_folders, faults_in
+    from genserver.features.context import Server
+    from genserver.features.invitations.links import set_up_link
+    from genserver.http.server.run import serve_until_stopped
+    from genserver.ops.client_download import install_commands
+    from genserver.ops.demo import launch
+    from genserver.workers.pool import Pool, default_size
 
     context = click.get_current_context()
     # uvicorn raises the signal again after its clean stop; this lets our own clean-up run too.
@@ -107,9 +108,9 @@ def serve(host: str, port: int, course: Path | None, demo: bool, unsafe_no_sandb
     mode = "unsafe" if unsafe_no_sandbox else _mode(settings, listener, is_demo=demo)
     local_address = _address(listener)
     address = (settings.public_url or local_address).rstrip("/")
-    remember(database, "address", address)
+    save_setting(database, "address", address)
     if course:
-        remember_course(database, course)
+        save_course_folder(database, course)
 
     def announce() -> None:
         listener.listen(2048)

@@ -1,0 +1,1 @@
+"""Wiring: settings in, a running server or worker out."""

@@ -1,0 +1,51 @@
+"""What the server does unasked: mailing the letters that wait, and purging what has expired."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from typing import NoReturn
+
+from anyio.to_thread import run_sync
+from sqlalchemy.exc import OperationalError
+
+from genserver.core import smtp
+from genserver.core.settings import Settings
+from genserver.db.database import Database
+from genserver.features.invitations import outbox, sender
+from genserver.features.people import tokens
+
+_LOOK_EVERY_SECONDS = 1
+_RETRY_SECONDS = 10
+_PURGE_EVERY_SECONDS = 3600
+
+log = logging.getLogger(__name__)
+
+
+async def keep_mailing(database: Database, settings: Settings) -> None:
+    stop = threading.Event()
+    while smtp.is_set_up(settings):
+        sending = asyncio.create_task(run_sync(sender.send_due, database, settings, stop.is_set))
+        try:
+            await asyncio.shield(sending)
+        except asyncio.CancelledError:
+            stop.set()
+            await asyncio.wait([sending])  # So that the letter under way is recorded.
+            raise
+        except Exception:
+            log.exception("invitations could not be mailed")
+            await asyncio.sleep(_RETRY_SECONDS)
+        await asyncio.sleep(_LOOK_EVERY_SECONDS)
+
+
+async def keep_purging(database: Database) -> NoReturn:
+    while True:
+        with contextlib.suppress(OperationalError):  # The health check tells of that.
+            await run_sync(_purge, database)
+        await asyncio.sleep(_PURGE_EVERY_SECONDS)
+
+
+def _purge(database: Database) -> None:
+    with database.writing() as session:
+        tokens.purge(session)
+        outbox.purge(session)

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, settings, limits, the clock, seeds and points."""

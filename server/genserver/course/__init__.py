@@ -1,1 +1,0 @@
-"""The assignments on offer, and each person's own instance of them."""

@@ -1,0 +1,396 @@
+"""The tables. Times are UTC, and points are whole thousandths."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Index, String, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from genserver.core.clock import now
+
+# Named constraints are the ones that a later migration can alter on SQLite.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+# Without it, SQLite gives a deleted row's number to the next row.
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+# As SQLite sorts, whatever language PostgreSQL was set up in.
+_IN_BYTE_ORDER: Any = String().with_variant(String(collation="C"), "postgresql")
+
+
+class Numbered(SQLModel):
+    id: int = Field(default=None, primary_key=True)
+
+
+class CourseDetails(SQLModel, table=True):
+    """At most one row."""
+
+    __tablename__ = "course_details"
+
+    id: int = Field(default=1, primary_key=True)
+    name: str = ""
+    timezone: str | None = None  # UTC until someone has chosen.
+    outcome_percent: int = 70
+
+
+class Person(Numbered, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    login: str = Field(unique=True, sa_type=_IN_BYTE_ORDER)  # What people know as their id.
+    role: str = "student"  # Or "ta" or "instructor".
+    name: str = ""
+    email: str = ""
+    section: str = ""
+    password_hash: str | None = None
+    is_active: bool = True  # Someone who was dropped keeps their work, but cannot get in.
+    mailed_at: datetime | None = None  # When an invitation last went out.
+    role_by_hand: bool = False  # Then an LMS does not change it.
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "student"
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.role == "instructor"
+
+
+class Token(SQLModel, table=True):
+    digest: str = Field(primary_key=True)
+    purpose: str
+    person_id: int | None = Field(foreign_key="person.id", index=True)  # None: the set-up link.
+    created_at: datetime = Field(default_factory=now)
+    expires_at: datetime | None = Field(index=True)
+    made_with: str | None = None  # The digest of the API token that it ends with.
+    by_ta: bool = False  # Such a link opens only an account that is not in use.
+
+
+class Letter(Numbered, table=True):
+    """An invitation by mail. Its link is made only as it leaves."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    person_id: int = Field(foreign_key="person.id", ondelete="CASCADE", index=True)
+    asked_at: datetime  # The same for all letters of one mailing.
+    address: str  # This server's.
+    by_ta: bool
+    # Then `sending`; at last `sent`, `failed`, `cancelled`, or `stopped` if no mail could go.
+    state: str = Field(default="waiting", index=True)
+    due_at: datetime = Field(default_factory=now)
+    tried_at: datetime | None = Field(default=None, index=True)
+    refusals: int = 0  # Those that asked us to try later, since a letter last went.
+    fault: dict[str, str] | None = Field(default=None, sa_type=JSON)
+
+
+class SignInTry(Numbered, table=True):
+    __tablename__ = "sign_in_try"
+
+    login: str = Field(index=True)
+    at: datetime = Field(default_factory=now, index=True)
+
+
+class Instance(Numbered, table=True):
+    __table_args__ = (UniqueConstraint("person_id", "assignment", "number"),)
+
+    person_id: int = Field(foreign_key="person.id")
+    assignment: str
+    number: int  # 0 is the graded one; those for practice count from 1.
+    issued_at: datetime = Field(default_factory=now)
+    label: str = Field(unique=True)  # Written into the handout, to catch work done on another one.
+    seed: int = Field(sa_type=BigInteger)
+    parameters: str
+    key: dict[str, float] = Field(default_factory=dict, sa_type=JSON)  # Only for finding copies.
+    arrays: bytes  # Last, so that SQLite reads the other columns without passing over it.
+
+    @property
+    def is_practice(self) -> bool:
+        return self.number > 0
+
+
+class Submission(Numbered, table=True):
+    """While its status is `queued`, this row is the queue."""
+
+    __table_args__ = (
+        Index(None, "assignment", "person_id"),
+        Index(None, "person_id", "received_at"),
+        _NEVER_REUSE_IDS,
+    )
+
+    person_id: int = Field(foreign_key="person.id")
+    assignment: str
+    instance_id: int = Field(foreign_key="instance.id", index=True)
+    is_practice: bool
+    received_at: datetime
+    seed: int = Field(sa_type=BigInteger)
+    digest: str  # Of all its files together.
+    status: str = Field(default="queued", index=True)
+    faults: int = 0  # How often grading it has failed through no fault of the student's.
+    result_id: int | None = None  # The one that counts.
+
+
+class Blob(SQLModel, table=True):
+    sha256: str = Field(primary_key=True)
+    content: bytes
+
+
+class SubmittedFile(SQLModel, table=True):
+    __tablename__ = "submitted_file"
+
+    submission_id: int = Field(foreign_key="submission.id", primary_key=True)
+    path: str = Field(primary_key=True)
+    sha256: str = Field(foreign_key="blob.sha256", index=True)
+
+
+class Draft(SQLModel, table=True):
+    """One field of the answer form, typed or chosen but not submitted."""
+
+    instance_id: int = Field(foreign_key="instance.id", primary_key=True)
+    field: str = Field(primary_key=True)
+    # The name of a chosen file. Empty for typed text, which `content` holds as UTF-8.
+    file_name: str = Field(default="", primary_key=True)
+    person_id: int = Field(foreign_key="person.id", index=True)
+    saved_at: datetime = Field(default_factory=now)
+    content: bytes
+
+
+class Regrade(Numbered, table=True):
+    """A regrade that is running, or whose preview awaits a decision."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    assignment: str
+    revision: str = ""  # Of the code that grades it.
+    started_at: datetime = Field(default_factory=now)
+    by_command: bool  # The command grades it, with the code as it is on disk; else the server does.
+    done_up_to: int = 0  # A submission's id, so that it goes on from there after a restart.
+    last_submission_id: int
+    failures: int = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return self.done_up_to >= self.last_submission_id
+
+
+class ProposedKey(SQLModel, table=True):
+    """Flags compare results with keys, so a regrade changes the two together or not at all."""
+
+    __tablename__ = "proposed_key"
+
+    regrade_id: int = Field(foreign_key="regrade.id", primary_key=True)
+    instance_id: int = Field(foreign_key="instance.id", primary_key=True)
+    key: dict[str, float] = Field(sa_type=JSON)
+
+
+class Result(Numbered, table=True):
+    """One that has counted is never changed or removed, unless its owner is erased."""
+
+    submission_id: int = Field(foreign_key="submission.id", index=True)
+    proposed_by: int | None = Field(default=None, foreign_key="regrade.id", index=True)
+    graded_at: datetime = Field(default_factory=now)
+    revision: str
+    status: str
+    score: int
+    # For each question that staff mark: the file's SHA-256, and the points at stake.
+    to_mark: dict[str, tuple[str, int]] = Field(sa_type=JSON)
+    message: dict[str, str] | None = Field(sa_type=JSON)
+    checks: list[dict[str, Any]] = Field(sa_type=JSON)
+
+
+class Policy(SQLModel, table=True):
+    """An assignment without a row has these defaults."""
+
+    assignment: str = Field(primary_key=True)
+    opens: datetime | None = None
+    due: datetime | None = None
+    closes: datetime | None = None
+    grace_minutes: int = 0
+    late_penalty: int = 0  # Thousandths of a percent, for each late day.
+    attempts: int = 30  # 0 is no limit.
+    weight: int = 1000
+    hidden: bool = False
+    marks_released: bool = False
+    completion_only: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class Extension(Numbered, table=True):
+    """For one student, or for whoever is in a section."""
+
+    assignment: str = Field(index=True)
+    person_id: int | None = Field(foreign_key="person.id", index=True)
+    section: str | None
+    until: datetime | None = None
+    extra_attempts: int = 0
+
+
+class RubricItem(Numbered, table=True):
+    __tablename__ = "rubric_item"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    assignment: str
+    question: str
+    text: str
+    points: int
+    version: int = 1
+
+
+class Mark(Numbered, table=True):
+    """It belongs to a file, so it holds for each of the student's submissions with that file."""
+
+    __table_args__ = (UniqueConstraint("person_id", "assignment", "question", "sha256"),)
+
+    person_id: int = Field(foreign_key="person.id")
+    assignment: str = Field(index=True)
+    question: str
+    sha256: str
+    items: list[int] = Field(default_factory=list, sa_type=JSON)
+    adjustment: int = 0
+    from_full: bool = False  # It counts down from the question's points, and not up from 0.
+    comment: str = ""
+    marker: str | None = None  # As `AuditEntry.actor`.
+    marked_at: datetime = Field(default_factory=now)
+    version: int = 0
+
+
+class Override(SQLModel, table=True):
+    person_id: int = Field(foreign_key="person.id", primary_key=True)
+    assignment: str = Field(primary_key=True)
+    score: int | None  # None excuses the student.
+    reason: str
+
+
+class StoredGrade(SQLModel, table=True):
+    """A `ComputedGrade`: derived from the rows above, and kept so that the grade table is one query."""
+
+    __tablename__ = "standing"
+
+    person_id: int = Field(foreign_key="person.id", primary_key=True)
+    assignment: str = Field(primary_key=True)
+    state: str
+    attempts_used: int
+    score: int | None
+    pending: int
+    late_days: int
+    penalty: int
+    counted_id: int | None
+    to_mark_id: int | None
+    # As the student sees them, without marks that are not released. An LMS gets these.
+    shown_score: int | None
+    shown_id: int | None
+
+
+class AuditEntry(Numbered, table=True):
+    __tablename__ = "audit_entry"
+
+    at: datetime = Field(default_factory=now)
+    actor: str | None  # A person's id; None is the command line.
+    action: str
+    person_id: int | None = Field(foreign_key="person.id", index=True)
+    assignment: str | None
+    changes: dict[str, tuple[Any, Any]] = Field(sa_type=JSON)  # Each as before and after.
+    reason: str
+
+
+class Identity(Numbered, table=True):
+    """An account at an LMS or at the campus's sign-in. Only an LMS tells the details."""
+
+    __table_args__ = (UniqueConstraint("issuer", "subject"), _NEVER_REUSE_IDS)
+
+    issuer: str
+    subject: str
+    # None while it is unclear who this is.
+    person_id: int | None = Field(default=None, foreign_key="person.id", index=True)
+    role: str = ""
+    name: str = ""
+    email: str = ""
+    number: str = ""
+
+
+class UsedNonce(SQLModel, table=True):
+    __tablename__ = "used_nonce"
+
+    nonce: str = Field(primary_key=True)
+    at: datetime = Field(default_factory=now, index=True)
+
+
+class Platform(Numbered, table=True):
+    """An LMS, as LTI calls it."""
+
+    __table_args__ = (UniqueConstraint("issuer", "client_id"), _NEVER_REUSE_IDS)
+
+    issuer: str
+    client_id: str
+    deployments: list[str] = Field(sa_type=JSON)
+    sign_in_url: str
+    token_url: str
+    keys_url: str
+    token_audience: str
+
+
+class LmsCourse(Numbered, table=True):
+    __tablename__ = "lms_course"
+    __table_args__ = (UniqueConstraint("platform_id", "deployment", "context"), _NEVER_REUSE_IDS)
+
+    platform_id: int = Field(foreign_key="platform.id")
+    deployment: str
+    context: str
+    title: str = ""
+    product: str = ""  # As a launch names it, such as `moodle` or `canvas`.
+    is_linked: bool = False
+    members_url: str | None = None
+    columns_url: str | None = None
+    grade_scopes: list[str] = Field(default_factory=list, sa_type=JSON)
+    list_columns_at: datetime | None = None
+    fault: dict[str, str] | None = Field(default=None, sa_type=JSON)  # Of listing them.
+
+    @property
+    def name(self) -> str:
+        return self.title or self.context
+
+
+class LmsMember(SQLModel, table=True):
+    __tablename__ = "lms_member"
+
+    course_id: int = Field(foreign_key="lms_course.id", primary_key=True)
+    identity_id: int = Field(foreign_key="identity.id", primary_key=True)
+    role: str = ""  # In this course.
+
+
+class LmsColumn(Numbered, table=True):
+    """In the LMS's gradebook. LTI calls it a line item."""
+
+    __tablename__ = "lms_column"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    course_id: int = Field(foreign_key="lms_course.id")
+    assignment: str
+    url: str
+
+
+class Delivery(SQLModel, table=True):
+    """The grade that was last sent. It is stored before it leaves."""
+
+    column_id: int = Field(foreign_key="lms_column.id", primary_key=True)
+    identity_id: int = Field(foreign_key="identity.id", primary_key=True)
+    score: int | None
+    maximum: int
+    sent_at: datetime
+    has_arrived: bool
+    submitted_at: datetime | None = None  # Of the last submission that the LMS has heard of.
+    is_excused_there: bool = False  # By hand, says the instructor. LTI cannot carry an excusal.
+    failures: int = 0
+    retry_at: datetime | None = None
+    fault: dict[str, str] | None = Field(default=None, sa_type=JSON)
+
+
+class SavedSetting(SQLModel, table=True):
+    """What `serve` tells the other commands, and the key that signs for LTI."""
+
+    __tablename__ = "remembered"
+
+    key: str = Field(primary_key=True)
+    value: str

@@ -1,0 +1,169 @@
+"""The database on PostgreSQL, with the promises that it makes on SQLite.
+
+One advisory lock stands in for SQLite's write lock, across all machines. So a write is alone from
+its first read, and ids are committed in their order.
+"""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlmodel import Session
+
+from gengrader.text import Text
+from genserver.core.errors import AppError, invalid
+from genserver.db.backup_file import save_backup
+from genserver.db.data_folder import BACKUPS
+from genserver.db.database import Database
+from genserver.db.migrate import is_current, migrate, revision_in
+from genserver.db.postgres.connection import new_connection, parameters_of
+from genserver.db.postgres.sqlite_copy import export
+
+WRITE_LOCK = 0x67656E63  # Any number would do. Advisory locks belong to one database.
+_BUSY_SECONDS = 10
+_READERS = 8
+_OLDEST_VERSION = 14
+
+# Any other level is at least as durable, and the operator's choice.
+_DURABLE = """
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off'
+"""
+_ONE_SNAPSHOT = (
+    "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+)
+# At a stricter level the snapshot would be taken before the wait for the lock, not after it.
+_FRESH_READS = "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED"
+# A process that freezes while it writes must not keep the lock.
+_NEVER_IDLE = "SET idle_in_transaction_session_timeout = '60s'"
+
+_UNSUITED = Text(
+    "genserver needs PostgreSQL {oldest} or later, and a database in UTF8. This is {version}, in "
+    "{encoding}.",
+    "genserver에는 PostgreSQL {oldest} 이상과 UTF8 데이터베이스가 필요합니다. 지금은 버전 "
+    "{version}, 인코딩 {encoding}입니다.",
+)
+_UNCONFIRMED = Text(
+    "The database did not confirm this, so it may or may not be stored. Try again in a minute. "
+    "Submitting the same files again uses no extra attempt.",
+    "데이터베이스의 확인을 받지 못해 저장 여부를 알 수 없습니다. 잠시 뒤 다시 시도하세요. 같은 "
+    "파일을 다시 제출해도 제출 횟수는 더 차감되지 않습니다.",
+)
+
+
+class PostgresDatabase(Database):
+    is_shared = True
+
+    def __init__(self, folder: Path, url: str, backups: Path | None = None) -> None:
+        self.folder = folder
+        self.parameters = parameters_of(url)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._engine = self._engine_for(_READERS, _ONE_SNAPSHOT)
+        waiting = f"SET lock_timeout = {int(_BUSY_SECONDS * 1000)}"
+        self._writer = self._engine_for(1, _FRESH_READS, _DURABLE, _NEVER_IDLE, waiting)
+        event.listen(self._writer, "begin", _take_the_lock)
+        self._turn = threading.Lock()
+        with self.reading() as session:
+            _require_suited(session.connection())
+            revision = revision_in(session.connection())
+        if not is_current(revision):
+            self._migrate(backups or folder / BACKUPS)
+
+    def _engine_for(self, size: int, *statements: str) -> Engine:
+        return create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: new_connection(self.parameters, *statements),
+            hide_parameters=True,
+            pool_size=size,
+            max_overflow=0,
+            pool_timeout=_BUSY_SECONDS,
+            pool_pre_ping=True,  # After a restart of PostgreSQL, no request meets a dead connection.
+        )
+
+    def _migrate(self, backups: Path) -> None:
+        with self.writing() as session:
+            allow_pauses(session)
+            # Asked again under the lock: another process may have been first.
+            revision = revision_in(session.connection())
+            if revision and not is_current(revision):
+                backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+                save_backup(self, backups / f"before-upgrade-{revision}.zip")
+            migrate(session.connection())
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[Session]:
+        try:
+            with super().reading() as session:
+                yield session
+        except PoolTimeout:
+            raise _busy("every connection to the database is in use") from None
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Session]:
+        if not self._turn.acquire(timeout=_BUSY_SECONDS):
+            raise _busy("the database is locked")
+        try:
+            with Session(self._writer, expire_on_commit=False) as session:
+                yield session
+                session.flush()
+                _commit(session)
+        finally:
+            self._turn.release()
+
+    def enqueue(self, session: Session, submission_id: int, assignment: str) -> None:
+        from genserver.workers.postgres.jobs import enqueue  # Most commands need no Procrastinate.
+
+        enqueue(session, submission_id, assignment)
+
+    def size(self) -> int:
+        with self.reading() as session:
+            query = "SELECT pg_database_size(current_database())"
+            return int(session.connection().exec_driver_sql(query).scalar_one())
+
+    def copy_to(self, file: Path) -> None:
+        with self.reading() as session:
+            export(session.connection(), file)
+
+    def empty_journal(self) -> bool:
+        """PostgreSQL keeps old rows and its journal by rules of its own, so nothing is left to do."""
+        return True
+
+    def close(self) -> None:
+        self._engine.dispose()
+        self._writer.dispose()
+
+
+def allow_pauses(session: Session) -> None:
+    """For a write that waits on a long copy."""
+    session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+
+
+def _take_the_lock(connection: Connection) -> None:
+    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
+
+
+def _commit(session: Session) -> None:
+    try:
+        session.commit()
+    except DBAPIError as error:
+        if error.connection_invalidated:  # It may have been lost before the commit, or after.
+            raise AppError(503, "unavailable", _UNCONFIRMED, retry_after=30) from None
+        raise
+
+
+def _busy(why: str) -> OperationalError:
+    return OperationalError(None, None, psycopg.OperationalError(why))
+
+
+def _require_suited(connection: Connection) -> None:
+    driver: Any = connection.connection.driver_connection
+    version = driver.info.server_version // 10_000
+    encoding = driver.info.parameter_status("server_encoding")
+    if version < _OLDEST_VERSION or encoding != "UTF8":
+        raise invalid(_UNSUITED.format(oldest=_OLDEST_VERSION, version=version, encoding=encoding))

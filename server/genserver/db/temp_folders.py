@@ -1,0 +1,71 @@
+"""Temporary folders, which may hold a copy of the database and so must not outlive their process.
+
+Each is locked while it is in use. One that is not locked was left by a process that was killed.
+"""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from genserver.db.data_folder import SCRATCH, UNFINISHED_BACKUP
+from genserver.db.folder_locks import locked
+
+_PREFIX = "tmp"
+
+
+@contextlib.contextmanager
+def scratch_in(data: Path) -> Iterator[Path]:
+    (data / SCRATCH).mkdir(mode=0o700, exist_ok=True)
+    clear_leftovers(data)
+    with _held(data / SCRATCH, _PREFIX) as folder:
+        yield folder
+
+
+@contextlib.contextmanager
+def scratch_beside(target: Path, data: Path) -> Iterator[Path]:
+    """On the target's own disk. A link in the data folder lets `clear_leftovers` find it."""
+    clear_leftovers(data)
+    for folder in target.parent.glob(f"{UNFINISHED_BACKUP}*"):
+        _remove_if_abandoned(folder)
+    with _held(target.parent, UNFINISHED_BACKUP) as folder:
+        link = data / SCRATCH / folder.name
+        with contextlib.suppress(OSError):  # A full or read-only data disk must not stop a backup.
+            link.parent.mkdir(mode=0o700, exist_ok=True)
+            link.symlink_to(folder.absolute())
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                link.unlink()
+
+
+def clear_leftovers(data: Path) -> None:
+    for entry in (data / SCRATCH).glob("*"):
+        with contextlib.suppress(OSError):  # It is not ours, or another process was first.
+            if entry.name.startswith(_PREFIX):
+                _remove_if_abandoned(entry)
+            elif (folder := entry.readlink()).name.startswith(UNFINISHED_BACKUP):
+                _remove_if_abandoned(folder)
+                if not folder.exists():
+                    entry.unlink()
+
+
+@contextlib.contextmanager
+def _held(parent: Path, prefix: str) -> Iterator[Path]:
+    with contextlib.ExitStack() as stack:
+        while True:  # Until it is locked, another process may take it for a leftover.
+            folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+            with contextlib.suppress(FileNotFoundError):
+                if stack.enter_context(locked(folder)) and folder.exists():
+                    break
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        yield folder
+
+
+def _remove_if_abandoned(folder: Path) -> None:
+    with contextlib.suppress(OSError), locked(folder) as is_abandoned:
+        if is_abandoned:
+            shutil.rmtree(folder)

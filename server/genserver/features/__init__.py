@@ -1,0 +1,1 @@
+"""The course's rules, one folder for each feature. A lower feature never imports a higher one."""

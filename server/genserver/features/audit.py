@@ -1,0 +1,115 @@
+"""Who changed what. An entry is written in the transaction that makes the change."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+from pydantic_core import to_jsonable_python
+from sqlmodel import Session, col, select
+
+from genserver.core.search import matches
+from genserver.core.validation import tidy
+from genserver.db.database import Database
+from genserver.db.models import AuditEntry, Person, RubricItem
+
+# Whoever can run `genserver` holds the data folder, so the command line is None and may do all.
+Actor = Person | None
+
+_MAX_FOUND = 10_000  # A query takes only so many parameters.
+
+
+class AuditView(BaseModel):
+    id: int
+    at: datetime
+    actor: str | None
+    action: str
+    person: str | None
+    section: str | None  # Where it is about a whole section.
+    assignment: str | None
+    changes: dict[str, tuple[Any, Any]]
+    reason: str
+    # For people to read: with names where `changes` has the database's numbers.
+    names: dict[str, str] = Field(exclude=True)
+    readable: dict[str, tuple[Any, Any]] = Field(exclude=True)
+
+
+def record(
+    session: Session,
+    actor: Actor,
+    action: str,
+    *,
+    person: Person | None = None,
+    assignment: str | None = None,
+    before: Mapping[str, object] | None = None,
+    after: Mapping[str, object] | None = None,
+    reason: str = "",
+) -> None:
+    old, new = before or {}, after or {}
+    changes = {name: (old.get(name), new.get(name)) for name in {**old, **new}}
+    changes = {name: pair for name, pair in changes.items() if pair[0] != pair[1]}
+    if changes or reason or not (old or new):
+        entry = AuditEntry(
+            actor=actor.login if actor else None,
+            action=action,
+            person_id=person.id if person else None,
+            assignment=assignment,
+            changes=to_jsonable_python(changes),
+            reason=reason,
+        )
+        session.add(entry)
+
+
+def entries(
+    database: Database,
+    *,
+    login: str | None = None,
+    search: str = "",
+    assignment: str | None = None,
+    before_id: int | None = None,
+    limit: int | None = None,
+) -> list[AuditView]:
+    """Newest first. `login` finds what was done to that person, and by them. `search` does so for
+    everyone whose id, name or address has its words."""
+    query = select(AuditEntry, Person.login).outerjoin(Person)
+    login, assignment = tidy(login or ""), tidy(assignment or "")
+    if login:
+        query = query.where((col(Person.login) == login) | (col(AuditEntry.actor) == login))
+    if assignment:
+        query = query.where(AuditEntry.assignment == assignment)
+    if before_id:
+        query = query.where(AuditEntry.id < before_id)
+    with database.reading() as session:
+        people = session.exec(select(Person.id, Person.login, Person.name, Person.email)).all()
+        if search.strip():
+            found = [each for each in people if each[1] == tidy(search)] or [
+                each for each in people if matches(search, *each[1:])
+            ]
+            ids, logins = ([each[at] for each in found[:_MAX_FOUND]] for at in (0, 1))
+            query = query.where(col(Person.id).in_(ids) | col(AuditEntry.actor).in_(logins))
+        names = {login: name for _, login, name, _ in people if name}
+        items = dict(session.exec(select(RubricItem.id, RubricItem.text)).all())
+        rows = session.exec(query.order_by(col(AuditEntry.id).desc()).limit(limit))
+        return [_view(entry, whom, names, items) for entry, whom in rows]
+
+
+def _view(
+    entry: AuditEntry, whom: str | None, names: Mapping[str, str], items: Mapping[int, str]
+) -> AuditView:
+    readable = dict(entry.changes)
+    section = readable.pop("section", (None, None))[1] if entry.action == "extension" else None
+    readable.pop("files", None)  # Only a digest.
+    if entry.action == "mark" and "items" in readable:
+        old, new = ([items.get(id, "×") for id in ids or ()] for ids in readable["items"])
+        readable["items"] = (old, new)
+    named = {login: names[login] for login in (entry.actor, whom) if login and login in names}
+    more = {"person": whom, "section": section, "names": named, "readable": readable}
+    return AuditView.model_validate(dict(entry) | more)
+
+
+def in_words(entry: AuditView) -> list[str]:
+    def shown(value: object) -> object:
+        text = ", ".join(map(str, value)) if isinstance(value, list) else value
+        return "-" if text in (None, "") else text
+
+    return [f"{name}: {shown(old)} → {shown(new)}" for name, (old, new) in entry.readable.items()]

@@ -1,0 +1,44 @@
+"""The parts of a running server, for the use cases that need more than the database."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from gengrader.sandbox.protocol import Mode
+from gengrader.text import Text
+from genserver.core.settings import Settings
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog
+from genserver.workers.pool import Pool
+from genserver.workers.scheduler import Queue
+
+
+class FailedUpload(NamedTuple):
+    person_id: int
+    assignment: str
+    at: datetime
+    digest: str  # Of its files. Empty if they could not even be read.
+
+
+UnloggedFailures = deque[FailedUpload]
+
+
+@dataclass
+class Condition:
+    """Faults that are held in memory, because the database may be what failed."""
+
+    storage_fault: str | None = None
+    backup_fault: Text | None = None
+    failed_uploads: UnloggedFailures = field(default_factory=lambda: deque(maxlen=100_000))
+
+
+@dataclass(frozen=True)
+class Server:
+    database: Database
+    catalog: Catalog
+    pool: Pool
+    queue: Queue
+    mode: Mode
+    settings: Settings
+    condition: Condition = field(default_factory=Condition)

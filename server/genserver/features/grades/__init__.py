@@ -1,0 +1,1 @@
+"""From results, marks and policy to one student's grade."""

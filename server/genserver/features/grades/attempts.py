@@ -1,0 +1,27 @@
+"""Whether a student may submit once more: before closing, and with an attempt left."""
+
+from datetime import datetime
+
+from gengrader.text import Text
+from genserver.core.errors import AppError
+from genserver.core.timezones import on_the_clock
+from genserver.features.grades.compute import GradeInputs, compute_grade
+
+_CLOSED = Text(
+    "This assignment closed at {time}, so the submission was not accepted. Ask your instructor if "
+    "you need an extension.",
+    "이 과제는 {time}에 접수가 끝나 제출을 받지 않았습니다. 기한 연장이 필요하면 담당 교수자에게 "
+    "문의하세요.",
+)
+_NO_ATTEMPTS = Text(
+    "You have no attempt left: the limit is {attempts}. Ask your instructor if you need another.",
+    "제출 횟수 {attempts}회를 모두 사용했습니다. 더 필요하면 담당 교수자에게 문의하세요.",
+)
+
+
+def require_another_attempt(work: GradeInputs, at: datetime) -> None:
+    terms = work.terms
+    if terms.closes and terms.is_closed(at):
+        raise AppError(409, "not_open", _CLOSED.format(time=on_the_clock(terms.closes, terms.zone)))
+    if terms.attempts is not None and compute_grade(work).attempts_used >= terms.attempts:
+        raise AppError(409, "out_of_attempts", _NO_ATTEMPTS.format(attempts=terms.attempts))

@@ -1,0 +1,133 @@
+"""The one rule that turns a student's work on an assignment into a grade. It is pure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from genserver.db.models import Person
+from genserver.features.policy.effective import EffectivePolicy
+
+HOLD_AN_ATTEMPT = ("queued", "graded")
+
+State = Literal["not_submitted", "queued", "awaiting_marking", "graded", "overridden", "excused"]
+
+
+class GradedSubmission(NamedTuple):
+    """A submission, with the result that counts."""
+
+    id: int
+    received_at: datetime
+    status: str
+    score: int | None
+    to_mark: Mapping[str, tuple[str, int]] | None
+
+
+class GivenMark(NamedTuple):
+    """A mark: the points of its rubric items and its adjustment together."""
+
+    points: int
+    from_full: bool = False
+
+
+class GradeOverride(NamedTuple):
+    score: int | None  # None excuses the student.
+
+
+@dataclass
+class GradeInputs:
+    terms: EffectivePolicy
+    entries: list[GradedSubmission] = field(default_factory=list)  # Oldest first.
+    marks: dict[tuple[str, str], GivenMark] = field(default_factory=dict)  # By question and file.
+    override: GradeOverride | None = None
+
+    def as_seen_by(self, viewer: Person) -> "GradeInputs":
+        return self if viewer.is_staff else self.as_released()
+
+    def as_released(self) -> "GradeInputs":
+        if self.terms.policy.marks_released or not self.marks:
+            return self
+        return GradeInputs(self.terms, self.entries, {}, self.override)
+
+
+class SubmissionValue(NamedTuple):
+    """What one submission earns. All but `marks` are after its late penalty."""
+
+    id: int
+    marks: dict[str, int | None]  # None: not marked yet.
+    late_days: int
+    penalty: int
+    earned: int
+    possible: int  # If all that is unmarked got full points.
+    ceiling: int  # If all that staff mark got full points.
+
+
+class ComputedGrade(NamedTuple):
+    state: State
+    attempts_used: int = 0
+    score: int | None = None
+    pending: int = 0
+    late_days: int = 0
+    penalty: int = 0
+    counted_id: int | None = None
+    to_mark_id: int | None = None
+
+
+def points_of(mark: GivenMark, full: int) -> int:
+    return min(max(mark.from_full * full + mark.points, 0), full)
+
+
+def value_of(entry: GradedSubmission, work: GradeInputs) -> SubmissionValue:
+    marks: dict[str, int | None] = {}
+    earned = possible = ceiling = entry.score or 0
+    for question, (file, full) in (entry.to_mark or {}).items():
+        is_for_completion = question in work.terms.policy.completion_only
+        given = GivenMark(full) if is_for_completion else work.marks.get((question, file))
+        marks[question] = points = None if given is None else points_of(given, full)
+        earned += points or 0
+        possible += full if points is None else points
+        ceiling += full
+    days = work.terms.late_days(entry.received_at)
+    kept = [work.terms.after_penalty(each, days) for each in (earned, possible, ceiling)]
+    return SubmissionValue(entry.id, marks, days, earned - kept[0], *kept)
+
+
+def compute_grade(work: GradeInputs) -> ComputedGrade:
+    used = sum(entry.status in HOLD_AN_ATTEMPT for entry in work.entries)
+    worths = [value_of(entry, work) for entry in work.entries if entry.status == "graded"]
+    best = max(worths, key=lambda worth: (worth.earned, -worth.late_days, worth.id), default=None)
+    if work.override:
+        score = work.override.score
+        state: State = "excused" if score is None else "overridden"
+        return ComputedGrade(state, used, score, counted_id=best.id if best else None)
+    if best is None:
+        return ComputedGrade("queued" if used else "not_submitted", used)
+    settled = ComputedGrade("graded", used, best.earned, 0, best.late_days, best.penalty, best.id)
+    if promising := _promising(worths, best.earned):
+        to_mark = max(promising, key=lambda worth: (worth.possible, worth.id))
+        pending = to_mark.possible - best.earned
+        return settled._replace(state="awaiting_marking", pending=pending, to_mark_id=to_mark.id)
+    return settled
+
+
+def files_to_mark(work: GradeInputs) -> set[tuple[str, str]]:
+    """By question and file: all that staff may yet be given."""
+    entries = {entry.id: entry for entry in work.entries if entry.status == "graded"}
+    worths = [value_of(entry, work) for entry in entries.values()]
+    if work.override or not worths:
+        return set()
+    return {
+        (question, file)
+        for worth in _promising(worths, max(worth.earned for worth in worths))
+        for question, (file, _) in (entries[worth.id].to_mark or {}).items()
+    }
+
+
+def _promising(worths: list[SubmissionValue], grade: int) -> list[SubmissionValue]:
+    """Those whose marks could raise the grade. Staff are spared the ones after which the student
+    sent another that could earn as much."""
+    finals: list[SubmissionValue] = []
+    for worth in reversed(worths):
+        if not finals or worth.ceiling > finals[-1].ceiling:
+            finals.append(worth)
+    return [worth for worth in finals if worth.possible > grade]

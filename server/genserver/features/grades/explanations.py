@@ -1,0 +1,111 @@
+"""What a grade is and why, and what another submission could still earn, in words."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from gengrader.text import Text, join
+from genserver.core.points import as_points
+from genserver.core.timezones import on_the_clock
+from genserver.features.grades.compute import ComputedGrade, GradeInputs
+
+_MAX_STAGES = 16
+
+_EXCUSED = Text(
+    "Excused: this assignment has no grade, whatever is submitted.",
+    "면제된 과제여서 제출과 관계없이 성적을 매기지 않습니다.",
+)
+_OVERRIDDEN = Text(
+    "The grade is {grade} / {full}. Staff set it, so no submission changes it.",
+    "성적은 {grade} / {full}점입니다. 담당자가 지정한 점수여서 제출해도 바뀌지 않습니다.",
+)
+_THIS_COUNTS = Text(
+    "The grade is {grade} / {full}: this is the best submission so far.",
+    "성적은 {grade} / {full}점입니다. 지금까지 가장 높은 이 제출이 반영되었습니다.",
+)
+_ANOTHER_COUNTS = Text(
+    "The grade is {grade} / {full}, from attempt {attempt}: the best submission counts.",
+    "성적은 {grade} / {full}점입니다. 점수가 가장 높은 {attempt}회차 제출이 반영되었습니다.",
+)
+_ON_TIME = Text(
+    "Until {time} this is on time, and can earn {most} points.",
+    "{time}까지 제출하면 최대 {most}점을 받을 수 있습니다.",
+)
+_ANY_TIME = Text("This can earn {most} points.", "최대 {most}점을 받을 수 있습니다.")
+_LATE = Text(
+    "The due time has passed. Sent now, this is {lateness}, and can earn at most {most} of {full} "
+    "points.",
+    "마감이 지났습니다. 지금 제출하면 {lateness}으로, {full}점 중 최대 {most}점을 받을 수 있습니다.",
+)
+_NO_HARM = Text("It cannot lower your grade.", "이미 받은 성적이 내려가지는 않습니다.")
+_NO_GAIN = Text(
+    "It cannot raise or lower your grade of {grade}.", "지금 성적({grade}점)은 바뀌지 않습니다."
+)
+_CLOSED = Text(
+    "This assignment is closed. You can still practise.",
+    "접수가 끝난 과제입니다. 연습은 계속할 수 있습니다.",
+)
+_NO_ATTEMPTS = Text(
+    "You have no attempt left. You can still practise.",
+    "제출 횟수를 모두 사용했습니다. 연습은 계속할 수 있습니다.",
+)
+
+
+class Prospect(NamedTuple):
+    """What a submission could earn, during one stretch of time."""
+
+    words: Text
+    is_warning: bool
+    until: datetime | None
+
+
+def grade_in_words(
+    standing: ComputedGrade, full: int, attempt: int | None, *, is_this: bool
+) -> Text | None:
+    """`attempt` is the one that counts, and `is_this` whether it is the one being shown."""
+    if standing.state == "excused":
+        return _EXCUSED
+    if standing.score is None:
+        return None
+    words = _THIS_COUNTS if is_this else _ANOTHER_COUNTS
+    words = _OVERRIDDEN if standing.state == "overridden" else words
+    return words.format(grade=as_points(standing.score), full=as_points(full), attempt=attempt)
+
+
+def prospects(
+    work: GradeInputs, standing: ComputedGrade, full: int, at: datetime
+) -> Iterator[Prospect]:
+    """From that moment on, so that a page which stays open can follow the clock."""
+    terms = work.terms
+    for _ in range(_MAX_STAGES):
+        if terms.is_closed(at):
+            yield Prospect(_CLOSED, True, None)
+            return
+        if terms.attempts is not None and standing.attempts_used >= terms.attempts:
+            yield Prospect(_NO_ATTEMPTS, True, None)
+            return
+        days = terms.late_days(at)
+        until = min(filter(None, (terms.last_moment(days), terms.last_moment())), default=None)
+        yield Prospect(_worth(work, standing, full, days), bool(days or work.override), until)
+        if until is None:
+            return
+        at = until + timedelta(microseconds=1)
+
+
+def _worth(work: GradeInputs, standing: ComputedGrade, full: int, days: int) -> Text:
+    if work.override:
+        return grade_in_words(standing, full, None, is_this=False) or Text()
+    terms = work.terms
+    most = terms.after_penalty(full, days)
+    points = {"most": as_points(most), "full": as_points(full)}
+    if days:
+        lateness = Text("1 day late" if days == 1 else f"{days} days late", f"{days}일 지각")
+        words = _LATE.format(lateness=lateness, **points)
+    elif deadline := terms.due or terms.closes:
+        words = _ON_TIME.format(time=on_the_clock(deadline, terms.zone), **points)
+    else:
+        words = _ANY_TIME.format(**points)
+    if standing.score is None:
+        return words
+    effect = _NO_HARM if most > standing.score else _NO_GAIN.format(grade=as_points(standing.score))
+    return join([words, effect], " ")

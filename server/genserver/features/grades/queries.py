@@ -1,0 +1,86 @@
+"""Loading all that a grade rests on: for one student, or for a whole class in as many queries."""
+
+import functools
+import itertools
+from typing import Any
+
+from sqlalchemy import Select, and_, or_, select
+from sqlmodel import Session, bindparam, col
+
+from genserver.db.database import rows
+from genserver.db.models import Extension, Mark, Override, Person, Result, RubricItem, Submission
+from genserver.features.grades.compute import (
+    GivenMark,
+    GradedSubmission,
+    GradeInputs,
+    GradeOverride,
+)
+from genserver.features.policy.effective import GrantedExtension, effective_policy
+from genserver.features.policy.queries import policy_and_zone
+
+_ITEM_POINTS = select(col(RubricItem.id), col(RubricItem.points)).where(
+    col(RubricItem.assignment) == bindparam("assignment")
+)
+
+
+def load_grade_inputs(session: Session, assignment: str, person_id: int) -> GradeInputs:
+    return load_class_grade_inputs(session, assignment, person_id)[person_id]
+
+
+def load_class_grade_inputs(
+    session: Session, assignment: str, person_id: int | None = None
+) -> dict[int, GradeInputs]:
+    """By person: everyone, or just one."""
+    session.flush()
+    queries = _queries(for_one=person_id is not None)
+    wanted = {"assignment": assignment, "person": person_id}
+
+    policy, zone = policy_and_zone(session, assignment)
+    works: dict[int, GradeInputs] = {}
+    people = rows(session, queries["people"], wanted)
+    for id, theirs in itertools.groupby(people, key=lambda row: row.id):
+        found = list(theirs)  # One for each extension, and one if there is none.
+        granted = [GrantedExtension(row.until, row.extra_attempts or 0) for row in found]
+        override = GradeOverride(found[0].score) if found[0].reason is not None else None
+        works[id] = GradeInputs(effective_policy(policy, zone, granted), override=override)
+    has_marked_work = False
+    for owner, *fields in rows(session, queries["entries"], wanted):
+        works[owner].entries.append(entry := GradedSubmission(*fields))
+        has_marked_work |= bool(entry.to_mark)
+    if has_marked_work:
+        item_points = dict(list(rows(session, _ITEM_POINTS, wanted)))
+        for mark in rows(session, queries["marks"], wanted):
+            # An item that was deleted counts for nothing.
+            owner, question, file, items, adjustment, from_full = mark
+            points = adjustment + sum(item_points.get(item, 0) for item in items)
+            works[owner].marks[question, file] = GivenMark(points, from_full)
+    return works
+
+
+@functools.cache
+def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
+    def theirs(owner: Any) -> list[Any]:
+        return [owner == bindparam("person")] if for_one else []
+
+    def of(table: Any) -> list[Any]:
+        return [table.assignment == bindparam("assignment"), *theirs(table.person_id)]
+
+    entry: list[Any] = [Submission.person_id, Submission.id, Submission.received_at]
+    entry += [Submission.status, Result.score, Result.to_mark]
+    mark: list[Any] = [Mark.person_id, Mark.question, Mark.sha256, Mark.items, Mark.adjustment]
+    mark += [Mark.from_full]
+    person: list[Any] = [Person.id, Override.score, Override.reason]
+    person += [Extension.until, Extension.extra_attempts]
+    is_theirs = or_(col(Extension.person_id) == Person.id, col(Extension.section) == Person.section)
+    return {
+        "people": select(*person)
+        .outerjoin(Override, and_(of(Override)[0], col(Override.person_id) == Person.id))
+        .outerjoin(Extension, and_(of(Extension)[0], is_theirs))
+        .where(*theirs(Person.id))
+        .order_by(col(Person.id)),
+        "entries": select(*entry)
+        .outerjoin(Result, col(Result.id) == Submission.result_id)
+        .where(*of(Submission), ~col(Submission.is_practice))
+        .order_by(col(Submission.person_id), col(Submission.id)),
+        "marks": select(*mark).where(*of(Mark)),
+    }

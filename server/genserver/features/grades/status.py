@@ -1,0 +1,91 @@
+"""One person's assignments: what is due, and where they stand."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from genserver.core.clock import now
+from genserver.core.points import Points, as_points, as_points_or_none
+from genserver.db.database import Database
+from genserver.db.models import Person
+from genserver.features.catalog import Catalog, CatalogEntry
+from genserver.features.grades.compute import GradeInputs, State, compute_grade
+from genserver.features.grades.explanations import Prospect, prospects
+from genserver.features.grades.queries import load_grade_inputs
+from genserver.features.policy.access import visible_to
+from genserver.features.policy.effective import EffectivePolicy
+
+Phase = Literal["upcoming", "open", "late", "closed"]
+
+
+class AssignmentStatus(BaseModel):
+    id: str
+    title: str
+    phase: Phase
+    opens: datetime | None
+    due: datetime | None
+    closes: datetime | None
+    extended: bool
+    grace_minutes: int
+    late_penalty: Points  # Percent for each late day.
+    weight: Points
+    attempts_used: int
+    attempts_left: int | None
+    state: State
+    score: Points | None  # The grade: with marks, and after the penalty.
+    max_score: Points
+    pending: Points
+    late_days: int
+    penalty: Points
+    counted_submission: int | None
+
+
+def status_of(
+    database: Database, catalog: Catalog, viewer: Person, owner: Person, language: str
+) -> list[AssignmentStatus]:
+    with database.reading() as session:
+        return [
+            _status(listing, load_grade_inputs(session, id, owner.id).as_seen_by(viewer), language)
+            for id, listing in visible_to(session, catalog, viewer).items()
+            if not listing.fault
+        ]
+
+
+def _status(listing: CatalogEntry, work: GradeInputs, language: str) -> AssignmentStatus:
+    standing, terms, policy = compute_grade(work), work.terms, work.terms.policy
+    return AssignmentStatus(
+        id=listing.id,
+        title=listing.title.pick(language),
+        phase=_phase(terms, now()),
+        opens=policy.opens,
+        due=terms.due,
+        closes=terms.closes,
+        extended=(terms.due, terms.closes) != (policy.due, policy.closes),
+        grace_minutes=policy.grace_minutes,
+        late_penalty=as_points(policy.late_penalty),
+        weight=as_points(policy.weight),
+        attempts_used=standing.attempts_used,
+        attempts_left=terms.attempts and max(terms.attempts - standing.attempts_used, 0),
+        state=standing.state,
+        score=as_points_or_none(standing.score),
+        max_score=as_points(listing.max_points),
+        pending=as_points(standing.pending),
+        late_days=standing.late_days,
+        penalty=as_points(standing.penalty),
+        counted_submission=standing.counted_id,
+    )
+
+
+def _phase(terms: EffectivePolicy, at: datetime) -> Phase:
+    if terms.policy.opens and at < terms.policy.opens:
+        return "upcoming"
+    if terms.is_closed(at):
+        return "closed"
+    return "late" if terms.late_days(at) else "open"
+
+
+def prospects_of(database: Database, listing: CatalogEntry, person: Person) -> list[Prospect]:
+    with database.reading() as session:
+        work = load_grade_inputs(session, listing.id, person.id).as_released()
+    return list(prospects(work, compute_grade(work), listing.max_points, now()))

@@ -1,0 +1,58 @@
+"""Keeping each tally stored. Call these in the transaction that changed what it rests on."""
+
+from sqlmodel import Session, bindparam, col, delete, insert, select, update
+
+from genserver.db.database import Database
+from genserver.db.models import SavedSetting, StoredGrade
+from genserver.features.grades.compute import ComputedGrade, GradeInputs, compute_grade
+from genserver.features.grades.queries import load_class_grade_inputs, load_grade_inputs
+
+_FORGET_ALL = delete(StoredGrade).where(col(StoredGrade.assignment) == bindparam("its"))
+_FORGET_ONE = _FORGET_ALL.where(col(StoredGrade.person_id) == bindparam("person"))
+_CHANGE = update(StoredGrade).filter_by(assignment=bindparam("its"), person_id=bindparam("person"))
+_KEEP = insert(StoredGrade)
+_STALE = "stale_standings"
+
+
+def refresh_grade(
+    session: Session, assignment: str, person_id: int, work: GradeInputs | None = None
+) -> ComputedGrade:
+    work = work or load_grade_inputs(session, assignment, person_id)
+    standing, connection = compute_grade(work), session.connection()
+    whose, fields = {"its": assignment, "person": person_id}, _fields(work, standing)
+    if standing.state == "not_submitted":
+        connection.execute(_FORGET_ONE, whose)
+    elif not connection.execute(_CHANGE, whose | fields).rowcount:
+        connection.execute(_KEEP, {"person_id": person_id, "assignment": assignment} | fields)
+    return standing
+
+
+def refresh_grades(session: Session, assignment: str) -> None:
+    rows = [
+        {"person_id": id, "assignment": assignment} | _fields(work, standing)
+        for id, work in load_class_grade_inputs(session, assignment).items()
+        if (standing := compute_grade(work)).state != "not_submitted"
+    ]
+    session.connection().execute(_FORGET_ALL, {"its": assignment})
+    if rows:
+        session.connection().execute(_KEEP, rows)
+
+
+def refresh_all_grades(session: Session) -> None:
+    for assignment in session.exec(select(StoredGrade.assignment).distinct()).all():
+        refresh_grades(session, assignment)
+
+
+def refresh_after_upgrade(database: Database) -> None:
+    """A migration that changes the rules of grading leaves a note, since it cannot apply them."""
+    with database.reading() as session:
+        if session.get(SavedSetting, _STALE) is None:
+            return
+    with database.writing() as session:
+        refresh_all_grades(session)
+        session.exec(delete(SavedSetting).filter_by(key=_STALE))
+
+
+def _fields(work: GradeInputs, standing: ComputedGrade) -> dict[str, object]:
+    shown = standing if (released := work.as_released()) is work else compute_grade(released)
+    return standing._asdict() | {"shown_score": shown.score, "shown_id": shown.counted_id}

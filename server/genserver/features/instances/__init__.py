@@ -1,0 +1,1 @@
+"""Each person's own instance of an assignment, and its handout."""

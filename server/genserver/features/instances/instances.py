@@ -1,0 +1,156 @@
+"""A person's instances: drawn on request, then kept whole."""
+
+import math
+import secrets
+from datetime import datetime, timedelta
+
+from anyio.to_thread import run_sync
+from sqlmodel import Session, bindparam, col, func, select
+
+from gengrader.instance import StoredInstance
+from gengrader.text import Text
+from genserver.core.clock import now
+from genserver.core.errors import AppError, not_found, too_often
+from genserver.core.limits import MAX_INSTANCES_PER_DAY, MAX_PER_MINUTE
+from genserver.core.seeds import new_seed
+from genserver.db.database import Database
+from genserver.db.models import Instance, Person
+from genserver.features.policy.access import require_still_here
+from genserver.workers import jobs
+from genserver.workers.pool import Pool
+
+_ARE_THEIRS = (
+    Instance.person_id == bindparam("person"),
+    Instance.assignment == bindparam("assignment"),
+)
+_GRADED = select(Instance).where(*_ARE_THEIRS, Instance.number == 0)
+_LABELLED = select(Instance).where(*_ARE_THEIRS, Instance.label == bindparam("label"))
+_LAST_NUMBER = select(func.max(Instance.number)).where(*_ARE_THEIRS)
+
+_NO_SUCH_HANDOUT = Text("There is no such handout.", "그런 과제 파일은 없습니다.")
+_OTHER_HANDOUT = Text(
+    "This folder is not your handout: it came from another account or server, and has other "
+    "numbers. Run `gencli get {assignment} NEW_FOLDER` and work there. No attempt was used.",
+    "본인의 과제 폴더가 아닙니다. 다른 계정이나 서버에서 받은 것이어서 숫자가 다릅니다. "
+    "`gencli get {assignment} 새폴더`로 다시 받아 작업하세요. 제출 횟수는 차감되지 않았습니다.",
+)
+_RATES = (
+    (
+        timedelta(days=1),
+        MAX_INSTANCES_PER_DAY,
+        Text("{most:,} handouts a day", "하루에 문제 {most:,}개"),
+    ),
+    (
+        timedelta(minutes=1),
+        MAX_PER_MINUTE,
+        Text("{most} handouts a minute", "1분에 문제 {most}개"),
+    ),
+)
+
+
+async def graded_instance(
+    database: Database, pool: Pool, person: Person, assignment: str
+) -> Instance:
+    whose = {"person": person.id, "assignment": assignment}
+
+    def keep(drawn: jobs.Drawn) -> Instance:
+        with database.writing() as session:
+            require_still_here(session, person.id)
+            # Of two first requests at once, the first to be stored counts.
+            return session.exec(_GRADED, params=whose).first() or _add(
+                session, person, job, drawn, 0
+            )
+
+    if instance := await run_sync(issued_instance, database, person, assignment):
+        return instance
+    job = jobs.Draw(assignment, new_seed())
+    return await run_sync(keep, await pool.run(job))
+
+
+async def new_practice_instance(
+    database: Database, pool: Pool, person: Person, assignment: str
+) -> Instance:
+    def check_rate() -> None:
+        with database.reading() as session:
+            _check_rate(session, person)
+
+    def keep(drawn: jobs.Drawn) -> Instance:
+        with database.writing() as session:
+            require_still_here(session, person.id)
+            _check_rate(session, person)  # Again, or requests sent together would all pass.
+            last = session.exec(
+                _LAST_NUMBER, params={"person": person.id, "assignment": assignment}
+            )
+            return _add(session, person, job, drawn, last.one() + 1)
+
+    await run_sync(check_rate)
+    # The graded one is drawn first, so that practice can keep clear of it.
+    graded = await graded_instance(database, pool, person, assignment)
+    job = jobs.Draw(assignment, new_seed(), practice_for=as_stored(graded))
+    return await run_sync(keep, await pool.run(job))
+
+
+def _check_rate(session: Session, person: Person) -> None:
+    at = now()
+    theirs = select(Instance.issued_at).where(Instance.person_id == person.id)
+    today = session.exec(theirs.where(Instance.issued_at > at - timedelta(days=1))).all()
+    for window, most, words in _RATES:
+        recent = [issued for issued in today if issued > at - window]
+        if len(recent) >= most:
+            seconds = math.ceil((min(recent) + window - at).total_seconds())
+            raise too_often(seconds, words.format(most=most))
+
+
+def labelled_instance(database: Database, person: Person, assignment: str, label: str) -> Instance:
+    """The one whose label the handout's hidden file holds."""
+    with database.reading() as session:
+        whose = {"person": person.id, "assignment": assignment, "label": label}
+        if instance := session.exec(_LABELLED, params=whose).first():
+            return instance
+    raise AppError(409, "other_handout", _OTHER_HANDOUT.format(assignment=assignment))
+
+
+def issued_instance(database: Database, person: Person, assignment: str) -> Instance | None:
+    """The graded one, if it has been drawn."""
+    with database.reading() as session:
+        return session.exec(_GRADED, params={"person": person.id, "assignment": assignment}).first()
+
+
+def practice_instances(
+    database: Database, person: Person, assignment: str
+) -> list[tuple[int, str, datetime]]:
+    """Each one's number, label and time of issue, newest first."""
+    theirs = select(Instance.number, Instance.label, Instance.issued_at).where(*_ARE_THEIRS)
+    query = theirs.where(Instance.number > 0).order_by(col(Instance.number).desc())
+    with database.reading() as session:
+        return list(session.exec(query, params={"person": person.id, "assignment": assignment}))
+
+
+def visible_instance(database: Database, viewer: Person, label: str) -> Instance:
+    with database.reading() as session:
+        instance = session.exec(select(Instance).where(Instance.label == label)).first()
+    if instance and (viewer.is_staff or instance.person_id == viewer.id):
+        return instance
+    raise not_found(_NO_SUCH_HANDOUT)
+
+
+def as_stored(instance: Instance) -> StoredInstance:
+    return StoredInstance(instance.parameters, instance.arrays, instance.is_practice)
+
+
+def _add(
+    session: Session, person: Person, job: jobs.Draw, drawn: jobs.Drawn, number: int
+) -> Instance:
+    stored, key = drawn
+    instance = Instance(
+        person_id=person.id,
+        assignment=job.assignment,
+        number=number,
+        label=secrets.token_hex(8),
+        seed=job.seed,
+        parameters=stored.parameters,
+        key=key,
+        arrays=stored.arrays,
+    )
+    session.add(instance)
+    return instance

@@ -1,0 +1,1 @@
+"""One-time links, and getting them to people by mail or in a file."""

@@ -1,0 +1,130 @@
+"""Getting one-time links to people: by mail, or in a file."""
+
+import asyncio
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from anyio.to_thread import run_sync
+from pydantic import BaseModel
+
+from gengrader.text import Text
+from genserver.core import smtp
+from genserver.core.clock import now
+from genserver.core.errors import AppError, conflict
+from genserver.core.settings import Settings
+from genserver.db.database import Database
+from genserver.db.models import Person
+from genserver.features import audit
+from genserver.features.invitations import links, outbox
+from genserver.features.people import accounts, tokens
+from genserver.spreadsheets import lms
+from genserver.spreadsheets.writing import Cells
+
+_LOOK_EVERY_SECONDS = 0.5
+_PATIENCE_SECONDS = 600  # Longer than a sender that works ever goes without news.
+
+_STILL_WAITING = Text(
+    "it has not gone yet, and stays in the queue", "아직 보내지 못했으며 대기열에 남아 있습니다"
+)
+_ROSTER_CHANGED = Text(
+    "Someone on the roster changed while the file was read, so no link was made. Try again.",
+    "파일을 읽는 동안 명단이 바뀌어 링크를 만들지 않았습니다. 다시 시도하세요.",
+)
+_NO_ONE_NEEDS_ONE = Text(
+    "Its students all have a way in already, so the file holds no link and need not be imported.",
+    "파일의 학생은 모두 이미 로그인할 수 있어 링크를 넣지 않았습니다. 이 파일은 올리지 않아도 됩니다.",
+)
+_ENDED = Text(
+    "Students whose earlier link no longer works: {count}. They need the one in this file.",
+    "이전 링크를 더는 쓸 수 없게 된 학생이 {count}명 있습니다. 이 파일의 링크를 전달하세요.",
+)
+
+
+class Mailing(BaseModel):
+    sent: list[str] = []
+    failed: dict[str, str] = {}  # Why, by id. Sending again tries just these.
+
+
+def as_cells(invitations: Sequence[links.Invitation]) -> Cells:
+    return [["id", "name", "email", "link"], *(list(dict(each).values()) for each in invitations)]
+
+
+def into_lms_export(
+    database: Database,
+    actor: audit.Actor,
+    export: bytes,
+    address: str,
+    seen_at: datetime | None = None,
+) -> lms.Filled:
+    """A link for each student of the export who has no way in yet.
+
+    They are stored last: a file that is refused ends no link, and reading it holds up no write.
+    """
+    with database.reading() as session:
+        students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
+        wanted = {(each.id, each.login) for each in links.invitees(session, actor, [])}
+    secrets = {login: tokens.new_secret() for _, login in wanted}
+    urls = {login: links.url_of(address, secret) for login, secret in secrets.items()}
+    filled = lms.fill_links(export, students, urls)
+    absent = set(filled.absent)
+    wanted = {(id, login) for id, login in wanted if login not in absent}
+    with database.writing() as session:
+        people = [it for it in links.invitees(session, actor, []) if (it.id, it.login) in wanted]
+        if len(people) != len(wanted):
+            raise conflict(_ROSTER_CHANGED)
+        links.require_seen(session, people, seen_at)
+        ended = links.count_holders(session, people)
+        for person in people:
+            links.replace_links(session, actor, person, secrets[person.login])
+    notes = filled.notes if people else [_NO_ONE_NEEDS_ONE]
+    return replace(filled, notes=[*notes, _ENDED.format(count=ended)] if ended else notes)
+
+
+def ask_to_mail(
+    database: Database,
+    settings: Settings,
+    actor: audit.Actor,
+    logins: Sequence[str],
+    address: str,
+    seen_at: datetime | None = None,
+) -> set[int]:
+    """With no ids, to each student who has neither a password nor a mailed link that still works.
+
+    Returns their letters. Whoever has one waiting already gets no second.
+    """
+    with database.writing() as session:
+        people = [it for it in links.invitees(session, actor, logins) if logins or _needs_mail(it)]
+        smtp.require_set_up(settings)
+        waiting = outbox.open_letters(session)
+        others = [person for person in people if person.id not in waiting]
+        links.require_seen(session, others, seen_at)
+        joined = [waiting[person.id] for person in people if person.id in waiting]
+        for letter in joined:
+            letter.by_ta &= links.is_ta(actor)
+        return {letter.id for letter in joined + outbox.add(session, actor, others, address)}
+
+
+async def wait_for(
+    database: Database,
+    letters: Collection[int],
+    language: str,
+    meanwhile: Callable[[outbox.Progress], bool],
+) -> Mailing:
+    """Until none of them waits, `meanwhile` returns False, or nothing has happened for too long."""
+    last, deadline = None, 0.0
+    while (progress := await run_sync(outbox.progress, database, language, letters)).waiting:
+        if progress != last:
+            last, deadline = progress, time.monotonic() + _PATIENCE_SECONDS
+        if time.monotonic() > deadline or not meanwhile(progress):
+            break
+        await asyncio.sleep(_LOOK_EVERY_SECONDS)
+    if progress.stopped_by and not progress.sent:
+        raise AppError(409, "mail_failed", progress.stopped_by)
+    waiting = dict.fromkeys(progress.waiting, _STILL_WAITING.pick(language))
+    return Mailing(sent=progress.sent, failed=progress.failed | waiting)
+
+
+def _needs_mail(person: Person) -> bool:
+    return person.mailed_at is None or person.mailed_at + tokens.LINK_LIFETIME < now()

@@ -1,0 +1,162 @@
+"""One-time links: an invitation to set a password, or the link that creates the first instructor."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, exists, or_, select
+
+from gengrader.text import Text
+from genserver.core.clock import now
+from genserver.core.edit_conflicts import Outdated
+from genserver.core.errors import not_found
+from genserver.db.database import Database
+from genserver.db.models import Draft, Identity, Person, Submission, Token
+from genserver.features import audit
+from genserver.features.people import accounts, passwords, tokens
+
+_GONE = Text(
+    "This link has been used, has expired, or was replaced by a newer one. If you have chosen a "
+    "password, sign in with it. Otherwise, use the newest link, or ask your instructor for one.",
+    "이미 사용했거나, 만료되었거나, 새 링크로 바뀐 링크입니다. 비밀번호를 이미 정했다면 로그인하고, "
+    "아니라면 가장 최근에 받은 링크를 쓰거나 담당 교수자에게 새 링크를 요청하세요.",
+)
+_STUDENTS_ONLY = Text(
+    "A TA can issue links to students only.", "조교는 학생에게만 링크를 발급할 수 있습니다."
+)
+IN_USE = Text(
+    "The account `{login}` is in use, so only an instructor can reset it. Ask one for a link.",
+    "이미 사용 중인 계정이어서 교수자만 재설정할 수 있습니다: `{login}`. 교수자에게 링크를 요청하세요.",
+)
+_NEWER_LINKS = Text(
+    "Nothing was done. Students who have been given a link since you opened this page: {count}. "
+    "New links would end theirs.",
+    "이 페이지를 연 뒤에 링크가 발급된 학생이 {count}명 있어 진행하지 않았습니다. 새로 만들면 그 "
+    "링크는 쓸 수 없게 됩니다.",
+)
+
+# An instance is no sign of use: staff draw one by looking at the student's view.
+_IS_IN_USE = or_(
+    col(Person.role) != "student",
+    col(Person.password_hash).is_not(None),
+    exists().where(col(Token.person_id) == Person.id, col(Token.purpose) != "link"),
+    *(exists().where(col(table.person_id) == Person.id) for table in (Identity, Submission, Draft)),
+)
+
+
+class Invitation(BaseModel):
+    id: str
+    name: str
+    email: str
+    link: str
+
+
+def is_ta(actor: audit.Actor) -> bool:
+    return actor is not None and not actor.is_instructor
+
+
+def is_in_use(session: Session, person: Person) -> bool:
+    return bool(session.exec(select(Person.id).where(Person.id == person.id, _IS_IN_USE)).first())
+
+
+def invitees(session: Session, actor: audit.Actor, logins: Sequence[str]) -> list[Person]:
+    """With no ids, every student who has no way in yet.
+
+    Whoever holds a link can take the account over, so a TA gets none for one that is in use.
+    """
+    barred = set(session.exec(select(Person.id).where(_IS_IN_USE))) if is_ta(actor) else set()
+    if not logins:
+        return [each for each in accounts.students_with_no_way_in(session) if each.id not in barred]
+    people = [accounts.require_active(session, login) for login in dict.fromkeys(logins)]
+    for person in people:
+        if person.id in barred:
+            words = _STUDENTS_ONLY if person.is_staff else IN_USE.format(login=person.login)
+            raise not_found(words)
+    return list({person.id: person for person in people}.values())
+
+
+def count_holders(session: Session, people: Sequence[Person], since: datetime | None = None) -> int:
+    """Those with a link that works, which a new one would end."""
+    live = select(Token.person_id).filter_by(purpose="link").where(col(Token.expires_at) > now())
+    holders = session.exec(live.where(Token.created_at > since) if since else live)
+    return len({person.id for person in people}.intersection(holders))
+
+
+def require_seen(session: Session, people: Sequence[Person], seen_at: datetime | None) -> None:
+    """A page must not end links that were made after it was shown."""
+    if seen_at and (count := count_holders(session, people, seen_at)):
+        raise Outdated(_NEWER_LINKS.format(count=count), {"seen_at": now().isoformat()})
+
+
+def replace_links(session: Session, actor: audit.Actor, person: Person, secret: str) -> None:
+    audit.record(session, actor, "link", person=person)
+    tokens.revoke_all(session, person, "link")
+    tokens.store(session, secret, person, "link").by_ta = is_ta(actor)
+
+
+def invite(
+    database: Database,
+    actor: audit.Actor,
+    logins: Sequence[str],
+    address: str,
+    seen_at: datetime | None = None,
+) -> list[Invitation]:
+    invitations = []
+    with database.writing() as session:
+        people = invitees(session, actor, logins)
+        require_seen(session, people, seen_at)
+        for person in people:
+            replace_links(session, actor, person, secret := tokens.new_secret())
+            who = {"id": person.login, "name": person.name, "email": person.email}
+            invitations.append(Invitation(**who, link=url_of(address, secret)))
+    return invitations
+
+
+def set_up_link(database: Database, address: str) -> str | None:
+    with database.writing() as session:
+        tokens.revoke_all(session, None, "link")
+        return (
+            None
+            if accounts.instructors(session)
+            else url_of(address, tokens.issue(session, None, "link"))
+        )
+
+
+def invited(database: Database, secret: str) -> Person | None:
+    """Whom the link is for; None for the set-up link."""
+    with database.reading() as session:
+        return _invited(session, secret)
+
+
+def accept(database: Database, secret: str, password: str | None, login: str, name: str) -> str:
+    """Uses the link up, and returns a session. `login` and `name` count for the set-up link only.
+
+    Where passwords are turned off there is none, and the link only signs its holder in.
+    """
+    invited(database, secret)  # A stranger must not get as far as the costly hash.
+    password_hash = None if password is None else passwords.hashed(password)
+    with database.writing() as session:
+        person = _invited(session, secret)
+        tokens.revoke_all(session, person, "link")
+        person = person or accounts.add_staff(session, None, login, name, "instructor")
+        # A reset also shuts out whoever had the account. Without passwords, every link is one.
+        if person.password_hash or password is None:
+            tokens.revoke_all(session, person, "api")
+        person.password_hash = password_hash
+        passwords.forget_tries(session, person.login)  # Guessing is how they came to need a link.
+        tokens.revoke_all(session, person, "session")
+        return tokens.issue(session, person, "session")
+
+
+def _invited(session: Session, secret: str) -> Person | None:
+    token = tokens.find(session, secret, "link")
+    if token is None or (token.person_id is None and accounts.instructors(session)):
+        raise not_found(_GONE)
+    person = session.get(Person, token.person_id) if token.person_id else None
+    if person and token.by_ta and is_in_use(session, person):
+        raise not_found(IN_USE.format(login=person.login))
+    return person
+
+
+def url_of(address: str, secret: str) -> str:
+    return f"{address}/welcome/{secret}"

@@ -1,0 +1,1 @@
+"""What staff mark by hand, and the rubrics that they use."""

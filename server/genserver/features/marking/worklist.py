@@ -1,0 +1,43 @@
+"""What there is to mark: for each question, at most one file of each student."""
+
+from pydantic import BaseModel
+
+from genserver.core.points import Points, as_points_or_none
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog, require_working
+from genserver.features.grades.compute import compute_grade, value_of
+from genserver.features.grades.queries import load_class_grade_inputs
+from genserver.features.people import accounts
+
+
+class Task(BaseModel):
+    student: str
+    name: str
+    submission: int
+    points: Points | None  # None until it is marked.
+
+
+def worklists(database: Database, catalog: Catalog, assignment: str) -> dict[str, list[Task]]:
+    """By question, in the order of submission, which gives no name away."""
+    tasks: dict[str, list[Task]] = {id: [] for id in require_working(catalog, assignment).marked}
+    if not tasks:
+        return tasks
+    with database.reading() as session:
+        students, works = accounts.students(session), load_class_grade_inputs(session, assignment)
+    for student in students:
+        work = works[student.id]
+        standing = compute_grade(work)
+        wanted = standing.to_mark_id or standing.counted_id
+        entry = next((entry for entry in work.entries if entry.id == wanted), None)
+        if entry is None:
+            continue
+        for question, points in value_of(entry, work).marks.items():
+            is_by_hand = question in tasks and question not in work.terms.policy.completion_only
+            if is_by_hand and (standing.to_mark_id or points is not None):
+                shown = as_points_or_none(points)
+                tasks[question].append(
+                    Task(
+                        student=student.login, name=student.name, submission=entry.id, points=shown
+                    )
+                )
+    return {id: sorted(each, key=lambda task: task.submission) for id, each in tasks.items()}

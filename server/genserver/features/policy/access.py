@@ -1,0 +1,49 @@
+"""What a student may see and do, and when. Staff pass every gate, so that they can try things."""
+
+from sqlmodel import Session, bindparam, select
+
+from gengrader.text import Text
+from genserver.core.clock import now
+from genserver.core.errors import AppError
+from genserver.core.timezones import on_the_clock
+from genserver.db.database import Database
+from genserver.db.models import Person
+from genserver.features.catalog import Catalog, CatalogEntry, require_working
+from genserver.features.policy.queries import course_zone, policies_of, policy_of
+
+_PERSON = select(Person.id).where(Person.id == bindparam("id"))
+
+_GONE = Text(
+    "Your account no longer exists, so nothing was stored.",
+    "계정이 삭제되어 아무것도 저장하지 않았습니다.",
+)
+_NOT_YET = Text("This assignment opens at {time}.", "이 과제는 {time}에 열립니다.")
+
+
+def visible_to(session: Session, catalog: Catalog, person: Person) -> Catalog:
+    if person.is_staff:
+        return catalog
+    return {
+        id: catalog[id] for id, each in policies_of(session, catalog).items() if not each.hidden
+    }
+
+
+def require_opened(database: Database, catalog: Catalog, person: Person, id: str) -> CatalogEntry:
+    """The handout and practice stay available after closing."""
+    with database.reading() as session:
+        policy = policy_of(session, id) if id in catalog else None
+        # The refusal lists the assignments, and must not name a hidden one.
+        is_unknown = policy is None or policy.hidden
+        listing = require_working(
+            visible_to(session, catalog, person) if is_unknown else catalog, id
+        )
+        if policy and policy.opens and now() < policy.opens and not person.is_staff:
+            opens = on_the_clock(policy.opens, course_zone(session))
+            raise AppError(409, "not_open", _NOT_YET.format(time=opens))
+        return listing
+
+
+def require_still_here(session: Session, person_id: int) -> None:
+    """They may have been erased since their request was let in."""
+    if session.connection().scalar(_PERSON, {"id": person_id}) is None:
+        raise AppError(401, "bad_token", _GONE)

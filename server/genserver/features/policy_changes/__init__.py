@@ -1,0 +1,1 @@
+"""Changing policies, extensions and course details. Each change refreshes the grades it affects."""

@@ -1,0 +1,132 @@
+"""Showing and changing an assignment's policy. A change takes effect on grades at once."""
+
+import itertools
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pydantic
+
+from gengrader.text import Text
+from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current, tick
+from genserver.core.errors import invalid
+from genserver.core.points import Points, as_points, as_thousandths
+from genserver.core.timezones import end_of, read_time, time_field, zone_field
+from genserver.core.validation import Change, Line
+from genserver.db.database import Database
+from genserver.db.models import Policy
+from genserver.features import audit
+from genserver.features.catalog import Catalog, require_assignment, require_marked
+from genserver.features.grades.stored import refresh_grades
+from genserver.features.policy.queries import course_zone, policies_of, policy_of
+
+_TIMES = {
+    "opens": Text("opening time", "시작 시각"),
+    "due": Text("due time", "마감 시각"),
+    "closes": Text("closing time", "접수 종료 시각"),
+}
+_NUMBERS = {
+    "grace_minutes": Text("grace minutes", "유예 시간(분)"),
+    "late_penalty": Text("penalty a day", "하루 감점"),
+    "attempts": Text("attempts", "제출 횟수"),
+    "weight": Text("weight", "가중치"),
+}
+_TICKS = {
+    "hidden": Text("hidden", "숨김"),
+    "marks_released": Text("marks released", "채점 결과 공개"),
+}
+_FOR_COMPLETION = Text("for completion", "제출만 평가")
+_IN_THOUSANDTHS = ("late_penalty", "weight")
+
+_OUT_OF_ORDER = Text(
+    "The {later} would come before the {earlier}. Change both together.",
+    "{later}이 {earlier}보다 앞서게 됩니다. 두 시각을 함께 바꾸세요.",
+)
+
+
+class PolicyView(pydantic.BaseModel):
+    assignment: str
+    opens: datetime | None
+    due: datetime | None
+    closes: datetime | None
+    grace_minutes: int
+    late_penalty: Points
+    attempts: int
+    weight: Points
+    hidden: bool
+    marks_released: bool
+    completion_only: list[str]
+
+
+class PolicyChange(Change):
+    """Only the fields that are given change. A time is ISO 8601, and null removes it."""
+
+    opens: Line | None = None
+    due: Line | None = None
+    closes: Line | None = None
+    grace_minutes: int = pydantic.Field(default=0, ge=0, le=1440)
+    late_penalty: float = pydantic.Field(default=0, ge=0, le=100)
+    attempts: int = pydantic.Field(default=0, ge=0, le=10_000)
+    weight: float = pydantic.Field(default=0, ge=0, le=1000)
+    hidden: bool = False
+    marks_released: bool = False
+    completion_only: list[Line] = pydantic.Field(default=[])
+
+
+def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
+    with database.reading() as session:
+        return {id: _view(policy) for id, policy in policies_of(session, catalog).items()}
+
+
+def policy_fields(policy: PolicyView, zone: ZoneInfo) -> Fields:
+    times = {name: time_field(label, getattr(policy, name), zone) for name, label in _TIMES.items()}
+    numbers = {name: Field(label, str(getattr(policy, name))) for name, label in _NUMBERS.items()}
+    ticks = {name: tick(label, getattr(policy, name)) for name, label in _TICKS.items()}
+    for_completion = Field(_FOR_COMPLETION, ",".join(sorted(policy.completion_only)))
+    return {**times, **numbers, **ticks, **zone_field(zone), "completion_only": for_completion}
+
+
+def change_policy(
+    database: Database,
+    catalog: Catalog,
+    actor: audit.Actor,
+    assignment: str,
+    change: PolicyChange,
+    edits: Edits = NO_EDITS,
+) -> PolicyView:
+    require_assignment(catalog, assignment)
+    given = change.given()
+    for question in change.completion_only:
+        require_marked(catalog, assignment, question)
+    given |= {name: as_thousandths(given[name]) for name in _IN_THOUSANDTHS if name in given}
+    with database.writing() as session:
+        zone, policy = course_zone(session), policy_of(session, assignment)
+        before = _view(policy)
+        require_current(edits, policy_fields(before, zone))
+        for name in _TIMES.keys() & given.keys():
+            given[name] = read_time(given[name], zone, day_ends=name != "opens")
+        after = _view(policy.sqlmodel_update(given))
+        if after != before:
+            _check_order(policy)
+            session.add(policy)
+            audit.record(
+                session,
+                actor,
+                "policy",
+                assignment=assignment,
+                before=dict(before),
+                after=dict(after),
+            )
+            refresh_grades(session, assignment)
+    return after
+
+
+def _check_order(policy: Policy) -> None:
+    times = [(words, at) for name, words in _TIMES.items() if (at := getattr(policy, name))]
+    for (earlier, first), (later, second) in itertools.pairwise(times):
+        if end_of(second) < first:
+            raise invalid(_OUT_OF_ORDER.format(earlier=earlier, later=later))
+
+
+def _view(policy: Policy) -> PolicyView:
+    shown = {name: as_points(getattr(policy, name)) for name in _IN_THOUSANDTHS}
+    return PolicyView.model_validate(dict(policy) | shown)

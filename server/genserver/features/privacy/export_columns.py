@@ -1,0 +1,74 @@
+"""What may leave in a person's export. A test fails for a column that is on neither list."""
+
+from typing import NamedTuple
+
+from sqlmodel import SQLModel
+
+from genserver.db import models
+
+
+class Columns(NamedTuple):
+    leave: list[str]
+    stay: list[str]
+
+
+def _columns(leave: str, stay: str = "") -> Columns:
+    return Columns(leave.split(), stay.split())
+
+
+# What stays is a secret, gives away answers, is for staff alone, or leaves as a file of its own.
+COLUMNS: dict[type[SQLModel], Columns] = {
+    models.Person: _columns(
+        "id login role name email section is_active mailed_at role_by_hand", stay="password_hash"
+    ),
+    models.Token: _columns(
+        "purpose person_id created_at expires_at by_ta", stay="digest made_with"
+    ),
+    models.Letter: _columns(
+        "id person_id asked_at address by_ta state due_at tried_at refusals", stay="fault"
+    ),
+    models.SignInTry: _columns("id login at"),
+    models.Identity: _columns("id issuer subject person_id role name email number"),
+    models.LmsMember: _columns("course_id identity_id role"),
+    models.Delivery: _columns(
+        "column_id identity_id score maximum sent_at has_arrived submitted_at failures retry_at "
+        "is_excused_there",
+        stay="fault",
+    ),
+    models.Instance: _columns(
+        "id person_id assignment number issued_at label", stay="seed parameters key arrays"
+    ),
+    models.ProposedKey: _columns("", stay="regrade_id instance_id key"),
+    models.Draft: _columns("instance_id field file_name person_id saved_at", stay="content"),
+    models.Submission: _columns(
+        "id person_id assignment instance_id is_practice received_at status faults result_id",
+        stay="seed digest",
+    ),
+    models.SubmittedFile: _columns("submission_id path sha256"),
+    models.Result: _columns(
+        "id submission_id graded_at revision status score to_mark message checks",
+        stay="proposed_by",
+    ),
+    models.Mark: _columns(
+        "id person_id assignment question sha256 items adjustment from_full comment marker "
+        "marked_at version"
+    ),
+    models.Override: _columns("person_id assignment score", stay="reason"),
+    models.Extension: _columns("id assignment person_id section until extra_attempts"),
+    models.StoredGrade: _columns(
+        "person_id assignment state attempts_used score pending late_days penalty counted_id "
+        "shown_score shown_id",
+        stay="to_mark_id",
+    ),
+    models.AuditEntry: _columns("id at actor action person_id assignment changes", stay="reason"),
+}
+
+# The log's actions whose changes leave, and which of them. Those of a mark, an override or a
+# regrade hold points and comments that were never released.
+_DETAILS = {"id", "name", "email", "section", "role", "is_active"}
+_TIME = {"until", "extra_attempts", "from_section"}
+LOGGED_CHANGES = {
+    **dict.fromkeys(("added", "updated", "restored", "renamed", "merged", "staff"), _DETAILS),
+    **dict.fromkeys(("extension", "extension_kept"), _TIME),
+    **dict.fromkeys(("matched", "unmatched"), frozenset({"issuer"})),
+}

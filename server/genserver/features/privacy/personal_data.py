@@ -1,0 +1,29 @@
+"""Where the things that are stored about one person lie, for exporting and erasing them."""
+
+from typing import Any
+
+from sqlmodel import SQLModel, col, select
+
+from genserver.db import models
+from genserver.db.models import AuditEntry, Identity, Instance, Mark, Person, Submission
+
+
+def rows_about(person: Person) -> dict[type[SQLModel], Any]:
+    """In an order in which they can be deleted. A test holds that no table is forgotten."""
+    submissions = select(Submission.id).where(Submission.person_id == person.id)
+    owned = (models.Token, models.StoredGrade, models.Override, models.Extension, Mark, AuditEntry)
+    instances = select(Instance.id).where(Instance.person_id == person.id)
+    identities = select(Identity.id).where(Identity.person_id == person.id)
+    return {
+        models.Delivery: col(models.Delivery.identity_id).in_(identities),
+        models.LmsMember: col(models.LmsMember.identity_id).in_(identities),
+        Identity: Identity.person_id == person.id,
+        models.ProposedKey: col(models.ProposedKey.instance_id).in_(instances),
+        models.Letter: models.Letter.person_id == person.id,
+        models.Draft: models.Draft.person_id == person.id,
+        models.Result: col(models.Result.submission_id).in_(submissions),
+        models.SubmittedFile: col(models.SubmittedFile.submission_id).in_(submissions),
+        **{table: table.person_id == person.id for table in (*owned, Submission, Instance)},
+        models.SignInTry: models.SignInTry.login == person.login,
+        Person: Person.id == person.id,
+    }

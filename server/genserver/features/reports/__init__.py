@@ -1,0 +1,1 @@
+"""What staff read about the whole class. Nothing here changes a grade."""

@@ -1,0 +1,78 @@
+"""Filling the grades into an LMS's own export."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from gengrader.text import LANGUAGES, Text
+from genserver.core.points import as_points, as_points_or_none
+from genserver.db.database import Database, rows
+from genserver.db.models import Person, StoredGrade
+from genserver.features.catalog import Catalog, require_assignment
+from genserver.features.people import accounts
+from genserver.features.policy.queries import policies_of
+from genserver.features.reports.grade_table import UNFINISHED
+from genserver.spreadsheets import lms
+from genserver.spreadsheets.records import listed
+
+_GRADES = (
+    select(col(Person.login), col(StoredGrade.assignment), col(StoredGrade.state))
+    .add_columns(col(StoredGrade.score), col(StoredGrade.shown_score))
+    .join(StoredGrade)
+    .where(*accounts.IS_ENROLLED)
+)
+
+_UNRELEASED = Text(
+    "The file holds the grades that students see, so it lacks the marks that are not released: "
+    "{ids}. Release them, then export again.",
+    "파일에는 학생에게 보이는 성적을 넣으므로, 아직 공개하지 않은 채점 결과는 빠져 있습니다: {ids}. "
+    "공개한 뒤 다시 내보내세요.",
+)
+_BROKEN = Text(
+    "These assignments are broken, and were left out: {ids}. Mend them, then export again.",
+    "오류가 있는 과제는 넣지 않았습니다: {ids}. 고친 뒤 다시 내보내세요.",
+)
+_MAY_RISE = Text(
+    "Grades that await marking, and may still rise: {count}. Export again when they are marked.",
+    "채점 대기 중이어서 오를 수 있는 성적이 {count}건 있습니다. 채점을 마친 뒤 다시 내보내세요.",
+)
+
+
+def into_lms_export(
+    database: Database, catalog: Catalog, export: bytes, targets: Mapping[str, str]
+) -> lms.Filled:
+    """The LMS shows students what it gets, so it gets what they see here, as it does by LTI."""
+    for id in targets:
+        require_assignment(catalog, id)
+    with database.reading() as session:
+        students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
+        policies = policies_of(session, catalog)
+        shown_here = [id for id, it in policies.items() if not it.hidden]
+        visible = [id for id in shown_here if catalog[id].questions]
+        grades = [row for row in rows(session, _GRADES) if row.assignment in visible]
+    cells: dict[str, dict[str, float | Literal["excused"] | None]] = defaultdict(dict)
+    for login, id, state, _, shown in grades:
+        cells[id][login] = "excused" if state == "excused" else as_points_or_none(shown)
+    columns = [
+        lms.GradeColumn(
+            id,
+            [catalog[id].title.pick(language) for language in LANGUAGES],
+            as_points(catalog[id].max_points),
+            cells[id],
+        )
+        for id in visible
+    ]
+    filled = lms.fill_grades(export, students, columns, targets)
+    absent, notes = set(filled.absent), list(filled.notes)
+    if broken := [id for id in shown_here if id not in visible]:
+        notes.append(_BROKEN.format(ids=listed(broken, 30)))
+    entered = [row for row in grades if row.login not in absent]
+    if unreleased := sorted({row.assignment for row in entered if row.score != row.shown_score}):
+        notes.append(_UNRELEASED.format(ids=listed(unreleased, 30)))
+    if unfinished := sum(row.state in UNFINISHED for row in entered):
+        notes.append(_MAY_RISE.format(count=unfinished))
+    return replace(filled, notes=notes)

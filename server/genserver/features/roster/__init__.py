@@ -1,0 +1,1 @@
+"""Who is in the course: imports, edits, sections, and corrected ids."""

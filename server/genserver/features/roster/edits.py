@@ -1,0 +1,112 @@
+"""Adding one person by hand, and changing one. Only what was edited changes."""
+
+from typing import Literal
+
+from sqlmodel import Session, col, select
+
+from gengrader.text import Text, as_text, quoted
+from genserver.core.edit_conflicts import Edits, Field, Fields, require_current
+from genserver.core.errors import invalid
+from genserver.core.validation import Change, Line, change_from
+from genserver.db.database import Database
+from genserver.db.models import Identity, Person
+from genserver.features import audit
+from genserver.features.people import accounts
+from genserver.features.roster import sections
+from genserver.spreadsheets.fields import section_spellings, student_id
+
+_TAKEN = Text(
+    "Someone has this id already. Open them in the list to change them or let them back in.",
+    "이미 있는 ID입니다. 정보를 고치거나 복귀시키려면 목록에서 그 사람을 여세요.",
+)
+_NEEDS_A_NAME = Text("Give a name: staff need one.", "교직원은 이름을 입력해야 합니다.")
+_MATCHES = Text("Matched accounts", "연결된 계정")
+_ROLES = {"ta": Text("TA", "조교"), "instructor": Text("Instructor", "교수자")}
+
+
+class NewPerson(Change):
+    id: Line
+    role: Literal["student", "ta", "instructor"]
+    name: Line = ""
+    email: Line = ""
+    section: Line = ""
+
+
+class _Details(Change):
+    name: Line = ""
+    email: Line = ""
+    section: Line = ""
+    role: accounts.StaffRole = "ta"
+
+
+def add(database: Database, actor: audit.Actor, new: NewPerson) -> Person:
+    login = accounts.checked_id(student_id(new.id) if new.role == "student" else new.id)
+    accounts.check_address(new.email)
+    with database.writing() as session:
+        if accounts.find(session, login):
+            raise invalid(_TAKEN)
+        if new.role != "student":
+            return accounts.add_staff(session, actor, login, new.name, new.role, new.email)
+        details = {"name": new.name, "email": new.email, "section": _section(session, new.section)}
+        session.add(person := Person(login=login).sqlmodel_update(details))
+        session.flush()
+        given = {name: text for name, text in details.items() if text}
+        audit.record(session, actor, "added", person=person, after=given)
+        return person
+
+
+def fields_of(person: Person) -> Fields:
+    fields = {
+        "name": Field(Text("Name", "이름"), person.name),
+        "email": Field(Text("E-mail", "이메일"), person.email),
+    }
+    if person.is_staff:
+        return fields | {"role": Field(Text("Role", "역할"), person.role, _ROLES[person.role])}
+    return fields | {"section": Field(Text("Section", "분반"), person.section)}
+
+
+def edit(
+    database: Database, actor: audit.Actor, who: accounts.Who, edits: Edits
+) -> tuple[Person, list[sections.GradeEffect]]:
+    """It never lets anyone back in."""
+    with database.writing() as session:
+        person = accounts.require(session, who)
+        fields = fields_of(person)
+        typed = {name: each.typed for name, each in edits.items() if name in fields}
+        after = change_from(_Details, typed).given()
+        accounts.check_address(after.get("email", ""))
+        if person.is_staff and after.get("name") == "":
+            raise invalid(_NEEDS_A_NAME)
+        require_current(edits, fields)
+        if "section" in after:
+            after["section"] = _section(session, after["section"])
+        if after.get("role", person.role) != person.role:
+            accounts.keep_an_instructor(session, person)
+            person.role_by_hand = True
+        if after:
+            action, before = "staff" if person.is_staff else "updated", dict(person)
+            before = {name: before[name] for name in after}
+            audit.record(session, actor, action, person=person, before=before, after=after)
+        moves = {person.id: after.pop("section")} if "section" in after else {}
+        accounts.change_details(session, person, after)
+        return person, sections.move(session, actor, moves).get(person.id, [])
+
+
+def matches_of(session: Session, person: Person) -> Fields:
+    """Their LMS and campus accounts, so that a page undoes only the matches that it knew of."""
+    theirs = select(Identity).filter_by(person_id=person.id).order_by(col(Identity.id))
+    found = session.exec(theirs).all()
+    shown = ", ".join(quoted(each.name or each.email or each.issuer, 60) for each in found)
+    text = ",".join(str(each.id) for each in found)
+    return {"matches": Field(_MATCHES, text, as_text(shown) if found else None)}
+
+
+def let_back_in(session: Session, actor: audit.Actor, person: Person) -> None:
+    if not person.is_active:
+        person.is_active = True
+        audit.record(session, actor, "restored", person=person)
+
+
+def _section(session: Session, typed: str) -> str:
+    """`2` is the course's `02`. Zeros that were typed are meant, though."""
+    return max(typed, section_spellings([typed], sections.known(session))[typed], key=len)

@@ -1,0 +1,168 @@
+"""Making one record of two that stand for the same person. No work is lost."""
+
+from typing import Any
+
+from pydantic import BaseModel, computed_field
+from sqlmodel import Session, col, delete, func, select, update
+
+from gengrader.text import Text
+from genserver.core.errors import invalid
+from genserver.db.models import (
+    AuditEntry,
+    Draft,
+    Extension,
+    Identity,
+    Instance,
+    Mark,
+    Override,
+    Person,
+    StoredGrade,
+    Submission,
+)
+from genserver.features import audit
+from genserver.features.grades.stored import refresh_grade
+from genserver.features.people import accounts, tokens
+from genserver.features.roster import sections
+
+_FILLED_IN = ("name", "email", "password_hash", "is_active", "role_by_hand")
+
+_OTHER_ROLE = Text(
+    "The id `{login}` belongs to someone with another role. Choose another id, or rename them first.",
+    "역할이 다른 사람이 쓰는 ID입니다: `{login}`. 다른 ID를 쓰거나 그 사람의 ID를 먼저 바꾸세요.",
+)
+_TWO_OVERRIDES = Text(
+    "`{one}` and `{other}` have different grades set by hand for `{assignment}`. Remove one of the "
+    "two overrides first.",
+    "두 기록(`{one}`, `{other}`)에 직접 지정한 `{assignment}` 성적이 서로 다릅니다. 둘 중 하나를 먼저 "
+    "취소하세요.",
+)
+_WORK = Text(
+    "submissions: {submissions}, drafts: {drafts}, grades set by hand: {overrides}",
+    "제출 {submissions}건, 임시 저장 {drafts}건, 직접 지정한 성적 {overrides}건",
+)
+
+
+class OtherRecord(BaseModel):
+    name: str
+    email: str
+    section: str
+    submissions: int
+    drafts: int  # Answer forms that hold something unsent.
+    overrides: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def has_work(self) -> bool:
+        return bool(self.submissions or self.drafts or self.overrides)
+
+    def work(self) -> Text:
+        return _WORK.format(**dict(self))
+
+
+def described(session: Session, person: Person) -> OtherRecord:
+    def count(table: Any, column: Any) -> int:
+        counted = select(func.count(column.distinct())).where(table.person_id == person.id)
+        return session.exec(counted).one()
+
+    return OtherRecord(
+        **person.model_dump(include={"name", "email", "section"}),
+        submissions=count(Submission, Submission.id),
+        drafts=count(Draft, Draft.instance_id),
+        overrides=count(Override, Override.assignment),
+    )
+
+
+def drafts_set_aside(session: Session, person: Person) -> list[str]:
+    """The assignments in which they have a draft for an instance that the pages do not show."""
+    theirs = select(Instance.assignment).join(Draft).where(Draft.person_id == person.id)
+    return sorted(session.exec(theirs.where(Instance.number < 0).distinct()))
+
+
+def require_mergeable(session: Session, person: Person, other: Person) -> None:
+    if person.role != other.role:
+        raise invalid(_OTHER_ROLE.format(login=other.login))
+    for theirs in session.exec(select(Override).filter_by(person_id=other.id)).all():
+        own = session.get(Override, (person.id, theirs.assignment))
+        if own and own.score != theirs.score:
+            both = {"one": person.login, "other": other.login}
+            raise invalid(_TWO_OVERRIDES.format(assignment=own.assignment, **both))
+
+
+def absorb(session: Session, actor: audit.Actor, person: Person, other: Person) -> None:
+    """`other` is deleted. Where the two differ, the details of `person` stand."""
+    gone = other.model_dump(include={"name", "email", "section"})
+    audit.record(session, actor, "merged", person=person, before={"id": other.login} | gone)
+    section = person.section or other.section
+    sections.move(session, actor, {person.id: section, other.id: section})
+    details = {name: getattr(person, name) or getattr(other, name) for name in _FILLED_IN}
+    accounts.change_details(session, person, details)
+    tokens.revoke_all(session, other, *tokens.LIFETIMES)
+    _settle_instances(session, person, other)
+    _settle_marks(session, person, other)
+    _settle_grants(session, person, other)
+    _settle_identities(session, person, other)
+    session.exec(delete(StoredGrade).filter_by(person_id=other.id))
+    for table in (Instance, Submission, Draft, Mark, Override, Identity, AuditEntry):
+        session.exec(update(table).filter_by(person_id=other.id).values(person_id=person.id))
+    session.delete(other)
+    session.flush()
+    worked_on = select(Submission.assignment).filter_by(person_id=person.id).distinct()
+    overridden = select(Override.assignment).filter_by(person_id=person.id)
+    for assignment in {*session.exec(worked_on), *session.exec(overridden)}:
+        refresh_grade(session, assignment, person.id)
+
+
+def _settle_instances(session: Session, person: Person, other: Person) -> None:
+    """Every handout stays good. Of two graded ones, the pages show one: the other gets a number
+    below 0, which is no practice, so what is sent from its folder still counts."""
+    both = (person.id, other.id)
+    used = {
+        *session.exec(select(Submission.instance_id).where(col(Submission.person_id).in_(both))),
+        *session.exec(select(Draft.instance_id).where(col(Draft.person_id).in_(both))),
+    }
+    columns = select(Instance.id, Instance.person_id, Instance.assignment, Instance.number)
+    instances = session.exec(columns.where(col(Instance.person_id).in_(both))).all()
+    # Beyond every number in use, so that no step meets a taken one.
+    free = max((abs(number) for *_, number in instances), default=0)
+    graded: dict[str, list[tuple[bool, bool, int]]] = {}
+    for id, owner, assignment, number in instances:
+        if number == 0:
+            graded.setdefault(assignment, []).append((id in used, owner == person.id, id))
+        elif owner == other.id:
+            _renumber(session, id, number + free if number > 0 else number - free)
+    for rivals in graded.values():
+        if len(rivals) > 1:
+            _renumber(session, min(rivals)[-1], -2 * free - 1)
+
+
+def _renumber(session: Session, id: int, number: int) -> None:
+    session.exec(update(Instance).filter_by(id=id).values(number=number))
+
+
+def _settle_marks(session: Session, person: Person, other: Person) -> None:
+    """Of two marks on the same file, the later one stands, as it does within one record."""
+    theirs = select(Mark).where(col(Mark.person_id).in_((person.id, other.id)))
+    seen = set()
+    for mark in session.exec(theirs.order_by(col(Mark.marked_at).desc())).all():
+        if (file := (mark.assignment, mark.question, mark.sha256)) in seen:
+            session.delete(mark)
+        seen.add(file)
+
+
+def _settle_grants(session: Session, person: Person, other: Person) -> None:
+    for extension in session.exec(select(Extension).filter_by(person_id=other.id)).all():
+        own = sections.own_extension(session, person, extension.assignment)
+        own.until = max(filter(None, (own.until, extension.until)), default=None)
+        own.extra_attempts = max(own.extra_attempts, extension.extra_attempts)
+        session.delete(extension)
+    for override in session.exec(select(Override).filter_by(person_id=other.id)).all():
+        if session.get(Override, (person.id, override.assignment)):  # It gives the same grade.
+            session.delete(override)
+
+
+def _settle_identities(session: Session, person: Person, other: Person) -> None:
+    """One account at each LMS or campus stands for a person. A second waits for the instructor."""
+    issuers = set(session.exec(select(Identity.issuer).filter_by(person_id=person.id)))
+    for identity in session.exec(select(Identity).filter_by(person_id=other.id)).all():
+        if identity.issuer in issuers:
+            identity.person_id = None

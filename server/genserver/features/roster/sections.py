@@ -1,0 +1,135 @@
+"""Moving students between sections. A move never lowers what was earned.
+
+A section's extension is for whoever is in it now. Where a submission relied on it, its time stays
+with the student as an extension of their own.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from genserver.core.points import Points, as_points_or_none
+from genserver.db.models import Extension, Person
+from genserver.features import audit
+from genserver.features.grades.compute import GradeInputs, compute_grade
+from genserver.features.grades.queries import load_class_grade_inputs
+from genserver.features.grades.stored import refresh_grade
+
+_MORE_TIME = (
+    select(Extension)
+    .where(col(Extension.section).is_not(None), col(Extension.until).is_not(None))
+    .order_by(col(Extension.assignment))
+)
+
+
+class GradeEffect(BaseModel):
+    assignment: str
+    before: Points | None
+    after: Points | None
+    kept_until: datetime | None = None  # The old section's extension, which is now their own.
+
+
+def known(session: Session) -> set[str]:
+    of_people = session.exec(select(Person.section).distinct()).all()
+    return set(filter(None, [*of_people, *session.exec(select(Extension.section).distinct())]))
+
+
+def extended(session: Session) -> set[str | None]:
+    """Those into or out of which a move can change a grade. Extra attempts change none."""
+    return {each.section for each in session.exec(_MORE_TIME)}
+
+
+def move(
+    session: Session, actor: audit.Actor, moves: Mapping[int, str]
+) -> dict[int, list[GradeEffect]]:
+    """The one way to change a section. Both mappings are by `Person.id`."""
+    people = {id: person for id in moves if (person := session.get(Person, id))}
+    left = {id: person.section for id, person in people.items()}
+    extensions = _extensions_of(session, {*left.values(), *moves.values()})
+    only = next(iter(moves)) if len(moves) == 1 else None
+    earlier = {
+        assignment: load_class_grade_inputs(session, assignment, only) for assignment in extensions
+    }
+    for id, person in people.items():
+        person.section = moves[id]
+    effects: dict[int, list[GradeEffect]] = {}
+    for assignment, times in extensions.items():
+        later = load_class_grade_inputs(session, assignment, only)
+        for id, person in people.items():
+            before, after = earlier[assignment][id], later[id]
+            if before.terms == after.terms or not before.entries:
+                continue
+            until = times.get(left[id]) if _loses_time(before, after) else None
+            if until:
+                _keep(session, actor, person, assignment, until, left[id])
+            standing = refresh_grade(session, assignment, id, None if until else after)
+            old, new = (
+                as_points_or_none(compute_grade(before).score),
+                as_points_or_none(standing.score),
+            )
+            if until or old != new:
+                effect = GradeEffect(assignment=assignment, before=old, after=new, kept_until=until)
+                effects.setdefault(id, []).append(effect)
+    return effects
+
+
+def foresee(session: Session, moves: Mapping[int, str]) -> dict[int, list[GradeEffect]]:
+    """The moves are made and taken back, so a preview cannot differ from the real thing."""
+    with session.begin_nested() as trial:
+        effects = move(session, None, moves)
+        trial.rollback()
+    if len(moves) > 1:
+        session.exec(
+            select(Person)
+        ).all()  # In one query, or each mover would be read again singly.
+    return effects
+
+
+def _extensions_of(session: Session, sections: set[str]) -> dict[str, dict[str | None, datetime]]:
+    """By assignment and section."""
+    found: dict[str, dict[str | None, datetime]] = {}
+    for each in session.exec(_MORE_TIME):
+        if each.until and each.section in sections:
+            found.setdefault(each.assignment, {})[each.section] = each.until
+    return found
+
+
+def _loses_time(before: GradeInputs, after: GradeInputs) -> bool:
+    """Every submission counts here: grading, marking or a regrade may yet make it the best."""
+    old, new = before.terms, after.terms
+    return any(
+        new.late_days(at) > old.late_days(at) or new.is_closed(at) > old.is_closed(at)
+        for at in (entry.received_at for entry in before.entries)
+    )
+
+
+def _keep(
+    session: Session,
+    actor: audit.Actor,
+    person: Person,
+    assignment: str,
+    until: datetime,
+    section: str,
+) -> None:
+    own = own_extension(session, person, assignment)
+    audit.record(
+        session,
+        actor,
+        "extension_kept",
+        person=person,
+        assignment=assignment,
+        before={"until": own.until},
+        after={"until": until, "from_section": section},
+    )
+    own.until = until
+
+
+def own_extension(session: Session, person: Person, assignment: str) -> Extension:
+    """An empty one is added if they have none."""
+    theirs = select(Extension).filter_by(assignment=assignment, person_id=person.id)
+    own = session.exec(theirs).first()
+    own = own or Extension(assignment=assignment, person_id=person.id, section=None)
+    session.add(own)
+    return own

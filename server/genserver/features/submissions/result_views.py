@@ -1,0 +1,248 @@
+"""A result as people see it, built from an explicit list of fields."""
+
+import dataclasses
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from sqlmodel import Session, bindparam, col, select
+
+from gengrader.result import Verdict
+from gengrader.text import Text
+from genserver.core.errors import NO_SUCH_SUBMISSION, not_found
+from genserver.core.points import Points, as_points
+from genserver.db.database import Database
+from genserver.db.models import Instance, Person, Result, Submission
+from genserver.features.catalog import Catalog, require_assignment
+from genserver.features.grades.compute import (
+    HOLD_AN_ATTEMPT,
+    GradeInputs,
+    SubmissionValue,
+    compute_grade,
+    files_to_mark,
+    value_of,
+)
+from genserver.features.grades.explanations import grade_in_words
+from genserver.features.grades.queries import load_grade_inputs
+from genserver.features.marking.feedback import remarks_on
+from genserver.features.policy.access import visible_to
+from genserver.features.policy.queries import policy_of
+from genserver.features.submissions.records import files_of
+
+_WITH_RESULTS = select(Submission, Result).outerjoin(Result, col(Result.id) == Submission.result_id)
+_ONE = _WITH_RESULTS.where(Submission.id == bindparam("id"))
+
+_FOR_COMPLETION = Text("Marked for completion.", "제출 여부만 평가하는 문항입니다.")
+_SET_BY_HAND = Text(
+    "Staff will not mark this: they have settled the grade themselves.",
+    "담당자가 성적을 직접 정했으므로 이 답안은 채점하지 않습니다.",
+)
+_CANNOT_RAISE = Text(
+    "Staff will not mark this: another submission can earn as much or more.",
+    "이만큼 이상 받을 수 있는 다른 제출이 있어 이 답안은 채점하지 않습니다.",
+)
+_OUR_FAULT = Text(
+    "The server could not grade this. It is our fault: your files are kept, no attempt was used, "
+    "and the staff can see it. Try again later.",
+    "서버 문제로 채점하지 못했습니다. 제출한 파일은 보관되어 있고 제출 횟수도 차감되지 않았으며, "
+    "담당자가 확인할 수 있습니다. 잠시 뒤 다시 제출하세요.",
+)
+
+
+class CheckView(BaseModel):
+    id: str
+    verdict: Literal[Verdict, "unmarked"]
+    points: Points
+    max_points: Points
+    mistake: str | None
+    message: str | None
+    read_as: str | None
+    explanation: str | None
+    file: str | None
+    choices: list[str] = []  # Where the student is asked which file is meant.
+
+
+class ResultView(BaseModel):
+    id: int
+    assignment: str
+    status: Literal["queued", "graded", "invalid", "error"]
+    practice: bool
+    attempt: int | None
+    attempts_allowed: int | None
+    received_at: datetime
+    score: Points | None = None  # Earned automatically.
+    max_score: Points
+    pending: Points = 0
+    marked: Points = 0
+    late_days: int
+    penalty: Points = 0
+    grade: Points | None = None  # score + marked - penalty
+    counts: bool = False  # Whether the assignment's grade is this one's.
+    standing: str | None = None  # What that grade is, and why.
+    message: str | None
+    checks: list[CheckView] = []
+
+
+class _Record:
+    """What the results of one person in one assignment share."""
+
+    def __init__(self, work: GradeInputs) -> None:
+        self.work = work
+        self.entries = {entry.id: entry for entry in work.entries}
+        holding = (entry.id for entry in work.entries if entry.status in HOLD_AN_ATTEMPT)
+        self.attempts = {id: number for number, id in enumerate(holding, start=1)}
+        self.standing = compute_grade(work)
+        self.to_mark = files_to_mark(work)
+
+
+def result_of(
+    database: Database, catalog: Catalog, viewer: Person, id: int, language: str
+) -> ResultView:
+    with database.reading() as session:
+        submission, result = _with_result(session, viewer, id)
+        work = load_grade_inputs(session, submission.assignment, submission.person_id).as_seen_by(
+            viewer
+        )
+        if work.terms.policy.hidden and not viewer.is_staff:
+            raise not_found(NO_SUCH_SUBMISSION)
+        return _view(session, catalog, submission, result, _Record(work), language)
+
+
+def origin_of(database: Database, viewer: Person, id: int) -> tuple[Person, Instance]:
+    """Who submitted it, and for which instance."""
+    with database.reading() as session:
+        submission = visible_submission(session, viewer, id)
+        owner = session.get_one(Person, submission.person_id)
+        return owner, session.get_one(Instance, submission.instance_id)
+
+
+def submitted_files(database: Database, viewer: Person, id: int) -> dict[str, bytes]:
+    with database.reading() as session:
+        return files_of(session, visible_submission(session, viewer, id).id)
+
+
+def history(
+    database: Database,
+    catalog: Catalog,
+    viewer: Person,
+    owner: Person,
+    assignment: str | None,
+    language: str,
+) -> list[ResultView]:
+    """Oldest first. The caller has checked that the viewer is the owner, or staff."""
+    with database.reading() as session:
+        visible = visible_to(session, catalog, viewer)
+        if assignment:
+            require_assignment(visible, assignment)
+        works = {
+            id: _Record(load_grade_inputs(session, id, owner.id).as_seen_by(viewer))
+            for id in ([assignment] if assignment else visible)
+        }
+        theirs = _WITH_RESULTS.where(
+            Submission.person_id == owner.id, col(Submission.assignment).in_(works)
+        )
+        return [
+            _view(session, catalog, each, result, works[each.assignment], language)
+            for each, result in session.exec(theirs.order_by(col(Submission.id))).all()
+        ]
+
+
+def visible_submission(session: Session, viewer: Person | None, id: int) -> Submission:
+    """With no viewer, for the command line."""
+    submission, _ = _with_result(session, viewer, id)
+    if viewer and not viewer.is_staff and policy_of(session, submission.assignment).hidden:
+        raise not_found(NO_SUCH_SUBMISSION)
+    return submission
+
+
+def _with_result(
+    session: Session, viewer: Person | None, id: int
+) -> tuple[Submission, Result | None]:
+    found = session.exec(_ONE, params={"id": id}).first() if 0 < id < 2**31 else None
+    if found and (viewer is None or viewer.is_staff or found[0].person_id == viewer.id):
+        return found
+    raise not_found(NO_SUCH_SUBMISSION)
+
+
+def _view(
+    session: Session,
+    catalog: Catalog,
+    submission: Submission,
+    result: Result | None,
+    record: _Record,
+    language: str,
+) -> ResultView:
+    listing, work, standing = catalog.get(submission.assignment), record.work, record.standing
+    view = ResultView(
+        id=submission.id,
+        assignment=submission.assignment,
+        status=submission.status,  # type: ignore[arg-type]
+        practice=submission.is_practice,
+        attempt=record.attempts.get(submission.id),
+        attempts_allowed=work.terms.attempts,
+        received_at=submission.received_at,
+        late_days=0 if submission.is_practice else work.terms.late_days(submission.received_at),
+        max_score=as_points(listing.max_points if listing else 0),
+        message=_OUR_FAULT.pick(language) if submission.status == "error" else None,
+    )
+    if result is None:
+        return view
+    checks = result.checks
+    entry = record.entries.get(submission.id)
+    if entry and entry.status == "graded":
+        worth = value_of(entry, work)
+        checks = [_with_mark(session, submission, result, record, worth, each) for each in checks]
+        view.marked = as_points(sum(filter(None, worth.marks.values())))
+        view.penalty, view.grade = as_points(worth.penalty), as_points(worth.earned)
+    view.score = as_points(result.score)
+    view.max_score = as_points(full := sum(check["max_points"] for check in checks))
+    if entry:
+        view.counts = standing.counted_id == entry.id and not work.override
+        attempt = record.attempts.get(standing.counted_id or 0)
+        words = grade_in_words(standing, full, attempt, is_this=view.counts)
+        view.standing = words.pick(language) if words else None
+    view.pending = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "pending"))
+    view.message = _in_language(result.message, language)
+    view.checks = [_check_view(check, language) for check in checks]
+    return view
+
+
+def _with_mark(
+    session: Session,
+    submission: Submission,
+    result: Result,
+    record: _Record,
+    worth: SubmissionValue,
+    check: dict[str, Any],
+) -> dict[str, Any]:
+    question, work = check["id"], record.work
+    if (points := worth.marks.get(question)) is None:
+        if question not in worth.marks or (question, result.to_mark[question][0]) in record.to_mark:
+            return check
+        why = _SET_BY_HAND if work.override else _CANNOT_RAISE
+        return check | {"verdict": "unmarked", "message": dataclasses.asdict(why)}
+    if question in work.terms.policy.completion_only:
+        message = _FOR_COMPLETION
+    else:
+        message = remarks_on(session, submission, question, result.to_mark[question][0])
+    verdict = {0: "wrong", check["max_points"]: "correct"}.get(points, "partial")
+    return check | {"verdict": verdict, "points": points, "message": dataclasses.asdict(message)}
+
+
+def _check_view(check: dict[str, Any], language: str) -> CheckView:
+    return CheckView(
+        id=check["id"],
+        verdict=check["verdict"],
+        points=as_points(check["points"]),
+        max_points=as_points(check["max_points"]),
+        mistake=check["mistake"],
+        message=_in_language(check["message"], language) or None,
+        read_as=check["read_as"],
+        explanation=_in_language(check["explanation"], language),
+        file=check["file"],
+        choices=check.get("choices", []),
+    )
+
+
+def _in_language(stored: dict[str, str] | None, language: str) -> str | None:
+    return Text(**stored).pick(language) if stored else None

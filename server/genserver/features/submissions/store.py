@@ -1,0 +1,142 @@
+"""Accepting a submission. Once `accept` returns, it is on disk."""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row
+from sqlmodel import Session, bindparam, col, delete, insert, select
+
+from gengrader.submitted import CHOSEN
+from genserver.core.seeds import new_seed
+from genserver.db.database import Database
+from genserver.db.models import Blob, Instance, Person, Result, Submission, SubmittedFile
+from genserver.features.context import UnloggedFailures
+from genserver.features.grades.attempts import require_another_attempt
+from genserver.features.grades.compute import GradedSubmission
+from genserver.features.grades.queries import load_grade_inputs
+from genserver.features.grades.stored import refresh_grade
+from genserver.features.policy.access import require_still_here
+from genserver.features.submissions.failed_uploads import recent_failures
+from genserver.features.submissions.file_choices import answer_in
+from genserver.features.submissions.quotas import check_rate, check_volume
+
+_LATEST_COLUMNS: list[Any] = [Submission.id, Submission.digest, Submission.status]
+_LATEST_COLUMNS += [Submission.received_at, Submission.result_id]
+_LATEST_COLUMNS += [col(SubmittedFile.sha256).label("chosen")]
+_LATEST = (
+    select(*_LATEST_COLUMNS)
+    .outerjoin(
+        SubmittedFile,
+        (col(SubmittedFile.submission_id) == Submission.id) & (col(SubmittedFile.path) == CHOSEN),
+    )
+    .where(Submission.instance_id == bindparam("instance"))
+    .order_by(col(Submission.id).desc())
+    .limit(1)
+)
+_STORED = select(Blob.sha256).where(col(Blob.sha256).in_(bindparam("hashes")))
+_ADD, _ADD_BLOBS, _ADD_FILES = (
+    insert(Submission).returning(col(Submission.id)),
+    insert(Blob),
+    insert(SubmittedFile),
+)
+
+
+def store_submission(
+    database: Database,
+    person: Person,
+    instance: Instance,
+    files: dict[str, bytes],
+    received_at: datetime,
+    failed: UnloggedFailures | None = None,
+) -> tuple[int, bool]:
+    """The submission's id, and whether it is to be graded: the same files again return the
+    previous one, and so does the answer to its question of which file is meant."""
+    hashes, digest = digests_of(files)
+    with database.writing() as session:
+        connection = session.connection()
+        require_still_here(session, person.id)
+        previous = connection.execute(_LATEST, {"instance": instance.id}).first()
+        if previous and previous.status != "error":
+            if previous.digest == digest:
+                return previous.id, False
+            if previous.chosen and (
+                answer := answer_in(session, previous, hashes, files, received_at)
+            ):
+                if answer.is_new:
+                    _grade_again(database, session, instance, previous, answer.chosen, digest)
+                return previous.id, answer.is_new
+        check_rate(session, instance.person_id, received_at)
+        work = (
+            None
+            if instance.is_practice
+            else load_grade_inputs(session, instance.assignment, person.id)
+        )
+        if work and (work.terms.is_closed(received_at) or work.terms.late_days(received_at)):
+            earlier = recent_failures(session, failed or UnloggedFailures(), person.id)
+            same = (
+                it for it in earlier if (it.assignment, it.digest) == (instance.assignment, digest)
+            )
+            received_at = min([received_at, *(it.at for it in same)])
+        if work and not person.is_staff:
+            require_another_attempt(work, received_at)
+        new = {
+            "person_id": instance.person_id,
+            "assignment": instance.assignment,
+            "instance_id": instance.id,
+            "is_practice": instance.is_practice,
+            "received_at": received_at,
+            "seed": new_seed(),
+            "digest": digest,
+        }
+        _store_contents(session, person, received_at, {hashes[path]: files[path] for path in files})
+        id: int = connection.execute(_ADD, new).scalar_one()
+        paths = [{"submission_id": id, "path": path, "sha256": sha} for path, sha in hashes.items()]
+        connection.execute(_ADD_FILES, paths)
+        if work:
+            work.entries.append(GradedSubmission(id, received_at, "queued", None, None))
+            refresh_grade(session, instance.assignment, person.id, work)
+        database.enqueue(session, id, instance.assignment)
+    return id, True
+
+
+def _grade_again(
+    database: Database,
+    session: Session,
+    instance: Instance,
+    asked: Row[Any],
+    chosen: bytes,
+    digest: str,
+) -> None:
+    """With the student's choice. It keeps its time, and its attempt if it had used one."""
+    person = session.get_one(Person, instance.person_id)
+    if asked.status == "invalid" and not (instance.is_practice or person.is_staff):
+        require_another_attempt(
+            load_grade_inputs(session, instance.assignment, person.id), asked.received_at
+        )
+    sha = hashlib.sha256(chosen).hexdigest()
+    _store_contents(session, person, asked.received_at, {sha: chosen})
+    session.merge(SubmittedFile(submission_id=asked.id, path=CHOSEN, sha256=sha))
+    submission = session.get_one(Submission, asked.id)
+    submission.status, submission.result_id, submission.digest = "queued", None, digest
+    # What a regrade proposes for it was worked out without the choice.
+    proposed = delete(Result).filter_by(submission_id=asked.id)
+    session.exec(proposed.where(col(Result.proposed_by).is_not(None)))
+    refresh_grade(session, instance.assignment, person.id)
+    database.enqueue(session, asked.id, instance.assignment)
+
+
+def digests_of(files: dict[str, bytes]) -> tuple[dict[str, str], str]:
+    """Of each file, and of all together."""
+    hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    return hashes, hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
+
+
+def _store_contents(
+    session: Session, person: Person, at: datetime, contents: dict[str, bytes]
+) -> None:
+    connection = session.connection()
+    if new := contents.keys() - set(connection.scalars(_STORED, {"hashes": list(contents)})):
+        check_volume(session, person.id, at, sum(len(contents[sha]) for sha in new))
+        connection.execute(_ADD_BLOBS, [{"sha256": sha, "content": contents[sha]} for sha in new])

@@ -1,0 +1,137 @@
+"""From a complete upload to its result, for the API and the web form alike."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
+from sqlalchemy.exc import OperationalError
+
+from genserver.core.errors import AppError
+from genserver.db.models import Person
+from genserver.features.context import FailedUpload, Server
+from genserver.features.instances.instances import (
+    graded_instance,
+    issued_instance,
+    labelled_instance,
+)
+from genserver.features.policy.access import require_opened
+from genserver.features.submissions.failed_uploads import not_accepted
+from genserver.features.submissions.file_choices import sorted_out
+from genserver.features.submissions.result_views import ResultView, result_of
+from genserver.features.submissions.store import digests_of, store_submission
+from genserver.workers.pool import GradingFault
+
+MAX_WAIT_SECONDS = 120
+# In case a signal is lost. Much sooner, and a rush's waiters would crowd out its grading.
+_LOOK_AGAIN_SECONDS = 20
+_PATIENCE_SECONDS = 25
+# Threads of their own, so that uploads which wait for the write lock hold up no other request.
+_STORING = CapacityLimiter(8)
+# Unpacking takes up to a second and 20 MB. Work under the right names never waits for it.
+_SORTING = CapacityLimiter(2)
+
+_sorting_for: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+Sorted = TypeVar("Sorted")
+_Stored = tuple[int, bool] | None
+
+log = logging.getLogger(__name__)
+
+
+async def submit_work(
+    server: Server,
+    person: Person,
+    assignment: str,
+    files: dict[str, bytes],
+    label: str,
+    received_at: datetime,
+    use: Sequence[str] = (),
+    secret: str = "",
+) -> tuple[int, bool]:
+    """As `accept`. Without a label, the work is for the graded instance. `use` says which files
+    are meant, and `secret` is taken out of what a zip holds."""
+    database, failed = server.database, server.condition.failed_uploads
+
+    listing = server.catalog.get(assignment)
+    if listing and not listing.fault and (use or not listing.wanted.is_plain(files)):
+        await run_sync(require_opened, database, server.catalog, person, assignment)
+        files = await sorting(person, sorted_out, listing.wanted, files, use, secret)
+
+    def store() -> tuple[int, bool] | None:
+        require_opened(database, server.catalog, person, assignment)
+        if label:
+            instance = labelled_instance(database, person, assignment, label)
+        elif issued := issued_instance(database, person, assignment):
+            instance = issued
+        else:
+            return None
+        return store_submission(database, person, instance, files, received_at, failed)
+
+    try:
+        while (stored := await _patiently(server, store)) is None:
+            await graded_instance(database, server.pool, person, assignment)
+    except Exception as error:
+        if assignment in server.catalog and not (
+            isinstance(error, AppError) and error.status < 500
+        ):
+            failed.append(FailedUpload(person.id, assignment, received_at, digests_of(files)[1]))
+        if isinstance(error, OperationalError | GradingFault):
+            raise not_accepted(error) from None
+        raise
+    id, is_new = stored
+    if is_new:
+        log.info("accepted", extra={"submission": id, "assignment": assignment})
+        server.queue.add(id)
+    return id, is_new
+
+
+async def sorting(person: Person, sort: Callable[..., Sorted], *arguments: object) -> Sorted:
+    """One at a time for each person, so that no one's uploads take every place."""
+    async with _sorting_for.setdefault(person.id, asyncio.Lock()):
+        return await run_sync(sort, *arguments, limiter=_SORTING)
+
+
+async def _patiently(server: Server, store: Callable[[], _Stored]) -> _Stored:
+    """Waits out a long write of someone else's. A refusal would send the student away."""
+    give_up_at = time.monotonic() + _PATIENCE_SECONDS
+
+    def try_once() -> _Stored:
+        # Those in line must not wait out each other's tries.
+        if time.monotonic() > give_up_at and (fault := server.condition.storage_fault):
+            raise OperationalError(None, None, TimeoutError(fault))
+        return store()
+
+    while True:
+        try:
+            return await run_sync(try_once, limiter=_STORING)
+        except OperationalError as error:
+            if "lock" not in str(error.orig) or time.monotonic() > give_up_at:
+                raise
+
+
+async def result_within(
+    wait: float, server: Server, viewer: Person, id: int, language: str
+) -> ResultView:
+    """As soon as it is graded, or as it stands after that many seconds."""
+    wait = min(wait, MAX_WAIT_SECONDS)
+    while True:
+        finished = server.queue.finished(id)  # Before looking, so that no signal falls between.
+        result = await run_sync(result_of, server.database, server.catalog, viewer, id, language)
+        if result.status != "queued" or wait <= 0 or server.queue.is_stopping:
+            return result
+        wait = await wait_for(finished, wait)
+
+
+async def wait_for(finished: asyncio.Event, seconds: float) -> float:
+    """Holds no thread and no connection. Returns the seconds that are left."""
+    started = time.monotonic()
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(finished.wait(), min(seconds, _LOOK_AGAIN_SECONDS))
+    return seconds - (time.monotonic() - started)

@@ -1,1 +1,0 @@
-"""The grading processes, and the queue that feeds them. The web process computes nothing."""

@@ -1,0 +1,39 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from genserver.core.validation import RowId
+from genserver.features import audit
+from genserver.features.reports.flags import Flag, flags_in
+from genserver.features.reports.insights import Insight, insight
+from genserver.http.api.auth import Instructor, Staff
+from genserver.http.context import Language, TheServer
+
+router = APIRouter()
+
+
+@router.get("/assignments/{id}/insight")
+def get_insight(id: str, server: TheServer, caller: Staff, language: Language) -> Insight:
+    """Staff: how each question went, who has not started, and who is stuck."""
+    return insight(server.database, server.catalog, id, language)
+
+
+@router.get("/assignments/{id}/flags")
+def get_flags(id: str, server: TheServer, caller: Staff) -> list[Flag]:
+    """Staff: answers that are right for a classmate's instance. A flag changes no grade."""
+    return flags_in(server.database, server.catalog, id)
+
+
+@router.get("/audit")
+def get_audit_log(
+    server: TheServer,
+    caller: Instructor,
+    person: str | None = None,
+    assignment: str | None = None,
+    before: Annotated[RowId, Query(description="An entry's id, for the next page.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> list[audit.AuditView]:
+    """Instructors: who changed what, newest first."""
+    return audit.entries(
+        server.database, login=person, assignment=assignment, before_id=before, limit=limit
+    )

@@ -1,0 +1,179 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from genserver.core.validation import Change, Line, read_pairs
+from genserver.db.models import Person
+from genserver.features.grades.status import AssignmentStatus, status_of
+from genserver.features.invitations import distribution, links
+from genserver.features.people import accounts, tokens
+from genserver.features.privacy import data_export
+from genserver.features.privacy import erasure as erasing
+from genserver.features.roster import imports, renames
+from genserver.features.roster.plan import RosterChange
+from genserver.features.submissions import result_views
+from genserver.http.api.auth import Instructor, Staff
+from genserver.http.api.schemas import FILE_REPLY, FilledExport, filled_export
+from genserver.http.api.uploads import FILE_DESCRIPTION, SentFile
+from genserver.http.context import Language, TheServer, address_of
+from genserver.http.downloads import download
+from genserver.spreadsheets.roster import read_roster
+
+router = APIRouter()
+
+
+class Imported(BaseModel):
+    columns: dict[str, str]
+    notes: list[str]
+    students: list[RosterChange]
+    digest: str  # Of the plan. Sent back as `previewed`, it lets no other plan be carried out.
+
+
+class UnfinishedErasure(BaseModel):
+    message: str
+
+
+class NewStaff(Change):
+    id: Line
+    name: Line
+    role: accounts.StaffRole
+    email: Line = ""
+
+
+class NewId(Change):
+    """`merge` agrees to take in a record under the new id that has work of its own."""
+
+    id: Line
+    merge: bool = False
+
+
+class Invitees(Change):
+    """With no ids, every student who has no way in yet."""
+
+    ids: list[Line] = Field(default=[])
+
+
+def _named(id: str, server: TheServer, caller: Staff) -> Person:
+    with server.database.reading() as session:
+        return accounts.require(session, id)
+
+
+Named = Annotated[Person, Depends(_named)]
+
+
+@router.get("/people")
+def list_people(server: TheServer, caller: Staff) -> list[accounts.PersonView]:
+    """Staff: everyone, with staff and those who were dropped."""
+    return accounts.everyone(server.database)
+
+
+@router.post("/roster", openapi_extra=FILE_DESCRIPTION)
+def import_roster(
+    server: TheServer,
+    caller: Instructor,
+    file: SentFile,
+    language: Language,
+    dry_run: bool = False,
+    drop_absent: bool = False,
+    rename: bool = False,
+    previewed: str | None = None,
+    column: Annotated[list[str] | None, Query(description="FIELD=HEADING")] = None,
+) -> Imported:
+    """Instructors: add and update students from an export, all or nothing."""
+    read = read_roster(file, read_pairs(column))
+    choices = {"dry_run": dry_run, "drop_absent": drop_absent, "rename": rename}
+    plan = imports.import_roster(server.database, caller, read, previewed=previewed, **choices)
+    notes = [note.pick(language) for note in plan.notes]
+    return Imported(columns=read.columns, notes=notes, students=plan.students, digest=plan.digest)
+
+
+@router.post("/staff")
+def add_staff(new: NewStaff, server: TheServer, caller: Instructor) -> accounts.PersonView:
+    """Instructors: add a member of staff, or change their role."""
+    with server.database.writing() as session:
+        email = new.given().get("email")
+        added = accounts.add_staff(session, caller, new.id, new.name, new.role, email)
+    return accounts.view_of(server.database, added)
+
+
+@router.post("/invitations")
+def invite(
+    invitees: Invitees, request: Request, server: TheServer, caller: Staff
+) -> list[links.Invitation]:
+    """Staff: one-time links that set, or reset, a password. A TA gets them for students only."""
+    return links.invite(server.database, caller, invitees.ids, address_of(request))
+
+
+@router.post("/invitations/lms", openapi_extra=FILE_DESCRIPTION)
+def fill_in_invitations(
+    request: Request, server: TheServer, caller: Staff, export: SentFile, language: Language
+) -> FilledExport:
+    """Staff: the LMS's own grade export, with such links in a feedback column."""
+    filled = distribution.into_lms_export(server.database, caller, export, address_of(request))
+    return filled_export(filled, language)
+
+
+@router.get("/people/{id:path}/assignments")
+def list_their_assignments(
+    server: TheServer, caller: Staff, person: Named, language: Language
+) -> list[AssignmentStatus]:
+    """Staff: where one person stands, with marks that are not released yet."""
+    return status_of(server.database, server.catalog, caller, person, language)
+
+
+@router.get("/people/{id:path}/submissions")
+def list_their_submissions(
+    server: TheServer,
+    caller: Staff,
+    person: Named,
+    language: Language,
+    assignment: str | None = None,
+) -> list[result_views.ResultView]:
+    """Staff: one person's results, oldest first."""
+    return result_views.history(
+        server.database, server.catalog, caller, person, assignment, language
+    )
+
+
+@router.post("/people/{id:path}/rename")
+def rename(
+    id: str, new: NewId, server: TheServer, caller: Instructor, dry_run: bool = False
+) -> renames.Renaming:
+    """Instructors: correct their id. Their work, grades and sign-in stay theirs."""
+    return renames.rename(server.database, caller, id, new.id, merge=new.merge, dry_run=dry_run)
+
+
+@router.post("/people/{id:path}/drop", status_code=204)
+def drop(id: str, server: TheServer, caller: Instructor) -> None:
+    """Instructors: take away their access, and keep their work."""
+    imports.drop(server.database, caller, [id])
+
+
+@router.post("/people/{id:path}/revoke", status_code=204)
+def revoke(id: str, server: TheServer, caller: Instructor) -> None:
+    """Instructors: revoke all their tokens, sessions and links."""
+    with server.database.writing() as session:
+        tokens.revoke_everything(session, caller, accounts.require(session, id))
+
+
+@router.post("/people/{id:path}/export", response_class=Response, responses=FILE_REPLY)
+def export(id: str, server: TheServer, caller: Instructor) -> Response:
+    """Instructors: what is stored about them and they may see, as a zip."""
+    return download(data_export.export(server.database, caller, id), "person.zip")
+
+
+@router.post(
+    "/people/{id:path}/erase",
+    status_code=204,
+    responses={
+        202: {"model": UnfinishedErasure, "description": "The database's files still hold them."}
+    },
+)
+def erase(id: str, server: TheServer, caller: Instructor, language: Language) -> Response:
+    """Instructors: erase all that is stored about them, for good."""
+    erasure = erasing.erase(server.database, caller, id)
+    if erasure.is_finished:
+        return Response(status_code=204)
+    return JSONResponse(dict(UnfinishedErasure(message=erasure.message.pick(language))), 202)

@@ -1,0 +1,67 @@
+from fastapi import APIRouter
+
+from genserver.features.catalog import require_assignment
+from genserver.features.policy_changes.course_details import (
+    DetailsChange,
+    DetailsView,
+    change_details,
+    course_details,
+)
+from genserver.features.policy_changes.extensions import (
+    ExtensionChange,
+    ExtensionView,
+    extend,
+    extensions_of,
+)
+from genserver.features.policy_changes.policies import (
+    PolicyChange,
+    PolicyView,
+    all_policies,
+    change_policy,
+)
+from genserver.http.api.auth import Instructor, Staff
+from genserver.http.context import TheServer
+
+router = APIRouter()
+
+
+@router.get("/course")
+def get_course(server: TheServer, caller: Staff) -> DetailsView:
+    """Staff: the course's name, time zone and outcome threshold."""
+    return course_details(server.database)
+
+
+@router.patch("/course")
+def patch_course(change: DetailsChange, server: TheServer, caller: Instructor) -> DetailsView:
+    """Instructors: change them."""
+    return change_details(server.database, caller, change)
+
+
+@router.get("/assignments/{id}/policy")
+def get_policy(id: str, server: TheServer, caller: Staff) -> PolicyView:
+    """Staff: the assignment's policy."""
+    require_assignment(server.catalog, id)
+    return all_policies(server.database, server.catalog)[id]
+
+
+@router.patch("/assignments/{id}/policy")
+def patch_policy(
+    id: str, change: PolicyChange, server: TheServer, caller: Instructor
+) -> PolicyView:
+    """Instructors: change it. Grades follow at once."""
+    return change_policy(server.database, server.catalog, caller, id, change)
+
+
+@router.get("/assignments/{id}/extensions")
+def list_extensions(id: str, server: TheServer, caller: Staff) -> list[ExtensionView]:
+    """Staff: the assignment's extensions."""
+    require_assignment(server.catalog, id)
+    return extensions_of(server.database, id)
+
+
+@router.post("/assignments/{id}/extensions")
+def post_extension(
+    id: str, change: ExtensionChange, server: TheServer, caller: Instructor
+) -> ExtensionView:
+    """Instructors: give, change or take back a student's or a section's extension."""
+    return extend(server.database, server.catalog, caller, id, change)

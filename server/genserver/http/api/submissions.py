@@ -1,0 +1,84 @@
+from typing import Annotated
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Query, Request, Response
+
+from genserver.features.submissions import result_views
+from genserver.features.submissions.result_views import ResultView
+from genserver.features.submissions.submit import result_within, submit_work, wait_for
+from genserver.features.submissions.zips import has_archive
+from genserver.http.api.auth import Caller, Secret
+from genserver.http.api.schemas import ZIP_REPLY
+from genserver.http.api.uploads import UPLOAD_DESCRIPTION, read_upload
+from genserver.http.arrival import arrival_of
+from genserver.http.context import Language, TheServer
+from genserver.http.downloads import zipped
+from genserver.http.middleware.concurrency_limits import acquire_slot
+
+router = APIRouter()
+
+
+Wait = Annotated[
+    float,
+    Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the verdict; 120 at most."),
+]
+
+
+@router.post(
+    "/assignments/{id}/submissions",
+    status_code=201,
+    openapi_extra=UPLOAD_DESCRIPTION,
+    responses={
+        200: {"model": ResultView, "description": "The previous submission had these files."}
+    },
+)
+async def submit(
+    id: str,
+    request: Request,
+    response: Response,
+    server: TheServer,
+    caller: Caller,
+    secret: Secret,
+    language: Language,
+    wait: Wait = 0,
+) -> ResultView:
+    """Answers only once the submission is stored."""
+    files, label, use = await read_upload(request, caller)
+    if has_archive(files):
+        await acquire_slot(request, caller)  # A small upload may unpack to a large one.
+    submission_id, is_new = await submit_work(
+        server, caller, id, files, label, arrival_of(request), use, secret
+    )
+    if is_new:
+        wait = await wait_for(server.queue.finished(submission_id), wait)
+    else:
+        response.status_code = 200
+    return await result_within(wait, server, caller, submission_id, language)
+
+
+@router.get("/submissions")
+def list_submissions(
+    server: TheServer, caller: Caller, language: Language, assignment: str | None = None
+) -> list[ResultView]:
+    """The caller's own submissions, oldest first."""
+    return result_views.history(
+        server.database, server.catalog, caller, caller, assignment, language
+    )
+
+
+@router.get("/submissions/{id}")
+async def get_submission(
+    id: int, server: TheServer, caller: Caller, language: Language, wait: Wait = 0
+) -> ResultView:
+    """One result. Staff may see anyone's."""
+    return await result_within(wait, server, caller, id, language)
+
+
+@router.get("/submissions/{id}/files", response_class=Response, responses=ZIP_REPLY)
+async def get_submitted_files(
+    id: int, request: Request, server: TheServer, caller: Caller
+) -> Response:
+    """The files of one submission."""
+    await acquire_slot(request, caller)
+    files = await run_sync(result_views.submitted_files, server.database, caller, id)
+    return await run_sync(zipped, files, f"submission-{id}")

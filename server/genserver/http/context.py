@@ -1,0 +1,38 @@
+"""What a request may need: the running server's parts, and the caller's language."""
+
+import re
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from gengrader.text import LANGUAGES
+from genserver.features.context import Server
+
+
+def server_of(request: Request) -> Server:
+    server: Server = request.app.state.server
+    return server
+
+
+def language_of(request: Request) -> str:
+    """`?lang=`, else the cookie that it left, else the first that `Accept-Language` names."""
+    accepted = re.findall(r"(?:^|,) *([a-z]+)", request.headers.get("accept-language", "").lower())
+    wishes = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted]
+    return next((wish for wish in wishes if wish in LANGUAGES), "en")
+
+
+def address_of(request: Request) -> str:
+    return (server_of(request).settings.public_url or str(request.base_url)).rstrip("/")
+
+
+# FastAPI would send a plain function to a thread, which costs more than these do.
+async def _server(request: Request) -> Server:
+    return server_of(request)
+
+
+async def _language(request: Request) -> str:
+    return language_of(request)
+
+
+TheServer = Annotated[Server, Depends(_server)]
+Language = Annotated[str, Depends(_language)]

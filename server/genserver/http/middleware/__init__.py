@@ -1,0 +1,1 @@
+"""What wraps every request: limits and the log."""

@@ -1,0 +1,182 @@
+"""The staff's side of LTI: registering, linking, the roster, unclear people and unsent grades."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Response
+from sqlmodel import col, select
+
+from gengrader.text import Text, join, quoted
+from genserver.core.errors import invalid
+from genserver.core.validation import Change, RowId, change_from
+from genserver.db.models import LmsColumn, LmsCourse, Platform
+from genserver.features.people import accounts
+from genserver.http.pages.auth import Instructor, Staff
+from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.rendering import go_to, page
+from genserver.integrations.lti import deliveries, excusals, platforms, questions, roster
+from genserver.integrations.oidc.extra import require_extra
+
+_SHOWN = 200
+# With one field for each that is likely and four for each other, the form stays within its limit.
+_LIKELY_SHOWN, _OTHERS_SHOWN = 500, 100
+
+_SAVED = Text("The LMS's details are saved.", "LMS 정보를 저장했습니다.")
+_REMOVED = Text("The LMS is removed.", "LMS 등록을 삭제했습니다.")
+_LINKED = Text(
+    "The course is linked. Its people can now launch from the LMS.",
+    "강의를 연결했습니다. 이제 LMS에서 바로 들어올 수 있습니다.",
+)
+_UNLINKED = Text("The course is no longer linked.", "강의 연결을 해제했습니다.")
+_SYNCHRONIZED = Text("The roster is synchronized.", "명단을 동기화했습니다.")
+_SETTLED = Text("Settled: {count}.", "{count}명을 처리했습니다.")
+_SETTLED_BEFORE = Text(
+    "Settled already, and left as they were: {count}.",
+    "{count}명은 이미 처리되어 그대로 두었습니다.",
+)
+_UNDECIDED = Text(
+    "You typed the id `{login}` but left it undecided, so nothing was saved. Choose what to do with it.",
+    "ID(`{login}`)를 입력했지만 처리 방법을 고르지 않아 저장하지 않았습니다. 처리 방법을 고르세요.",
+)
+_NOTED = Text(
+    "Noted as done in the LMS: {count}.", "{count}건을 LMS에서 처리한 것으로 기록했습니다."
+)
+_RETRYING = Text("They are being sent again now.", "지금 다시 보내고 있습니다.")
+
+router = APIRouter()
+
+
+class _Ids(Change):
+    ids: list[RowId]
+
+
+def _ids(texts: Iterable[str]) -> list[int]:
+    return change_from(_Ids, {"ids": list(texts)}).ids
+
+
+def _keyed(form: Form, prefix: str) -> dict[str, str]:
+    """The fields whose names start with it, by the rest of their names."""
+    return {name.removeprefix(prefix): it for name, it in form.fields if name.startswith(prefix)}
+
+
+@router.get("/lms")
+def overview(visit: Staff) -> Response:
+    require_extra()
+    columns = defaultdict(list)
+    with visit.database.reading() as session:
+        for column in session.exec(select(LmsColumn).order_by(col(LmsColumn.id))):
+            if column.assignment in visit.catalog:
+                columns[column.course_id].append(visit.catalog[column.assignment].title)
+        shown = {
+            "platforms": session.exec(select(Platform).order_by(col(Platform.id))).all(),
+            "courses": session.exec(select(LmsCourse).order_by(col(LmsCourse.id))).all(),
+            "unclear": questions.count(session),
+            "excusals": excusals.owed(session, visit.catalog)[:_SHOWN],
+            "labels": platforms.LABELS,
+            "fields_of": platforms.fields_of,
+        }
+    owed = deliveries.owed(visit.database, visit.catalog)
+    shown |= {"owed": owed[:_SHOWN], "owed_count": len(owed), "catalog": visit.catalog}
+    return page(visit.request, "lms.html", 200, address=visit.address, columns=columns, **shown)
+
+
+@router.post("/lms/platforms")
+def register(visit: Instructor, form: Posted) -> Response:
+    if form["platform"]:
+        platforms.edit(visit.database, visit.person, _ids([form["platform"]])[0], form.edits())
+    else:
+        typed = {name: form[name] for name in platforms.LABELS}
+        platforms.register(visit.database, visit.person, typed, form.overwriting())
+    return go_to(visit.request, "/lms", _SAVED)
+
+
+@router.post("/lms/platforms/{id}/remove")
+def remove(id: RowId, visit: Instructor) -> Response:
+    platforms.remove(visit.database, visit.person, id)
+    return go_to(visit.request, "/lms", _REMOVED)
+
+
+@router.post("/lms/courses/{id}/link")
+def link(id: RowId, visit: Instructor) -> Response:
+    platforms.link(visit.database, visit.person, id)
+    return go_to(visit.request, "/lms", _LINKED)
+
+
+@router.post("/lms/courses/{id}/unlink")
+def unlink(id: RowId, visit: Instructor, form: Posted) -> Response:
+    platforms.unlink(visit.database, visit.person, id, seen_linked="forget" not in form)
+    return go_to(visit.request, "/lms", _UNLINKED)
+
+
+@router.post("/lms/courses/{id}/roster")
+async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> Response:
+    require_extra()
+    from genserver.integrations.lti import services
+
+    database, drop_absent = visit.database, "drop_absent" in form
+    key, course, platform = await run_sync(services.reach, database, id)
+    listing = await services.members_of(key, platform, course)
+    previewed = form["previewed"] if "apply" in form else ""
+    preview = await run_sync(
+        lambda: roster.synchronize(
+            database, visit.person, id, listing, drop_absent=drop_absent, previewed=previewed
+        )
+    )
+    counts = Counter(step.kind for step in preview.steps)
+    if preview.digest == previewed:
+        return go_to(visit.request, "/lms/people" if counts["unclear"] else "/lms", _SYNCHRONIZED)
+    shown = {"lms_course": course, "preview": preview, "counts": counts, "is_stale": previewed}
+    return page(
+        visit.request, "lms_roster.html", 200, here="/lms", drop_absent=drop_absent, **shown
+    )
+
+
+@router.get("/lms/people")
+def unclear_people(visit: Instructor, singly: bool = False) -> Response:
+    waiting = questions.waiting(visit.database)
+    likely = [each for each in waiting if each.is_likely and not singly]
+    others = [each for each in waiting if singly or not each.is_likely]
+    people = [each for each in accounts.everyone(visit.database) if each.active]
+    shown = {"likely": likely[:_LIKELY_SHOWN], "others": others[:_OTHERS_SHOWN], "people": people}
+    return page(visit.request, "lms_people.html", 200, count=len(waiting), **shown)
+
+
+@router.post("/lms/people")
+def settle(visit: Instructor, form: Posted) -> Response:
+    confirmed, typed = _keyed(form, "confirm:"), form.edits()
+    matched, added = dict(zip(_ids(confirmed), confirmed.values(), strict=True)), []
+    for id in _ids(form.all("id")):
+        login = form[f"login:{id}"].strip()
+        answer = form[f"answer:{id}"] or (login and form["rest"])
+        if answer == "match":
+            matched[id] = login
+        elif answer == "add":
+            added.append(id)
+        elif login and f"login:{id}" in typed:
+            raise invalid(_UNDECIDED.format(login=quoted(login)))
+    count = questions.settle(visit.database, visit.person, matched, added)
+    late = len(matched) + len(added) - count
+    words = [_SETTLED.format(count=count), _SETTLED_BEFORE.format(count=late) if late else None]
+    # Those who were unticked must not come back ticked.
+    is_all = form["offered"] in ("", str(len(confirmed)))
+    return go_to(
+        visit.request, "/lms/people" if is_all else "/lms/people?singly=1", join(words, " ")
+    )
+
+
+@router.post("/lms/excusals")
+def note_excusals(visit: Instructor, form: Posted) -> Response:
+    ticked = _keyed(form, "done:")
+    columns = _ids(key.partition(":")[0] for key in ticked)
+    identities = _ids(key.partition(":")[2] for key in ticked)
+    keys, states = zip(columns, identities, strict=True), ticked.values()
+    done = {key: state == "excused" for key, state in zip(keys, states, strict=True)}
+    excusals.note_done(visit.database, visit.catalog, done)
+    return go_to(visit.request, "/lms", _NOTED.format(count=len(done)))
+
+
+@router.post("/lms/retry")
+def retry(visit: Staff) -> Response:
+    deliveries.retry_now(visit.database)
+    return go_to(visit.request, "/lms", _RETRYING)

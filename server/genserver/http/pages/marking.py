@@ -1,0 +1,170 @@
+"""Marking figures and paragraphs, one after another, by keyboard."""
+
+import hashlib
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Response
+
+from gengrader.text import Text
+from genserver.core.errors import AppError, invalid
+from genserver.features.catalog import require_marked
+from genserver.features.instances.instances import as_stored
+from genserver.features.marking import marks, rubrics
+from genserver.features.marking.marks import NewMark
+from genserver.features.marking.worklist import Task, worklists
+from genserver.features.policy_changes.policies import all_policies
+from genserver.features.submissions import result_views
+from genserver.http.pages.auth import PageRequest, Staff
+from genserver.http.pages.documents import opened
+from genserver.http.pages.formats import local_path, url
+from genserver.http.pages.forms import Posted
+from genserver.http.pages.rendering import YEAR_SECONDS, go_to, page, set_cookie
+from genserver.workers.page_jobs import ReadParagraph, WriteKey
+
+_NAMES_COOKIE = "names"
+
+_EMPTY = Text(
+    "Tick an item or type the points. To give nothing, type 0.",
+    "채점 기준을 고르거나 점수를 입력하세요. 0점을 주려면 0을 입력하세요.",
+)
+_TOO_MANY_POINTS = Text(
+    "This question has only {full} points, so nothing was saved.",
+    "이 문항은 {full}점 만점이어서 저장하지 않았습니다.",
+)
+_ALL_MARKED = Text("All of `{question}` is marked.", "`{question}` 문항을 모두 채점했습니다.")
+_SAVED = Text("Saved: {points} / {full}.", "저장했습니다: {points} / {full}점")
+
+router = APIRouter()
+
+
+@router.get("/marking")
+def overview(visit: Staff) -> Response:
+    listings = {id: listing for id, listing in visit.catalog.items() if listing.marked}
+    return page(
+        visit.request,
+        "marking.html",
+        listings=listings,
+        lists={id: worklists(visit.database, visit.catalog, id) for id in listings},
+        policies=all_policies(visit.database, visit.catalog),
+    )
+
+
+@router.post("/marking/names")
+def hide_or_show_names(visit: Staff, form: Posted) -> Response:
+    response = go_to(visit.request, local_path(form["back"]))
+    wish = "hidden" if form["names"] == "hidden" else "shown"
+    set_cookie(visit.request, response, _NAMES_COOKIE, wish, YEAR_SECONDS)
+    return response
+
+
+@router.get("/marking/{id}/{question}")
+def start(id: str, question: str, visit: Staff) -> Response:
+    require_marked(visit.catalog, id, question)
+    tasks = _in_my_order(visit, id, question)
+    task = _next_unmarked(tasks, None) or next(iter(tasks), None)
+    return go_to(visit.request, url("mark", task.submission, question) if task else "/marking")
+
+
+@router.get("/mark/{submission}/{question}")
+async def mark_form(submission: int, question: str, visit: Staff) -> Response:
+    return await _page(visit, submission, question)
+
+
+@router.post("/mark/{submission}/{question}")
+async def save(submission: int, question: str, visit: Staff, form: Posted) -> Response:
+    if not ("item" in form or "from_full" in form or form["adjustment"].strip()):
+        raise invalid(_EMPTY)
+    new = form.change(NewMark, items=form.all("item"))
+    full = (await run_sync(marks.mark_of, visit.database, submission, question)).max_points
+    if abs(new.adjustment) > full:
+        raise invalid(_TOO_MANY_POINTS.format(full=full))
+    seen = {id: form[f"rubric:{id}"] for id in new.items if f"rubric:{id}" in form}
+    try:
+        saved = await run_sync(
+            marks.save_mark, visit.database, visit.person, submission, question, new, seen
+        )
+    except AppError as refusal:
+        if refusal.code != "conflict":
+            raise
+        return await _page(visit, submission, question, new, refusal)
+    tasks = await run_sync(_in_my_order, visit, saved.assignment, question)
+    following, review = _next_unmarked(tasks, submission), _review(visit)
+    if review and tasks and tasks[-1].submission != submission:
+        following = _after(tasks, submission)[0]
+    if following:
+        notice = _SAVED.format(points=saved.points, full=saved.max_points)
+        address = url("mark", following.submission, question, review=review)
+        return go_to(visit.request, address, notice)
+    return go_to(visit.request, "/marking", _ALL_MARKED.format(question=question))
+
+
+def _review(visit: PageRequest) -> str:
+    """A review goes through all the work in order, and not only what is unmarked."""
+    return "yes" if "review" in visit.request.query_params else ""
+
+
+def _in_my_order(visit: PageRequest, assignment: str, question: str) -> list[Task]:
+    """Each marker has an order of their own, so two who work at once seldom meet."""
+
+    def place(task: Task) -> bytes:
+        return hashlib.sha256(f"{visit.person.id} {task.submission}".encode()).digest()
+
+    return sorted(worklists(visit.database, visit.catalog, assignment).get(question, []), key=place)
+
+
+def _after(tasks: list[Task], submission: int | None) -> list[Task]:
+    """All the others, starting with the next and ending with the previous."""
+    at = next((at for at, task in enumerate(tasks) if task.submission == submission), None)
+    return tasks if at is None else tasks[at + 1 :] + tasks[:at]
+
+
+def _next_unmarked(tasks: list[Task], submission: int | None) -> Task | None:
+    return next((task for task in _after(tasks, submission) if task.points is None), None)
+
+
+async def _page(
+    visit: PageRequest,
+    submission: int,
+    id: str,
+    mine: NewMark | None = None,
+    clash: AppError | None = None,
+) -> Response:
+    database, catalog, person = visit.database, visit.catalog, visit.person
+    mark = await run_sync(marks.mark_of, database, submission, id)
+    question = require_marked(catalog, mark.assignment, id)
+    _, instance = await run_sync(result_views.origin_of, database, person, submission)
+    tasks = await run_sync(_in_my_order, visit, mark.assignment, id)
+    paragraph, key, ahead = None, {}, None
+    if question.kind == "paragraph":
+        content = await run_sync(marks.content_of, database, submission, id)
+        paragraph = await opened(
+            visit, catalog[mark.assignment], ReadParagraph(mark.assignment, content)
+        )
+        key = await visit.server.pool.run(WriteKey(mark.assignment, as_stored(instance)))
+    elif following := _next_unmarked(tasks, submission):
+        _, theirs = await run_sync(result_views.origin_of, database, person, following.submission)
+        ahead = (following.submission, theirs.label)
+    rubric = await run_sync(rubrics.rubric_of, database, catalog, mark.assignment, id)
+    if not mark.version:
+        mark.from_full = max((item.points for item in rubric), default=0) < 0
+    is_all_marked = not clash and all(task.points is not None for task in tasks)
+    return page(
+        visit.request,
+        "mark.html",
+        clash.status if clash else 200,
+        listing=catalog[mark.assignment],
+        question=question,
+        mark=mark,
+        mine=mine or mark,
+        clash=clash,
+        rubric=rubric,
+        fields={it.id: rubrics.item_fields(it.text, it.points, visit.language) for it in rubric},
+        review="yes" if is_all_marked else _review(visit),
+        label=instance.label,
+        paragraph=paragraph,
+        key=key,
+        tasks=tasks,
+        others=_after(tasks, submission),
+        ahead=ahead,
+        hides_names=visit.request.cookies.get(_NAMES_COOKIE) == "hidden",
+    )

@@ -1,0 +1,195 @@
+"""The list of people, and what staff can do about one of them."""
+
+from fastapi import APIRouter, Response
+from pydantic import AwareDatetime
+
+from gengrader.text import Text, join
+from genserver.core.clock import now
+from genserver.core.edit_conflicts import require_current
+from genserver.core.errors import invalid
+from genserver.core.search import matches
+from genserver.core.validation import Change, tidy
+from genserver.db.models import Person
+from genserver.features.grades.status import status_of
+from genserver.features.invitations import links
+from genserver.features.people import accounts, tokens
+from genserver.features.privacy import data_export
+from genserver.features.privacy import erasure as erasing
+from genserver.features.roster import edits, imports, renames
+from genserver.features.roster.plan import PASSWORD_STAYS
+from genserver.features.roster.sections import GradeEffect
+from genserver.http.downloads import download
+from genserver.http.pages.auth import Instructor, PageRequest, Staff
+from genserver.http.pages.formats import url
+from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.rendering import go_to, page
+
+_SAVED = Text("Saved.", "저장했습니다.")
+_STILL_DROPPED = Text("They are still dropped.", "명단에서는 제외된 상태입니다.")
+_GRADE_MOVES = Text(
+    "Their grade in {assignment} went from {before} to {after}.",
+    "{assignment} 성적이 {before}점에서 {after}점으로 바뀌었습니다.",
+)
+_KEEPS_TIME = Text(
+    "They keep their old section's extension for {assignment}.",
+    "이전 분반의 {assignment} 기한 연장은 그대로 유지됩니다.",
+)
+_RENAMED = Text("Their id is now {new}.", "ID를 바꿨습니다: {new}")
+_DROPPED = Text(
+    "They are dropped. Their work is kept.", "명단에서 제외했습니다. 제출물은 보관됩니다."
+)
+_RESTORED = Text("They are back in.", "명단에 복귀했습니다.")
+_UNMATCHED = Text(
+    "Their LMS and campus accounts no longer stand for them.",
+    "LMS 계정과 학교 계정의 연결을 해제했습니다.",
+)
+_REVOKED = Text("They are signed out everywhere.", "모든 토큰과 로그인을 폐기했습니다.")
+_NOT_CONFIRMED = Text(
+    "That is not their id, so nothing was erased.", "ID가 일치하지 않아 삭제하지 않았습니다."
+)
+
+router = APIRouter()
+
+
+class _Seen(Change):
+    seen_at: AwareDatetime | None = None
+
+
+@router.get("/people")
+def people(visit: Staff, q: str = "") -> Response:
+    everyone = accounts.everyone(visit.database)
+    found = [each for each in everyone if matches(q, each.id, each.name, each.email, each.section)]
+    found.sort(key=lambda each: each.role == "student")
+    warning = erasing.UNFINISHED if erasing.owed(visit.database) else None
+    return page(visit.request, "people.html", people=found, q=q, warning=warning)
+
+
+@router.get("/person")
+def person(id: str, visit: Staff) -> Response:
+    return _page(visit, visit.named(id))
+
+
+@router.post("/person")
+def add(visit: Instructor, form: Posted) -> Response:
+    added = edits.add(visit.database, visit.person, form.change(edits.NewPerson))
+    return _back_to(visit, added, _SAVED)
+
+
+@router.post("/person/details")
+def save_details(visit: Instructor, form: Posted) -> Response:
+    them, effects = edits.edit(visit.database, visit.person, form.who(), form.edits())
+    notices = [_SAVED, None if them.is_active else _STILL_DROPPED, *map(_in_words, effects)]
+    if "email" in form.edits() and form["was:email"] and them.password_hash:
+        notices.append(PASSWORD_STAYS.format(ids=them.login))
+    return _back_to(visit, them, join(notices, " "))
+
+
+@router.post("/person/rename")
+def rename(visit: Instructor, form: Posted) -> Response:
+    """If the new id has a record, that is shown first, even an empty one: it may be a slip."""
+    outcome = renames.rename(
+        visit.database,
+        visit.person,
+        form.who(),
+        form["new_id"],
+        merge=True,
+        decided=form["decided"],
+    )
+    if outcome.done:
+        notice = _RENAMED.format(new=outcome.new)
+        return go_to(visit.request, url("person", id=outcome.new), notice)
+    return _page(visit, _shown(visit, form), merge=outcome, has_changed=bool(form["decided"]))
+
+
+@router.post("/person/link")
+def new_link(visit: Staff, form: Posted) -> Response:
+    them = _shown(visit, form)
+    seen_at = form.change(_Seen, **form.overwriting()).seen_at
+    (invitation,) = links.invite(visit.database, visit.person, [them.login], visit.address, seen_at)
+    return _page(visit, them, link=invitation.link)
+
+
+@router.post("/person/drop")
+def drop(visit: Instructor, form: Posted) -> Response:
+    with visit.database.writing() as session:
+        imports.drop_person(session, visit.person, them := accounts.require(session, form.who()))
+    return _back_to(visit, them, _DROPPED)
+
+
+@router.post("/person/restore")
+def restore(visit: Instructor, form: Posted) -> Response:
+    with visit.database.writing() as session:
+        edits.let_back_in(session, visit.person, them := accounts.require(session, form.who()))
+    return _back_to(visit, them, _RESTORED)
+
+
+@router.post("/person/revoke")
+def revoke(visit: Instructor, form: Posted) -> Response:
+    with visit.database.writing() as session:
+        them = accounts.require(session, form.who())
+        tokens.revoke_everything(session, visit.person, them)
+    return _back_to(visit, them, _REVOKED)
+
+
+@router.post("/person/unmatch")
+def unmatch(visit: Instructor, form: Posted) -> Response:
+    with visit.database.writing() as session:
+        them = accounts.require(session, form.who())
+        require_current(form.relying_on("matches"), edits.matches_of(session, them))
+        accounts.unmatch(session, visit.person, them)
+    return _back_to(visit, them, _UNMATCHED)
+
+
+@router.post("/person/export")
+def export(visit: Instructor, form: Posted) -> Response:
+    return download(data_export.export(visit.database, visit.person, form.who()), "person.zip")
+
+
+@router.post("/person/erase")
+def erase(visit: Instructor, form: Posted) -> Response:
+    if tidy(form["confirmation"]) != form["id"]:
+        raise invalid(_NOT_CONFIRMED)
+    erasure = erasing.erase(visit.database, visit.person, form.who())
+    return go_to(visit.request, "/people", erasure.message if erasure.is_finished else None)
+
+
+def _shown(visit: PageRequest, form: Form) -> Person:
+    with visit.database.reading() as session:
+        return accounts.require(session, form.who())
+
+
+def _back_to(visit: PageRequest, them: Person, notice: Text) -> Response:
+    return go_to(visit.request, url("person", id=them.login), notice)
+
+
+def _in_words(effect: GradeEffect) -> Text:
+    moves = _GRADE_MOVES if effect.before != effect.after else None
+    return join([_KEEPS_TIME if effect.kept_until else None, moves], " ").format(**dict(effect))
+
+
+def _page(
+    visit: PageRequest,
+    them: Person,
+    link: str | None = None,
+    merge: renames.Renaming | None = None,
+    has_changed: bool = False,
+) -> Response:
+    with visit.database.reading() as session:
+        may_link = visit.person.is_instructor or not links.is_in_use(session, them)
+        matched = edits.matches_of(session, them)
+    return page(
+        visit.request,
+        "person.html",
+        here=url("person", id=them.login),
+        them=accounts.view_of(visit.database, them),
+        record=them.id,
+        matched=matched,
+        details=edits.fields_of(them),
+        statuses=status_of(visit.database, visit.catalog, visit.person, them, visit.language),
+        may_link=them.is_active and may_link,
+        seen_at=now().isoformat(),
+        link_days=tokens.LINK_LIFETIME.days,
+        link=link,
+        renaming=merge,
+        has_changed=has_changed,
+    )

@@ -1,0 +1,78 @@
+"""Handouts and pictures, which are made when they are asked for."""
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, HTTPException, Response
+
+from gengrader.documents.protocol import is_pdf
+from genserver.db.models import Instance
+from genserver.features.catalog import CatalogEntry, require_working
+from genserver.features.instances.handouts import handout
+from genserver.features.instances.instances import as_stored, visible_instance
+from genserver.features.policy.access import require_opened
+from genserver.features.submissions import result_views
+from genserver.http.downloads import zipped
+from genserver.http.pages.auth import PageRequest, SignedIn, Staff
+from genserver.http.pages.documents import opened
+from genserver.workers.jobs import Job
+from genserver.workers.page_jobs import DrawPicture, DrawReference, ShowPixels
+
+# Kept for a while, so that the marking page can fetch the next student's ahead of time.
+_HEADERS = {"Cache-Control": "private, max-age=600", "X-Content-Type-Options": "nosniff"}
+
+router = APIRouter()
+
+
+@router.get("/instances/{label}/handout")
+async def get_handout(label: str, visit: SignedIn) -> Response:
+    listing, instance = await run_sync(_opened, visit, label)
+    files = await handout(visit.server.pool, listing, instance, visit.language)
+    return zipped(files, f"{listing.id}-practice" if instance.is_practice else listing.id)
+
+
+@router.get("/instances/{label}/pictures/{name}")
+async def statement_picture(label: str, name: str, visit: SignedIn) -> Response:
+    listing, instance = await run_sync(_opened, visit, label)
+    if name not in listing.pictures:
+        raise HTTPException(404)
+    return await _png(visit, DrawPicture(listing.id, as_stored(instance), name))
+
+
+@router.get("/instances/{label}/references/{question}")
+async def reference_figure(label: str, question: str, visit: Staff) -> Response:
+    listing, instance = await run_sync(_opened, visit, label)
+    if question not in listing.reference_figures:
+        raise HTTPException(404)
+    return await _png(visit, DrawReference(listing.id, as_stored(instance), question))
+
+
+@router.get("/submissions/{id}/figures/{question}")
+async def submitted_figure(id: int, question: str, visit: SignedIn) -> Response:
+    listing, content = await run_sync(_accepted_picture, visit, id, question)
+    if not (png := await opened(visit, listing, ShowPixels(listing.id, content))):
+        raise HTTPException(404)
+    return Response(png, media_type="image/png", headers=_HEADERS)
+
+
+def _opened(visit: PageRequest, label: str) -> tuple[CatalogEntry, Instance]:
+    instance = visible_instance(visit.database, visit.person, label)
+    return require_opened(
+        visit.database, visit.catalog, visit.person, instance.assignment
+    ), instance
+
+
+def _accepted_picture(visit: PageRequest, id: int, question: str) -> tuple[CatalogEntry, bytes]:
+    """A figure, or the pages of a paragraph."""
+    result = result_views.result_of(visit.database, visit.catalog, visit.person, id, visit.language)
+    listing = require_working(visit.catalog, result.assignment)
+    # A check names its file only if grading could open it within the limits.
+    path = next((check.file for check in result.checks if check.id == question), None)
+    if path is None or question not in listing.marked:
+        raise HTTPException(404)
+    content = result_views.submitted_files(visit.database, visit.person, id)[path]
+    if listing.marked[question].kind != "figure" and not is_pdf(content):
+        raise HTTPException(404)
+    return listing, content
+
+
+async def _png(visit: PageRequest, job: Job[bytes]) -> Response:
+    return Response(await visit.server.pool.run(job), media_type="image/png", headers=_HEADERS)

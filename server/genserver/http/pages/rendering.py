@@ -1,0 +1,106 @@
+"""Rendering a page in the visitor's language, with the headers that keep it safe."""
+
+import functools
+import importlib.metadata
+from urllib.parse import quote, unquote
+from zoneinfo import ZoneInfo
+
+import jinja2
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from gengrader.text import Text
+from genserver.core.points import as_points
+from genserver.http.context import address_of, language_of, server_of
+from genserver.http.pages import formats
+
+YEAR_SECONDS = 365 * 24 * 3600
+_NOTICE_COOKIE = "notice"
+_MAX_NOTICE_LENGTH = 300  # A cookie holds 4 kB, and a quoted Hangul syllable takes nine bytes.
+
+_SOURCES = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; "
+    "base-uri 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": f"{_SOURCES}; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+# For the pages that an LMS shows inside its own, and that post back to it.
+_FRAMED_HEADERS = _HEADERS | {"Content-Security-Policy": _SOURCES}
+
+
+@functools.cache
+def _templates(language: str) -> jinja2.Environment:
+    def pick(words: Text | str, korean: str = "") -> str:
+        return (words if isinstance(words, Text) else Text(words, korean)).pick(language)
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("genserver.http.pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    version = importlib.metadata.version("gencourse")
+    templates.globals |= {"t": pick, "language": language, "url": formats.url, "version": version}
+    templates.filters |= {
+        "coded": formats.coded,
+        "points": as_points,
+        "when": functools.partial(formats.when, language=language),
+        "from_now": functools.partial(formats.from_now, language=language),
+    }
+    return templates
+
+
+def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
+    language, state = language_of(request), request.state
+    # An error page may come before anything is known of the visitor or the course.
+    course, viewed = getattr(state, "course", None), getattr(state, "viewed", None)
+    here = request.url.remove_query_params("lang")
+    path = "/" + quote(request.scope["path"].lstrip("/"))  # `//host` would be another site.
+    is_framed, settings = hasattr(state, "is_framed"), server_of(request).settings
+    shared = {
+        "person": getattr(state, "person", None),
+        "viewed": viewed,
+        # A link that stays in the view as a student.
+        "own_url": functools.partial(formats.url, **{"as": viewed and viewed.login}),
+        "course": course,
+        "zone": ZoneInfo((course and course.timezone) or "UTC"),
+        "here": f"{path}?{here.query}".rstrip("?"),
+        "notice": unquote(request.cookies.get(_NOTICE_COOKIE, "")),
+        "is_unsafe": server_of(request).mode == "unsafe",
+        "is_framed": is_framed,
+        "has_passwords": settings.passwords,
+        "has_campus": bool(settings.oidc_issuer),
+    }
+    html = _templates(language).get_template(template).render(shared | values)
+    response = HTMLResponse(html, status, _FRAMED_HEADERS if is_framed else _HEADERS)
+    if _NOTICE_COOKIE in request.cookies:
+        set_cookie(request, response, _NOTICE_COOKIE, "", seconds=0)
+    return _remembering_language(request, response)
+
+
+def go_to(request: Request, path: str, notice: Text | None = None) -> Response:
+    """The next page shows the notice, once."""
+    response = RedirectResponse(path, 303)
+    if notice:
+        words = notice.pick(language_of(request))[:_MAX_NOTICE_LENGTH]
+        set_cookie(request, response, _NOTICE_COOKIE, quote(words, safe=""), seconds=60)
+    return _remembering_language(request, response)
+
+
+def set_cookie(
+    request: Request, response: Response, name: str, value: str, seconds: int | None = None
+) -> None:
+    is_https = address_of(request).startswith("https:")
+    response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=is_https)
+
+
+def _remembering_language(request: Request, response: Response) -> Response:
+    if "lang" in request.query_params:
+        set_cookie(request, response, "lang", language_of(request), YEAR_SECONDS)
+    return response

@@ -1,0 +1,53 @@
+"""One submission: its result and its files."""
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Response
+
+from genserver.features.submissions import result_views
+from genserver.features.submissions.result_views import ResultView
+from genserver.http.downloads import zipped
+from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
+from genserver.http.pages.documents import opened
+from genserver.http.pages.rendering import page
+from genserver.workers.file_views import ReadableFile
+from genserver.workers.page_jobs import ReadFiles
+
+router = APIRouter()
+
+
+@router.get("/submissions/{id}")
+async def submission(id: int, visit: Viewer, practice: str = "") -> Response:
+    result = await run_sync(
+        result_views.result_of, visit.database, visit.catalog, visit.person, id, visit.language
+    )
+    listing, files = visit.catalog.get(result.assignment), await files_to_read(visit, result)
+    owner, instance = await run_sync(result_views.origin_of, visit.database, visit.person, id)
+    # The way back must not lead from practice to the graded form.
+    if instance.is_practice and owner.id == visit.person.id:
+        practice = instance.label
+    shown = {"listing": listing, "result": result, "files": files, "practice": practice}
+    return page(visit.request, "submission.html", 200, **shown)
+
+
+@router.get("/submissions/{id}/files")
+def submitted_files(id: int, visit: SignedIn) -> Response:
+    files = result_views.submitted_files(visit.database, visit.person, id)
+    return zipped(files, f"submission-{id}")
+
+
+async def files_to_read(
+    visit: PageRequest, result: ResultView, earlier: ResultView | None = None
+) -> list[ReadableFile]:
+    """None for an assignment that is broken or gone: no grading process knows it."""
+    listing = visit.catalog.get(result.assignment)
+    if listing is None or listing.fault:
+        return []
+    files = await run_sync(result_views.submitted_files, visit.database, visit.person, result.id)
+    before = None
+    if earlier:
+        before = await run_sync(
+            result_views.submitted_files, visit.database, visit.person, earlier.id
+        )
+    written = {id for id, question in listing.marked.items() if question.kind == "paragraph"}
+    paragraphs = [check.file for check in result.checks if check.file and check.id in written]
+    return await opened(visit, listing, ReadFiles(listing.id, files, before, paragraphs))

@@ -1,0 +1,46 @@
+"""Every page."""
+
+from fastapi import APIRouter, Depends
+
+from genserver.http.pages import (
+    account,
+    assignments,
+    exports,
+    grades,
+    insight,
+    invitations,
+    lms,
+    marking,
+    oidc,
+    people,
+    pictures,
+    policy,
+    regrades,
+    results,
+    roster,
+    rubrics,
+    sign_in,
+    submit,
+    work,
+)
+from genserver.http.pages.auth import authenticate
+
+_FOR_EVERYONE = (sign_in, oidc, account, assignments, submit, results, pictures)
+_FOR_STAFF = (
+    grades,
+    exports,
+    work,
+    marking,
+    rubrics,
+    insight,
+    policy,
+    regrades,
+    people,
+    roster,
+    invitations,
+    lms,
+)
+
+router = APIRouter(dependencies=[Depends(authenticate)])
+for pages in (*_FOR_EVERYONE, *_FOR_STAFF):
+    router.include_router(pages.router)

@@ -1,0 +1,71 @@
+"""Signing in and out, and the one-time links."""
+
+from fastapi import APIRouter, Request, Response
+
+from gengrader.text import Text
+from genserver.core.timezones import zone_name, zone_names
+from genserver.features.invitations import links
+from genserver.features.people import passwords, tokens
+from genserver.features.policy_changes.course_details import DetailsChange, change_details
+from genserver.http.context import TheServer
+from genserver.http.pages.auth import SESSION_COOKIE
+from genserver.http.pages.formats import local_path
+from genserver.http.pages.forms import Posted
+from genserver.http.pages.rendering import go_to, page, set_cookie
+from genserver.integrations.lti.platforms import linked_courses
+
+_WELCOME = Text("Your password is set.", "비밀번호를 설정했습니다.")
+
+router = APIRouter()
+
+
+@router.get("/sign-in")
+def sign_in_form(request: Request, server: TheServer, next: str = "/") -> Response:
+    has_lms = bool(linked_courses(server.database))
+    return page(request, "sign_in.html", next=local_path(next), has_lms=has_lms)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, server: TheServer, form: Posted) -> Response:
+    if form["token"]:
+        secret = tokens.session_for_token(server.database, form["token"])
+    else:
+        passwords.require_allowed(server.settings)
+        secret = passwords.sign_in(server.database, form["login"], form["password"], "session")
+    return with_session(request, go_to(request, local_path(form["next"])), secret)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, server: TheServer) -> Response:
+    tokens.revoke(server.database, request.cookies.get(SESSION_COOKIE, ""))
+    response = go_to(request, "/sign-in")
+    set_cookie(request, response, SESSION_COOKIE, "", seconds=0)
+    return response
+
+
+@router.get("/welcome/{secret}")
+def welcome_form(secret: str, request: Request, server: TheServer) -> Response:
+    """Only looks: mail scanners open links before people do."""
+    if invited := links.invited(server.database, secret):
+        return page(request, "welcome.html", invited=invited)
+    return page(request, "set_up.html", zones=zone_names())
+
+
+@router.post("/welcome/{secret}")
+def welcome(secret: str, request: Request, server: TheServer, form: Posted) -> Response:
+    database = server.database
+    is_set_up = links.invited(database, secret) is None
+    if is_set_up:  # Checked first, so that a slip does not use the link up.
+        zone = zone_name(form["timezone"])
+        details = form.change(DetailsChange, name=form["course"], timezone=zone)
+    password = form["password"] if server.settings.passwords else None
+    session = links.accept(database, secret, password, form["login"], form["name"])
+    if not is_set_up:
+        return with_session(request, go_to(request, "/", _WELCOME if password else None), session)
+    change_details(database, tokens.holder(database, session, "session"), details)
+    return with_session(request, go_to(request, "/roster"), session)
+
+
+def with_session(request: Request, response: Response, secret: str) -> Response:
+    set_cookie(request, response, SESSION_COOKIE, secret)
+    return response

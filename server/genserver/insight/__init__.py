@@ -1,1 +1,0 @@
-"""What the submissions show staff. Nothing here changes a grade."""

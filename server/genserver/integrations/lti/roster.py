@@ -1,0 +1,198 @@
+"""Bringing the roster into line with a linked course: all of a change, or none of it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sqlmodel import Session, delete, select
+
+from gengrader.text import Text
+from genserver.core.errors import invalid
+from genserver.db.database import Database
+from genserver.db.models import Identity, LmsCourse, LmsMember, Person
+from genserver.features import audit
+from genserver.features.people import accounts
+from genserver.features.roster.imports import drop_person
+from genserver.integrations.lti import members, platforms, roles
+from genserver.integrations.lti.matching import Match, matches
+from genserver.integrations.lti.messages import Member
+
+_NO_STUDENTS = Text(
+    "The LMS lists no student in this course, so all would be dropped. Nothing was changed.",
+    "LMS의 이 강의에 학생이 한 명도 없어 모두 제외하게 됩니다. 아무것도 바꾸지 않았습니다.",
+)
+_NO_ONE = Text(
+    "The LMS lists no one in this course, not even a teacher. Nothing was changed. Try again later.",
+    "LMS의 이 강의에 교수자를 포함해 아무도 없다고 합니다. 아무것도 바꾸지 않았으니 나중에 다시 "
+    "시도하세요.",
+)
+
+# `absent`: a student who is gone from the LMS, and kept. `last`: an instructor, likewise.
+Kind = Literal[
+    "new", "matched", "unclear", "role", "restored", "dropped", "absent", "last", "unchanged"
+]
+
+
+class Step(NamedTuple):
+    kind: Kind
+    login: str
+    name: str
+    role: str
+
+
+class Preview(NamedTuple):
+    steps: list[Step]
+
+    @property
+    def digest(self) -> str:
+        """The same whether absent students are dropped or kept, as it names them either way."""
+        steps = [
+            step._replace(kind="absent")
+            if (step.kind, step.role) == ("dropped", "student")
+            else step
+            for step in self.steps
+        ]
+        return hashlib.sha256(repr(sorted(steps)).encode()).hexdigest()
+
+
+class _Known(NamedTuple):
+    identity: Identity
+    person: Person | None
+    role_here: str  # Empty if they were not in this course.
+    roles_elsewhere: list[str]  # In the other linked courses.
+
+
+def synchronize(
+    database: Database,
+    actor: audit.Actor,
+    course_id: int,
+    listing: Sequence[Member],
+    *,
+    drop_absent: bool,
+    previewed: str = "",
+) -> Preview:
+    """It is carried out only if it is exactly what was previewed."""
+    present = {each.user_id: each for each in listing if each.role and each.status == "Active"}
+    if not present:
+        raise invalid(_NO_ONE)
+    with database.writing() if previewed else database.reading() as session:
+        course, platform = platforms.course_and_platform(session, course_id)
+        known = _known(session, course, platform.issuer)
+        for id in present.keys() & known.keys():
+            role = roles.of_listed(course, str(present[id].role), known[id].role_here)
+            present[id] = present[id].as_role(role)
+        if drop_absent and all(each.role != "student" for each in present.values()):
+            raise invalid(_NO_STUDENTS)
+        strangers = [each for id, each in present.items() if id not in known]
+        found = matches(strangers, members.listed(session, platform.issuer))
+        matched = {each.user_id: match for each, match in zip(strangers, found, strict=True)}
+        dropped = set(session.exec(select(Person.login).filter_by(is_active=False)))
+        steps = [
+            _known_step(each, known[id]) if id in known else _new_step(each, matched[id], dropped)
+            for id, each in present.items()
+        ]
+        leavers = _leavers(session, known, present)
+        leaving = _leaving(session, actor, leavers, steps, drop_absent=drop_absent)
+        preview = Preview(steps + leaving)
+        if preview.digest != previewed:
+            return preview
+        for (id, member), step in zip(present.items(), steps, strict=True):
+            identity = (
+                known[id].identity if id in known else Identity(issuer=platform.issuer, subject=id)
+            )
+            person = members.take_in(session, actor, course, identity, member, matched.get(id))
+            if person and step.kind == "restored":
+                person.is_active = True
+                audit.record(session, actor, "restored", person=person)
+        kept = set()
+        for person, step in zip(leavers, leaving, strict=True):
+            if step.kind == "dropped":
+                drop_person(session, actor, person)
+            else:
+                kept.add(person.id)  # They are asked about again.
+        for id in known.keys() - present.keys():
+            if (identity := known[id].identity).person_id not in kept:
+                session.exec(
+                    delete(LmsMember).filter_by(course_id=course.id, identity_id=identity.id)
+                )
+        platforms.forget_strangers(session)
+        return preview
+
+
+def _known(session: Session, course: LmsCourse, issuer: str) -> dict[str, _Known]:
+    """By their id in the LMS."""
+    here, elsewhere = {}, defaultdict(list)
+    for member in session.exec(select(LmsMember)):
+        if member.course_id == course.id:
+            here[member.identity_id] = member.role
+        else:
+            elsewhere[member.identity_id].append(member.role)
+    theirs = select(Identity, Person).filter_by(issuer=issuer).outerjoin(Person)
+    return {
+        identity.subject: _Known(
+            identity, person, here.get(identity.id, ""), elsewhere[identity.id]
+        )
+        for identity, person in session.exec(theirs)
+    }
+
+
+def _new_step(member: Member, match: Match, dropped: set[str]) -> Step:
+    login = match.login if match.kind == "matched" else ""
+    kind: Kind = "restored" if login in dropped and member.role == "student" else match.kind
+    return Step(kind, login or member.number or member.email, member.name, str(member.role))
+
+
+def _known_step(member: Member, known: _Known) -> Step:
+    person, role = known.person, roles.overall(str(member.role), known.roles_elsewhere)
+    if not person or not members.is_same_kind(person, role):
+        login = person.login if person else member.number or member.email
+        return Step("unclear", login, member.name, role)
+    has_new_role = roles.would_change(person, role)
+    step = Step("unchanged", person.login, member.name, role if has_new_role else person.role)
+    if person.is_active:
+        return step._replace(kind="role") if has_new_role else step
+    # Staff who are in the LMS course all along were dropped by hand, and stay out.
+    is_back = not person.is_staff or known.role_here in ("", "student")
+    return step._replace(kind="restored") if is_back else step
+
+
+def _leavers(
+    session: Session, known: dict[str, _Known], present: dict[str, Member]
+) -> list[Person]:
+    """Those whom no linked course has any longer, as a student or as staff."""
+    theirs = {each.identity.id for each in known.values()}
+    in_other_lms = select(Identity.id, Identity.person_id).join(LmsMember)
+    staying = {person_id for id, person_id in session.exec(in_other_lms) if id not in theirs}
+    leavers = []
+    for id, (identity, person, role_here, elsewhere) in known.items():
+        # An identity without a role is a campus sign-in at the same issuer.
+        if person and person.is_active and identity.role and person.id not in staying:
+            held = {*elsewhere, *([present[id].role] if id in present else [])}
+            has_left = held <= {"student"} if person.is_staff else bool(role_here) and not held
+            if has_left:
+                leavers.append(person)
+    return leavers
+
+
+def _leaving(
+    session: Session,
+    actor: audit.Actor,
+    leavers: list[Person],
+    others: list[Step],
+    *,
+    drop_absent: bool,
+) -> list[Step]:
+    """Staff always go, but for one instructor if there would be none: the one who asks, if possible."""
+    demoted = {step.login for step in others if (step.kind, step.role) == ("role", "ta")}
+    going = [person.login for person in leavers if person.is_instructor]
+    remaining = {person.login for person in accounts.instructors(session)} - demoted - set(going)
+    going.sort(key=lambda login: (not actor or login != actor.login, login))
+    kept = [] if remaining else going[:1]
+
+    def kind_of(person: Person) -> Kind:
+        if person.login in kept:
+            return "last"
+        return "dropped" if person.is_staff or drop_absent else "absent"
+
+    return [Step(kind_of(each), each.login, each.name, each.role) for each in leavers]

@@ -1,0 +1,114 @@
+"""Whom on the roster a campus account stands for. No one is ever added this way."""
+
+from sqlmodel import Session, select
+
+from gengrader.text import Text, quoted
+from genserver.core.errors import AppError
+from genserver.core.settings import Settings
+from genserver.db.database import Database
+from genserver.db.models import Identity, Person
+from genserver.db.saved_settings import save_setting
+from genserver.features import audit
+from genserver.features.people import accounts, tokens
+from genserver.integrations.oidc import vouching
+from genserver.integrations.oidc.vouching import Claims
+
+_NOT_ON_ROSTER = Text(
+    "`{who}` is not on this course's roster. Use the account that your instructor knows, or ask "
+    "to be added.",
+    "이 강의의 명단에 없는 계정입니다: `{who}`. 명단에 등록된 계정으로 로그인하거나 담당 교수자에게 "
+    "추가를 요청하세요.",
+)
+_NOT_VERIFIED = Text(
+    "Your campus has not verified this account's e-mail address, so it cannot show who you are. "
+    "Verify it there, or tell your instructor.",
+    "학교에서 인증하지 않은 이메일 주소여서 본인 확인에 쓸 수 없습니다. 학교 계정에서 이메일을 "
+    "인증하거나 담당 교수자에게 알리세요.",
+)
+_NOT_TOLD = Text(
+    "Your campus does not say whether this account's e-mail address is verified, so it cannot show "
+    "who you are. Tell your instructor: `genserver doctor` says what to set up (for Microsoft "
+    "Entra, the `xms_edov` claim).",
+    "학교에서 이 계정의 이메일 인증 여부를 알려 주지 않아 본인 확인을 할 수 없습니다. 담당 교수자에게 "
+    "알리세요. 필요한 설정은 `genserver doctor`로 확인할 수 있습니다(Microsoft Entra는 `xms_edov` "
+    "클레임).",
+)
+_OTHER_DOMAIN = Text(
+    "`{who}` is not a Google account that your campus runs. Choose the one that it gave you, or "
+    "ask your instructor for a link.",
+    "학교에서 관리하는 Google 계정이 아닙니다: `{who}`. 학교에서 받은 계정을 선택하거나 담당 "
+    "교수자에게 링크를 요청하세요.",
+)
+_AMBIGUOUS = Text(
+    "Several people on the roster have the address `{who}`. Ask your instructor to correct it.",
+    "명단에서 여러 사람이 같은 주소(`{who}`)를 쓰고 있습니다. 담당 교수자에게 수정을 요청하세요.",
+)
+_TAKEN = Text(
+    "Another campus account already stands for `{who}`. Your instructor can undo that.",
+    "이미 다른 학교 계정과 연결된 사람입니다: `{who}`. 담당 교수자가 연결을 해제할 수 있습니다.",
+)
+
+
+def admit(database: Database, claims: Claims, settings: Settings) -> str:
+    """Returns a session. After the first time only the subject counts: addresses are reassigned."""
+    if settings.oidc_domains and not vouching.is_in_domains(claims, settings.oidc_domains):
+        raise _other_domain(claims)
+    try:
+        return _admit(database, claims, settings)
+    except AppError as refusal:
+        if refusal.message is _NOT_TOLD:  # For `doctor`, which never sees a token.
+            save_setting(database, "unverifying_issuer", claims["iss"])
+        raise
+
+
+def _admit(database: Database, claims: Claims, settings: Settings) -> str:
+    account = {"issuer": claims["iss"], "subject": str(claims["sub"])}
+    with database.writing() as session:
+        identity = session.exec(select(Identity).filter_by(**account)).first()
+        if identity and identity.person_id:
+            person = session.get_one(Person, identity.person_id)
+        else:
+            person = _on_roster(session, claims, settings)
+            theirs = select(Identity).filter_by(issuer=claims["iss"], person_id=person.id)
+            if session.exec(theirs).first():
+                raise AppError(403, "taken", _TAKEN.format(who=person.login))
+            identity = identity or Identity(**account)
+            identity.person_id = person.id
+            session.add(identity)
+            audit.record(session, person, "matched", person=person, after={"issuer": claims["iss"]})
+        return tokens.issue(session, accounts.admitted(person), "session")
+
+
+def _on_roster(session: Session, claims: Claims, settings: Settings) -> Person:
+    login = vouching.roster_id(claims, settings.oidc_id_claim)
+    if login and (person := accounts.find(session, login)):
+        return person
+    ids = _known_as(session, vouching.sign_in_name(claims, settings.oidc_id_claim))
+    email = vouching.text_of(claims, "email")
+    if not ids and (email or not login):
+        _require_vouched_for(claims, settings)
+        ids = _known_as(session, email)
+    who = quoted(email or login or str(claims["sub"]))
+    if len(ids) > 1:
+        raise AppError(403, "ambiguous", _AMBIGUOUS.format(who=who))
+    if not ids:
+        raise AppError(403, "not_on_roster", _NOT_ON_ROSTER.format(who=who))
+    return session.get_one(Person, ids[0])
+
+
+def _require_vouched_for(claims: Claims, settings: Settings) -> None:
+    if not vouching.is_verified(claims):
+        is_told = any(claims.get(name) is not None for name in vouching.VERIFYING)
+        raise AppError(403, "not_verified", _NOT_VERIFIED if is_told else _NOT_TOLD)
+    if not vouching.is_run_by_its_domain(claims, settings.oidc_domains):
+        raise _other_domain(claims)
+
+
+def _other_domain(claims: Claims) -> AppError:
+    who = quoted(vouching.text_of(claims, "email") or str(claims["sub"]))
+    return AppError(403, "other_domain", _OTHER_DOMAIN.format(who=who))
+
+
+def _known_as(session: Session, address: str) -> list[int]:
+    people = session.exec(select(Person.id, Person.login, Person.email))
+    return [id for id, *known in people if address and address.lower() in map(str.lower, known)]

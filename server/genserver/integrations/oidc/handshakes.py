@@ -1,0 +1,94 @@
+"""Tying a sign-in's answer to the browser that asked for it, and taking each answer only once.
+
+The browser keeps a secret in a cookie. The state is its hash, and the nonce is the state's. So
+beginning stores nothing, and a stranger cannot fill the database.
+"""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from urllib.parse import quote, unquote
+
+from fastapi import Request, Response
+from sqlmodel import col, delete
+
+from gengrader.text import Text
+from genserver.core.clock import now
+from genserver.core.errors import AppError
+from genserver.db.database import Database
+from genserver.db.models import UsedNonce
+
+LIFETIME = timedelta(minutes=15)
+# Longer than a token stays acceptable, whatever its issuer's clock says.
+_REMEMBERED = 2 * LIFETIME
+
+_NO_COOKIE = Text(
+    "This sign-in began in another browser, took over {minutes} minutes, or its cookie was blocked. "
+    "Start again, in a window of its own.",
+    "다른 브라우저에서 시작했거나, {minutes}분이 지났거나, 쿠키가 차단된 로그인입니다. 새 창에서 "
+    "처음부터 다시 시도하세요.",
+).format(minutes=LIFETIME // timedelta(minutes=1))
+_REPLAYED = Text(
+    "This sign-in has been used already. Start again from your LMS or the sign-in page.",
+    "이미 사용한 로그인 요청입니다. LMS나 로그인 페이지에서 다시 시작하세요.",
+)
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
+def state_for(secret: str) -> str:
+    return _hashed(f"state {secret}")
+
+
+def nonce_for(state: str) -> str:
+    return _hashed(f"nonce {state}")
+
+
+def keep(response: Response, secret: str, afterwards: str = "") -> None:
+    # A launch comes back as a POST from another site, which only such a cookie accompanies.
+    response.set_cookie(
+        _cookie_for(state_for(secret)),
+        secret + quote(afterwards, safe=""),
+        int(LIFETIME.total_seconds()),
+        secure=True,
+        httponly=True,
+        samesite="none",
+    )
+
+
+def kept(request: Request, state: str) -> tuple[str, str]:
+    """The secret, and where to go afterwards."""
+    value = request.cookies.get(_cookie_for(state), "")
+    secret, afterwards = value[:64], value[64:]
+    if state_for(secret) != state or len(secret) < 64:
+        raise AppError(401, "no_handshake", _NO_COOKIE)
+    return secret, unquote(afterwards)
+
+
+def forget(response: Response, state: str) -> None:
+    response.delete_cookie(_cookie_for(state), secure=True, httponly=True, samesite="none")
+
+
+def require_unused(database: Database, state: str) -> None:
+    with database.reading() as session:
+        if session.get(UsedNonce, nonce_for(state)):
+            raise AppError(401, "replayed", _REPLAYED)
+
+
+def use_up(database: Database, state: str) -> None:
+    with database.writing() as session:
+        session.exec(delete(UsedNonce).where(col(UsedNonce.at) < now() - _REMEMBERED))
+        if session.get(UsedNonce, nonce_for(state)):
+            raise AppError(401, "replayed", _REPLAYED)
+        session.add(UsedNonce(nonce=nonce_for(state)))
+
+
+def _cookie_for(state: str) -> str:
+    """One for each, as several tabs may be signing in. The prefix keeps other hosts from setting it."""
+    return f"__Host-handshake-{nonce_for(state)[:12]}"
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

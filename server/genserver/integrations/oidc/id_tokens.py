@@ -1,0 +1,140 @@
+"""Checking an ID token, as OpenID Connect Core 3.1.3.7 and the LTI Security Framework 5.1.3 ask."""
+
+import json
+import time
+from typing import Any, NamedTuple
+
+from authlib.oidc.core import CodeIDToken
+from joserfc import jws, jwt
+from joserfc.errors import ClaimError, InvalidKeyIdError, JoseError
+from joserfc.jwk import KeySet
+from pydantic import BaseModel
+
+from gengrader.text import Text, quoted
+from genserver.core.clock import now
+from genserver.core.errors import AppError
+from genserver.integrations.oidc.calls import call
+from genserver.integrations.oidc.handshakes import LIFETIME
+
+CLOCK_LEEWAY_SECONDS = 60
+_KEYS_KEPT_SECONDS = 3600
+_ASK_AGAIN_SECONDS = 5
+
+# Only signatures that a public key checks. Issuers add headers of their own, which must be ignored.
+_SIGNATURES = jws.JWSRegistry(
+    algorithms=[f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)],
+    strict_check_header=False,
+)
+
+_MALFORMED = Text(
+    "The sign-in carries no readable token.", "로그인 요청에 읽을 수 있는 토큰이 없습니다."
+)
+_WRONGLY_SIGNED = Text(
+    "The token's signature does not fit any key that {issuer} publishes.",
+    "토큰의 서명이 {issuer}에서 공개한 어떤 키와도 맞지 않습니다.",
+)
+_EXPIRED = Text(
+    "The token has expired. Start again. If it keeps happening, a server's clock is wrong.",
+    "토큰이 만료되었습니다. 다시 시작하세요. 계속되면 서버의 시계가 맞지 않는 것입니다.",
+)
+_EARLY = Text(
+    "The token is dated in the future, so a server's clock is wrong.",
+    "토큰의 발급 시각이 미래입니다. 서버의 시계가 맞지 않습니다.",
+)
+_OTHER_ISSUER = Text(
+    "This comes from the issuer `{value}`, which is not registered here.",
+    "여기에 등록되지 않은 발급자(issuer)가 보낸 요청입니다: `{value}`",
+)
+_OTHER_AUDIENCE = Text(
+    "This is meant for another audience, `{value}`, and not for this server's client id.",
+    "이 서버의 클라이언트 ID가 아닌 다른 대상(audience)을 위한 요청입니다: `{value}`",
+)
+_OTHER_NONCE = Text(
+    "The token's nonce belongs to another sign-in. Start again.",
+    "토큰의 nonce가 다른 로그인 요청의 것입니다. 다시 시작하세요.",
+)
+_BAD_CLAIM = Text(
+    "The token's `{claim}` is missing or invalid.", "토큰의 `{claim}` 항목이 없거나 잘못되었습니다."
+)
+_CAUSES = {
+    "iss": ("wrong_issuer", _OTHER_ISSUER),
+    "aud": ("wrong_audience", _OTHER_AUDIENCE),
+    "azp": ("wrong_audience", _OTHER_AUDIENCE),
+    "exp": ("expired", _EXPIRED),
+    "iat": ("too_early", _EARLY),
+    "nbf": ("too_early", _EARLY),
+    "nonce": ("wrong_nonce", _OTHER_NONCE),
+}
+
+
+class Issuer(NamedTuple):
+    name: str
+    client_id: str
+    keys_url: str
+
+
+class _Keys(BaseModel):
+    keys: list[dict[str, Any]]
+
+
+_fetched: dict[str, tuple[float, _Keys]] = {}
+
+
+def unchecked(token: str) -> dict[str, Any]:
+    """Only for finding whose keys to check it with."""
+    try:
+        return dict(json.loads(jws.extract_compact(token.encode(), registry=_SIGNATURES).payload))
+    except (JoseError, ValueError, TypeError, RecursionError):
+        raise AppError(401, "malformed_token", _MALFORMED) from None
+
+
+async def checked(token: str, issuer: Issuer, nonce: str) -> dict[str, Any]:
+    unchecked(token)
+    decoded = await _decoded(token, issuer)
+    claims = CodeIDToken(
+        decoded.claims,
+        decoded.header,
+        {"iss": {"essential": True, "value": issuer.name}, "sub": {"essential": True}},
+        {"nonce": nonce, "client_id": issuer.client_id},
+    )
+    try:
+        claims.validate(leeway=CLOCK_LEEWAY_SECONDS)
+    except ClaimError as error:
+        name = error.claim
+        raise (wrong(name, claims[name]) if name in claims else bad_claim(name)) from None
+    if (
+        now().timestamp() - claims["iat"] > LIFETIME.total_seconds()
+    ):  # Its nonce is not kept for ever.
+        raise wrong("exp", claims["exp"])
+    return dict(claims)
+
+
+def wrong(claim: str, value: object) -> AppError:
+    if claim not in _CAUSES:
+        return bad_claim(claim)
+    code, words = _CAUSES[claim]
+    return AppError(401, code, words.format(value=quoted(str(value))))
+
+
+def bad_claim(name: str) -> AppError:
+    return AppError(401, "bad_claim", _BAD_CLAIM.format(claim=quoted(name, 120)))
+
+
+async def _decoded(token: str, issuer: Issuer) -> jwt.Token:
+    # A key that we do not know may be a new one.
+    for max_age in (_KEYS_KEPT_SECONDS, _ASK_AGAIN_SECONDS):
+        published: Any = (await _keys(issuer.keys_url, max_age)).model_dump()
+        try:
+            return jwt.decode(token, KeySet.import_key_set(published), registry=_SIGNATURES)
+        except InvalidKeyIdError:
+            continue
+        except (JoseError, ValueError, TypeError):
+            break
+    raise AppError(401, "wrong_signature", _WRONGLY_SIGNED.format(issuer=issuer.name))
+
+
+async def _keys(url: str, max_age: float) -> _Keys:
+    if url not in _fetched or time.monotonic() - _fetched[url][0] > max_age:
+        keys = (await call("GET", url)).read(_Keys)
+        _fetched[url] = time.monotonic(), keys
+    return _fetched[url][1]

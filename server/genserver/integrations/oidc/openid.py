@@ -1,0 +1,107 @@
+"""The campus's own sign-in: OpenID Connect's code flow, with PKCE."""
+
+from typing import Any
+
+from authlib.oauth2.auth import ClientAuth
+from authlib.oauth2.rfc6749.parameters import prepare_grant_uri, prepare_token_request
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from pydantic import BaseModel, RootModel
+
+from gengrader.text import Text
+from genserver.core.errors import invalid
+from genserver.core.settings import Settings
+from genserver.core.urls import Address
+from genserver.integrations.oidc import handshakes, id_tokens
+from genserver.integrations.oidc.calls import call
+from genserver.integrations.oidc.vouching import VERIFYING
+
+_ANY_TENANT = Text(
+    "This is Microsoft Entra's address for all tenants. Use your own tenant's: "
+    "https://login.microsoftonline.com/TENANT-ID/v2.0.",
+    "Microsoft Entra의 모든 테넌트용 주소입니다. 학교 테넌트의 주소를 쓰세요: "
+    "https://login.microsoftonline.com/TENANT-ID/v2.0",
+)
+
+
+class _Provider(BaseModel):
+    issuer: str
+    authorization_endpoint: Address
+    token_endpoint: Address
+    jwks_uri: Address
+    userinfo_endpoint: Address | None = None
+    token_endpoint_auth_methods_supported: list[str] = ["client_secret_basic"]
+    claims_supported: list[str] = []
+
+
+class _Tokens(BaseModel):
+    id_token: str
+    access_token: str
+
+
+class _UserInfo(RootModel[dict[str, Any]]):
+    pass
+
+
+async def discovered(settings: Settings) -> _Provider:
+    issuer = str(settings.oidc_issuer).rstrip("/")
+    provider = (await call("GET", f"{issuer}/.well-known/openid-configuration")).read(_Provider)
+    if "{tenantid}" in provider.issuer:
+        raise invalid(_ANY_TENANT)
+    if provider.issuer.rstrip("/") != issuer:
+        raise id_tokens.wrong("iss", provider.issuer)
+    return provider
+
+
+async def sign_in_url(settings: Settings, callback: str, secret: str) -> str:
+    state = handshakes.state_for(secret)
+    return prepare_grant_uri(
+        (await discovered(settings)).authorization_endpoint,
+        settings.oidc_client_id,
+        "code",
+        callback,
+        settings.oidc_scopes,
+        state,
+        nonce=handshakes.nonce_for(state),
+        code_challenge=create_s256_code_challenge(secret),
+        code_challenge_method="S256",
+    )
+
+
+async def claims_for(
+    settings: Settings, callback: str, secret: str, code: str, named_issuer: str
+) -> dict[str, Any]:
+    provider = await discovered(settings)
+    if named_issuer and named_issuer != provider.issuer:  # RFC 9207
+        raise id_tokens.wrong("iss", named_issuer)
+    tokens = await _exchanged(settings, provider, callback, secret, code)
+    issuer = id_tokens.Issuer(provider.issuer, settings.oidc_client_id, provider.jwks_uri)
+    nonce = handshakes.nonce_for(handshakes.state_for(secret))
+    claims = await id_tokens.checked(tokens.id_token, issuer, nonce)
+    has_address = "email" in claims and not claims.keys().isdisjoint(VERIFYING)
+    has_id = (settings.oidc_id_claim or "sub") in claims
+    if (has_address and has_id) or not provider.userinfo_endpoint:
+        return claims
+    # In this flow, a provider may leave the person's details out of the token.
+    bearer = {"Authorization": f"Bearer {tokens.access_token}"}
+    details = (await call("GET", provider.userinfo_endpoint, bearer)).read(_UserInfo).root
+    if details.get("sub") != claims["sub"]:
+        raise id_tokens.bad_claim("sub")
+    # An address and the word that it is verified count only from the same source.
+    mail = claims if has_address or "email" not in details else details
+    return details | claims | {name: mail.get(name) for name in ("email", *VERIFYING)}
+
+
+async def _exchanged(
+    settings: Settings, provider: _Provider, callback: str, secret: str, code: str
+) -> _Tokens:
+    password = settings.oidc_client_secret and settings.oidc_client_secret.get_secret_value()
+    is_basic = "client_secret_basic" in provider.token_endpoint_auth_methods_supported
+    method = "client_secret_basic" if is_basic else "client_secret_post"
+    client = ClientAuth(settings.oidc_client_id, password, method if password else "none")
+    url, headers, body = client.prepare(
+        "POST",
+        provider.token_endpoint,
+        {"Content-Type": "application/x-www-form-urlencoded"},
+        prepare_token_request("authorization_code", "", callback, code=code, code_verifier=secret),
+    )
+    return (await call("POST", url, dict(headers), content=body)).read(_Tokens)

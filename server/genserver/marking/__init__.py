@@ -1,1 +1,0 @@
-"""What staff mark by hand: figures and paragraphs."""

@@ -1,1 +1,0 @@
-"""Keeping a server running: backups, logs, metrics, health, and what staff must be told."""

@@ -1,0 +1,1 @@
+"""Running a server: backups, health, the doctor's checks, the demo and an author's tools."""

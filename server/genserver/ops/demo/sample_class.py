@@ -1,0 +1,174 @@
+"""Sample students who get their handouts and submit, through the real client."""
+
+import json
+import os
+import secrets
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+from sqlmodel import select
+
+from gengrader.answers.key import Key
+from gengrader.assignment import Assignment
+from gengrader.instance import Instance, restore
+from gengrader.pictures import drawn
+from gengrader.questions import Figure
+from gengrader.submitted import ANSWERS
+from gengrader.verify.samples import examples, honest_solutions, honest_submission, written
+from genserver.cli.options import own_course
+from genserver.cli.terminal import say
+from genserver.core.settings import Settings
+from genserver.db import models
+from genserver.db.connect import connect
+from genserver.db.database import Database
+from genserver.features.catalog import course_folders, read_course
+from genserver.features.instances.handouts import MANIFEST
+from genserver.features.instances.instances import as_stored
+from genserver.features.people import accounts, passwords, tokens
+from genserver.features.policy_changes.course_details import DetailsChange, change_details
+from genserver.features.roster.imports import import_roster
+from genserver.ops.client_download import install_commands
+from genserver.ops.demo.launch import SAMPLE_PREFIX
+from genserver.spreadsheets.roster import read_roster
+from genserver.spreadsheets.writing import as_csv
+
+INSTRUCTOR = f"{SAMPLE_PREFIX}instructor"
+VISITOR = f"{SAMPLE_PREFIX}you"
+# What each sample student does on the first assignment; on the next, everyone moves up one.
+HABITS = ["right", "mistaken", "idle", "answers only"]
+
+
+def main(address: str) -> None:
+    database = connect(Settings())
+    assignments = read_course(course_folders(own_course(database))).assignments.values()
+    click.echo(
+        say(
+            "The sample class is submitting its work ...",
+            "예시 학급이 과제를 제출하는 중입니다 ...",
+        )
+    )
+    password, (*student_tokens, visitor_token) = _enrol(database)
+    with tempfile.TemporaryDirectory() as desks, ThreadPoolExecutor(3) as classroom:
+        work = [
+            classroom.submit(
+                _work, database, address, token, assignment, Path(desks), student + position
+            )
+            for student, token in enumerate(student_tokens)
+            for position, assignment in enumerate(assignments)
+        ]
+        for each in work:
+            each.result()
+    _print_guide(address, password, visitor_token, next(iter(assignments)).id)
+
+
+def _enrol(database: Database) -> tuple[str, list[str]]:
+    names = {
+        f"{SAMPLE_PREFIX}{n}": f"Sample Student {n}" if n % 2 else f"예시 학생 {n}"
+        for n in range(1, len(HABITS) + 1)
+    } | {VISITOR: "Sample Student (you)"}
+    rows = [[id, name, "AB"[n % 2]] for n, (id, name) in enumerate(names.items())]
+    import_roster(database, None, read_roster(as_csv([["id", "name", "section"], *rows]).encode()))
+    change_details(database, None, DetailsChange(name=say("Sample course", "예시 강의")))
+    password = secrets.token_hex(6)
+    with database.writing() as session:
+        instructor = accounts.add_staff(
+            session, None, INSTRUCTOR, "Sample Instructor", "instructor"
+        )
+        for person in (instructor, accounts.require(session, VISITOR)):
+            person.password_hash = passwords.hashed(password)
+        return password, [
+            tokens.issue(session, accounts.require(session, id), "api") for id in names
+        ]
+
+
+def _work(
+    database: Database, address: str, token: str, assignment: Assignment, desks: Path, turn: int
+) -> None:
+    habit, solutions = HABITS[turn % len(HABITS)], honest_solutions(assignment)
+    if habit == "idle" or not solutions:
+        return
+    folder = desks / f"{assignment.id}-{turn}"
+
+    def gencli(*arguments: str) -> None:
+        environment = os.environ | {"GENCLI_URL": address, "GENCLI_TOKEN": token}
+        command = [sys.executable, "-P", "-m", "gencli", *arguments, str(folder)]
+        finished = subprocess.run(command, env=environment, capture_output=True)
+        if finished.returncode:
+            click.echo(finished.stderr, err=True)
+
+    gencli("get", assignment.id)
+    instance = _issued(database, json.loads((folder / MANIFEST).read_bytes())["instance"])
+    files = honest_submission(assignment, solutions[turn % len(solutions)], instance)
+    for question in assignment.marked:
+        if isinstance(question, Figure) and question.reference:
+            files[question.file] = drawn(question.reference, instance)
+    if habit == "answers only":
+        files = {name: content for name, content in files.items() if name == ANSWERS}
+    elif habit == "mistaken":
+        files |= _mistaken(assignment, instance, turn)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    gencli("submit")
+
+
+def _mistaken(assignment: Assignment, instance: Instance, turn: int) -> dict[str, bytes]:
+    """An example with a known mistake in its code, and the numbers that this mistake gives."""
+    candidates = [
+        (example, variant)
+        for example in examples(assignment)
+        for variant in assignment.variants
+        if f"wrong:{variant.mistake.id}" in example.expected.values()
+        and "solution.py" in example.files
+    ]
+    if not candidates:
+        return {}
+    example, variant = candidates[turn * 3 % len(candidates)]
+    return example.files | written(assignment, Key(assignment, instance).mistaken(variant))
+
+
+def _issued(database: Database, label: str) -> Instance:
+    """From the database, because the key of a described scenario is not in the handout."""
+    with database.reading() as session:
+        issued = session.exec(select(models.Instance).where(models.Instance.label == label)).one()
+        return restore(as_stored(issued))
+
+
+def _print_guide(address: str, password: str, token: str, assignment: str) -> None:
+    gencli = shlex.quote(str(Path(sys.executable).with_name("gencli")))
+    lines = [
+        "",
+        click.style(say("See the grades", "성적표 보기"), bold=True),
+        f"  {address}",
+        f"  {say('id', 'ID')}: {INSTRUCTOR}    {say('password', '비밀번호')}: {password}",
+        say(
+            "  As a student, use the id {} with the same password.",
+            "  학생 화면은 ID {}와 같은 비밀번호로 로그인하세요.",
+        ).format(VISITOR),
+        "",
+        click.style(
+            say("Submit as a student, in another terminal", "다른 터미널에서 학생으로 제출하기"),
+            bold=True,
+        ),
+        f"  {gencli} login {address} --token {token}",
+        f"  {gencli} get {assignment}",
+        say(
+            "  # read README.html; edit solution.py and answers.yaml",
+            "  # README.html을 읽고 solution.py와 answers.yaml 작성",
+        ),
+        f"  {gencli} submit {assignment}",
+        "",
+        say("Real students install the client with: ", "실제 학생은 다음 명령으로 설치합니다: "),
+        *install_commands(address),
+        "",
+        say("The demo is ready. Ctrl+C stops it.", "데모가 준비되었습니다. Ctrl+C로 종료합니다."),
+    ]
+    click.echo("\n".join(lines))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,73 @@
+"""What staff must be told, most urgent first. It may quote a reference, so no student sees it."""
+
+from gengrader.text import Text
+from genserver.db.data_folder import low_disk
+from genserver.features.catalog import edits_in, faults_in
+from genserver.features.context import Server
+from genserver.features.submissions.failed_uploads import REPORTED_FOR
+from genserver.features.submissions.summaries import (
+    errors_by_assignment,
+    failed_uploads,
+    longest_wait,
+)
+from genserver.integrations.lti.watching import lms_problems
+from genserver.workers.problems import pool_problems
+
+_LONG_WAIT_SECONDS = 300
+
+_CANNOT_STORE = Text(
+    "No submission can be stored ({why}). Students are told that their work was not accepted. "
+    "`genserver doctor` says how to mend it.",
+    "제출물을 저장할 수 없습니다({why}). 학생에게는 접수되지 않았다고 안내하고 있습니다. 해결 방법은 "
+    "`genserver doctor`로 확인하세요.",
+)
+_ERRORS = Text(
+    "Submissions to {id} that the server failed to grade: {count}. They used no attempt. Mend the "
+    "cause, then regrade the assignment.",
+    "{id} 과제에서 서버가 채점하지 못한 제출물이 {count}건 있습니다. 제출 횟수는 차감되지 않았습니다. "
+    "원인을 해결한 뒤 과제를 재채점하세요.",
+)
+_LONG_WAIT = Text(
+    "A submission has waited {minutes} min to be graded. It is stored, and counts from its arrival.",
+    "{minutes}분째 채점을 기다리는 제출물이 있습니다. 제출물은 저장되어 있으며 도착한 시각으로 인정됩니다.",
+)
+_FAILED_UPLOADS = Text(
+    "Uploads to {id} that the server failed to store in the last {days} days: {count}. Those "
+    "students were told so. Of them, these have sent nothing since: {ids}. The server's log has the "
+    "cause.",
+    "최근 {days}일 동안 {id} 과제에서 서버가 저장하지 못한 제출이 {count}건 있습니다. 학생에게는 "
+    "접수되지 않았다고 안내했습니다. 그 뒤로 다시 제출하지 않은 학생: {ids}. 원인은 서버 로그에 있습니다.",
+)
+_BACKUP_FAILED = Text("The scheduled backup failed: {why}", "예약 백업에 실패했습니다: {why}")
+
+
+def problems(server: Server) -> list[Text]:
+    """It reads the database, so call it from a thread, as a plain `def` route does."""
+    condition, waited = server.condition, longest_wait(server.database)
+    errors = errors_by_assignment(server.database)
+    found = [
+        _CANNOT_STORE.format(why=condition.storage_fault) if condition.storage_fault else None,
+        *_failed_uploads(server),
+        *pool_problems(server.pool),
+        *server.queue.problems(),
+        *faults_in(server.catalog),
+        *edits_in(server.catalog),
+        *(_ERRORS.format(id=id, count=count) for id, count in errors.items()),
+        _LONG_WAIT.format(minutes=int(waited // 60)) if waited > _LONG_WAIT_SECONDS else None,
+        low_disk(server.settings.data),
+        _BACKUP_FAILED.format(why=condition.backup_fault) if condition.backup_fault else None,
+        *lms_problems(server.database, server.catalog),
+    ]
+    return [problem for problem in found if problem]
+
+
+def _failed_uploads(server: Server) -> list[Text]:
+    return [
+        _FAILED_UPLOADS.format(
+            id=id,
+            days=REPORTED_FOR.days,
+            count=count,
+            ids=", ".join(logins) or Text("no one", "없음"),
+        )
+        for id, count, logins in failed_uploads(server.database, server.condition.failed_uploads)
+    ]

@@ -1,1 +1,0 @@
-"""When work is due, what lateness costs, and who has an extension."""

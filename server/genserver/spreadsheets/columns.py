@@ -1,0 +1,94 @@
+"""Which column of a roster holds which field: as staff assign them, else by their headings."""
+
+from collections.abc import Mapping, Sequence
+
+from gengrader.text import Text, quoted
+from genserver.core.errors import AppError, invalid
+from genserver.core.validation import tidy
+from genserver.spreadsheets.header import labels_of
+from genserver.spreadsheets.headings import key_of
+from genserver.spreadsheets.listing import Listing
+from genserver.spreadsheets.names import name_candidates
+from genserver.spreadsheets.records import Record, listed
+
+_HEADINGS_SHOWN = 30
+_NO_ID_COLUMN = Text(
+    "No header with an id or e-mail column was found. Assign the column that holds the ids "
+    "to `id`, by its heading or number. The columns seem to be: {headings}.",
+    "학번이나 이메일 열이 있는 머리글을 찾지 못했습니다. 학번이 든 열을 열 이름이나 번호로 "
+    "`id`에 지정하세요. 파일의 열: {headings}.",
+)
+_NO_SUCH_COLUMN = Text(
+    "There is no column `{wanted}` for `{field}`. The columns are: {headings}.",
+    "`{field}`에 지정한 `{wanted}` 열이 없습니다. 파일의 열: {headings}.",
+)
+_TWO_COLUMNS = Text(
+    "two columns could be `{field}`: {first} (`{one}`) and {second} (`{other}`). Assign one.",
+    "`{field}`에 해당하는 열이 두 개입니다: {first}번(`{one}`), {second}번(`{other}`). "
+    "하나를 지정하세요.",
+)
+
+
+def assigned_columns(listing: Listing, wanted: Mapping[str, str]) -> dict[str, int | None]:
+    return {field: _find(listing, field, text) if text else None for field, text in wanted.items()}
+
+
+def _find(listing: Listing, field: str, wanted: str) -> int:
+    headings = listing.headings
+    if wanted.isdecimal():
+        found = [at for at in range(len(headings)) if str(at + 1) == wanted.lstrip("0")]
+    else:
+        key = key_of(wanted) or wanted
+        found = [at for at, heading in enumerate(headings) if heading == tidy(wanted)]
+        found = found or [at for at, heading in enumerate(headings) if key_of(heading) == key]
+    if not found:
+        shown = listed(labels_of(headings), _HEADINGS_SHOWN)
+        raise invalid(_NO_SUCH_COLUMN.format(wanted=quoted(wanted), field=field, headings=shown))
+    return _only(listing, field, found)
+
+
+def all_columns(
+    listing: Listing, people: Sequence[Record], assigned: Mapping[str, int | None]
+) -> dict[str, int]:
+    columns = {field: column for field, column in assigned.items() if column is not None}
+    taken = {column for field, column in columns.items() if field != "id"}
+    candidates = name_candidates(listing, assigned)
+    candidates |= {field: listing.columns(field) for field in ("email", "section")}
+    for field, found in candidates.items():
+        if field not in assigned and (free := [column for column in found if column not in taken]):
+            columns[field] = _only(listing, field, free)
+    if "id" not in columns:
+        numbers = (
+            [] if "id" in assigned else [at for at in listing.columns("id") if at not in taken]
+        )
+        columns["id"] = _id_column(listing, people, numbers, columns.get("email"))
+    return columns
+
+
+def _id_column(
+    listing: Listing, people: Sequence[Record], numbers: list[int], email: int | None
+) -> int:
+    logins, emails = listing.columns("login"), [] if email is None else [email]
+    choices = [numbers, emails, logins] if numbers else [logins, emails]
+    # Another column stands in only if no one has an id: a class must not mix two kinds.
+    for choice in choices:
+        if used := [at for at in choice if any(listing.id_in(person, at) for person in people)]:
+            return _only(listing, "id", used)
+    if empty := numbers + logins + emails:
+        return empty[0]
+    raise no_id_column(labels_of(listing.headings))
+
+
+def no_id_column(labels: Sequence[str]) -> AppError:
+    return invalid(_NO_ID_COLUMN.format(headings=listed(labels, _HEADINGS_SHOWN)))
+
+
+def _only(listing: Listing, field: str, columns: list[int]) -> int:
+    if len(columns) > 1:
+        first, second = columns[:2]
+        one, other = quoted(listing.headings[first]), quoted(listing.headings[second])
+        fault = _TWO_COLUMNS.format(
+            field=field, first=first + 1, one=one, second=second + 1, other=other
+        )
+        raise listing.table.fault(listing.header.line, fault)
+    return columns[0]

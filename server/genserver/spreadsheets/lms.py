@@ -1,0 +1,323 @@
+"""Filling grades or invitation links into an instructor's own gradebook export.
+
+The result holds only the people and columns that we fill, and what the import finds them by.
+Whatever else it held, the import would write back over any change made since the export.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from gengrader.text import Text, join, quoted
+from genserver.core.errors import invalid
+from genserver.spreadsheets.header import recognised_headers
+from genserver.spreadsheets.items import Item, item_for, items_named, items_of, new_item, number_in
+from genserver.spreadsheets.listing import Listing, listing_of, unwrapped
+from genserver.spreadsheets.matching import Matches, Student, match
+from genserver.spreadsheets.records import Record, listed
+from genserver.spreadsheets.systems import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    END_OF_LINE,
+    MOODLE,
+    NOT_AN_EXPORT,
+    System,
+    identity_columns,
+    stamp_columns,
+    system_of,
+)
+from genserver.spreadsheets.tables import tables_of
+from genserver.spreadsheets.writing import defused
+
+__all__ = ["Filled", "GradeColumn", "Student", "fill_grades", "fill_links", "matched_ids"]
+
+_LINK_TITLE = "Invitation link"
+_MOODLE_HIGHEST = 100
+
+_NO_SUCH_ASSIGNMENT = Text(
+    "There is no assignment `{id}` to fill in. There are: {ids}.",
+    "입력할 과제 중에 없는 ID입니다: `{id}`. 과제 목록: {ids}.",
+)
+_SAME_COLUMN = Text(
+    "`{one}` and `{other}` would both go into `{heading}`. Assign each a column of its own.",
+    "두 과제(`{one}`, `{other}`)가 모두 `{heading}` 열에 들어갑니다. 각각 다른 열을 지정하세요.",
+)
+_NO_LINKS = Text(
+    "Canvas shows an imported text column to staff only, so it cannot carry the links. "
+    "Export them with `genserver invite`, and send them by mail merge.",
+    "Canvas는 가져온 텍스트 열을 교직원에게만 보여 주므로 링크를 전달할 수 없습니다. "
+    "`genserver invite`로 링크를 내보내 메일 머지로 보내세요.",
+)
+_NO_KEY = Text(
+    "No column that {system} can find people by is filled in, and different, for all of them. "
+    "Export again with the username or the e-mail address.",
+    "{system}에서 사람을 찾는 데 쓸 열 중 모두에게 서로 다른 값이 있는 열이 없습니다. "
+    "사용자 이름이나 이메일 주소를 포함해 다시 내보내세요.",
+)
+_NO_STUDENTS = Text(
+    "This course has no students yet, so no one in the file can be matched. Import the roster first.",
+    "아직 학생이 없어 파일의 누구와도 연결할 수 없습니다. 먼저 명단을 가져오세요.",
+)
+_NO_ONE_MATCHES = Text(
+    "No one in this {system} export is on the roster, so it may be another course's. It has: "
+    "{theirs}. The roster has: {ours}. Export this course's gradebook, with the ids or e-mail "
+    "addresses that the roster uses.",
+    "이 {system} 파일에는 명단에 있는 학생이 한 명도 없습니다. 다른 강의의 파일일 수 있습니다. "
+    "파일: {theirs}. 명단: {ours}. 명단과 같은 ID나 이메일 주소가 들어가도록 이 강의의 성적부를 "
+    "내보내세요.",
+)
+_LEFT_OUT = Text(
+    "No column was added for these, which have no grade to enter yet: {ids}.",
+    "아직 입력할 성적이 없는 과제는 열을 추가하지 않았습니다: {ids}.",
+)
+_NOTHING_TO_IMPORT = Text(
+    "The file holds no grade, and need not be imported.",
+    "파일에 성적이 하나도 없으므로 올리지 않아도 됩니다.",
+)
+_GOES_INTO = Text("`{id}` goes into `{heading}`.", "`{id}` 성적은 `{heading}` 열에 넣었습니다.")
+_ADDED = Text(
+    "`{id}` is the new column `{heading}`.", "`{id}` 성적은 새 열 `{heading}`에 넣었습니다."
+)
+_SCALED = Text(
+    "Its points are scaled from {maximum} to that column's {theirs}.",
+    "{maximum}점 만점을 그 열의 {theirs}점 만점으로 환산했습니다.",
+)
+_NO_MAXIMUM = Text(
+    "The export gives no maximum for it, so nothing is scaled: make sure that it is {maximum}.",
+    "파일에 그 열의 만점이 없어 환산하지 않았습니다. 만점이 {maximum}점인지 확인하세요.",
+)
+_EXCUSE_BY_HAND = Text(
+    "{system} cannot import an excuse. In `{heading}`, excuse these students by hand: {ids}. "
+    "Until then, {system} keeps their old grade, and may count an empty one as zero.",
+    "{system}에서는 면제를 파일로 가져올 수 없습니다. `{heading}` 열에서 직접 면제하세요: {ids}. "
+    "그때까지는 이전 성적이 남고, 빈칸은 0점으로 계산될 수 있습니다.",
+)
+_OVER_100 = Text(
+    "`{heading}` has grades over 100, which Moodle refuses unless its administrator allows them.",
+    "`{heading}` 열에 100점을 넘는 성적이 있습니다. 관리자가 허용하지 않으면 Moodle이 거부합니다.",
+)
+_ONLY_OURS = Text(
+    "The file holds only the matched students and these columns, so the import changes nothing "
+    "else. Where there is no grade to enter, the exported value stays: use a fresh export.",
+    "파일에는 일치한 학생과 위의 열만 있으므로 다른 성적은 바뀌지 않습니다. "
+    "입력할 성적이 없는 칸은 내보낼 때의 값 그대로이니, 방금 내보낸 파일을 사용하세요.",
+)
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    id: str
+    titles: Sequence[str]  # The first heads a column that has to be added.
+    max_points: float
+    cells: Mapping[str, float | Literal["excused"] | None]  # By student id. None enters nothing.
+
+
+@dataclass(frozen=True)
+class Filled:
+    content: bytes
+    ending: str
+    system: str
+    unmatched: list[str]  # The file's people who are not ours, as "id name".
+    absent: list[str]  # Our students whom the file lacks.
+    notes: list[Text]
+
+
+@dataclass(frozen=True)
+class _Export:
+    listing: Listing
+    system: System
+    matches: Matches
+
+
+@dataclass(frozen=True)
+class _Output:
+    """One column of the filled file."""
+
+    heading: str
+    cells: Mapping[str, str]  # By student id.
+    maximum: str = ""
+
+
+def matched_ids(data: bytes, students: Sequence[Student]) -> list[str]:
+    return list(_read(data, students).matches.rows)
+
+
+def fill_grades(
+    data: bytes,
+    students: Sequence[Student],
+    columns: Sequence[GradeColumn],
+    targets: Mapping[str, str] | None = None,
+) -> Filled:
+    """`targets` sends an assignment, by id, to the export's column of that heading or title."""
+    export = _read_ours(data, students)
+    system, listing, rows = export.system, export.listing, export.matches.rows
+    items = items_of(system, listing)
+    mark = _decimal_mark(listing, items)
+    outputs: list[_Output] = []
+    notes: list[Text] = []
+    left_out = []
+    for column, item in _placed(system, items, columns, targets or {}):
+        if item.column is None and not any(_cell(system, column.cells.get(id)) for id in rows):
+            left_out.append(column.id)
+            continue
+        theirs = number_in(item.maximum)
+        scale = theirs / column.max_points if theirs and column.max_points else 1
+        cells = {
+            id: _cell(system, column.cells.get(id), scale, mark) or _kept(system, row, item)
+            for id, row in rows.items()
+        }
+        maximum = _written(column.max_points, mark) if item.column is None else item.maximum
+        outputs.append(_Output(item.heading, cells, maximum))
+        notes += _notes(export, column, item, scale)
+    if left_out:
+        notes.append(_LEFT_OUT.format(ids=listed(left_out, 30)))
+    how_to_import = system.how_to_import.format(key=_key(export, rows))
+    notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
+    for at in stamp_columns(listing):
+        outputs.append(
+            _Output(listing.headings[at], {id: row.text(at) for id, row in rows.items()})
+        )
+    return _filled(export, rows, outputs, notes)
+
+
+def fill_links(data: bytes, students: Sequence[Student], links: Mapping[str, str]) -> Filled:
+    export = _read_ours(data, students)
+    system = export.system
+    if system.how_to_show_links is None:
+        raise invalid(_NO_LINKS)
+    # An empty cell would wipe the link that a student was sent before.
+    rows = {id: row for id, row in export.matches.rows.items() if links.get(id)}
+    earlier = (
+        [] if system is MOODLE else items_named(items_of(system, export.listing), [_LINK_TITLE])
+    )
+    heading = earlier[0].heading if earlier else system.new_text.format(title=_LINK_TITLE)
+    note = system.how_to_show_links.format(key=_key(export, rows), heading=quoted(heading))
+    return _filled(export, rows, [_Output(heading, links)], [note])
+
+
+def _read(data: bytes, students: Sequence[Student]) -> _Export:
+    headers = recognised_headers(tables_of(data))
+    if not headers:
+        raise invalid(NOT_AN_EXPORT)
+    listing = listing_of(headers[0])
+    return _Export(listing, system_of(listing), match(listing, students))
+
+
+def _read_ours(data: bytes, students: Sequence[Student]) -> _Export:
+    export = _read(data, students)
+    if not students:
+        raise invalid(_NO_STUDENTS)
+    if not export.matches.rows:
+        theirs = listed(export.matches.unmatched or ["-"], 3)
+        ours = listed([student.id for student in students], 3)
+        raise invalid(_NO_ONE_MATCHES.format(system=export.system.name, theirs=theirs, ours=ours))
+    return export
+
+
+def _placed(
+    system: System, items: list[Item], columns: Sequence[GradeColumn], targets: Mapping[str, str]
+) -> list[tuple[GradeColumn, Item]]:
+    ids = [column.id for column in columns]
+    for id in targets.keys() - ids:
+        raise invalid(_NO_SUCH_ASSIGNMENT.format(id=quoted(id), ids=listed(ids, 30)))
+    placed: dict[str, tuple[GradeColumn, Item]] = {}
+    for column in columns:
+        item = item_for(items, column.id, column.titles, targets.get(column.id))
+        item = item or new_item(system, [i for _, i in placed.values()], column.id, column.titles)
+        other, _ = placed.setdefault(item.heading, (column, item))
+        if other is not column:
+            heading = quoted(item.heading)
+            raise invalid(_SAME_COLUMN.format(one=other.id, other=column.id, heading=heading))
+    return list(placed.values())
+
+
+def _decimal_mark(listing: Listing, items: Sequence[Item]) -> str:
+    samples = [item.maximum for item in items]
+    samples += [row.raw(i.column) for row in listing.records[:100] for i in items if i.takes_points]
+    return "," if any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in samples) else "."
+
+
+def _written(points: float, mark: str = ".") -> str:
+    return f"{points:z.2f}".rstrip("0").rstrip(".").replace(".", mark)
+
+
+def _cell(
+    system: System, grade: float | Literal["excused"] | None, scale: float = 1, mark: str = "."
+) -> str | None:
+    if isinstance(grade, str):
+        return system.excused
+    return None if grade is None else _written(grade * scale, mark)
+
+
+def _kept(system: System, row: Record, item: Item) -> str:
+    """What the LMS holds now, since an import may take an empty cell as an order to wipe it."""
+    return row.raw(item.column).removeprefix("'").strip() or system.no_grade
+
+
+def _notes(export: _Export, column: GradeColumn, item: Item, scale: float) -> Iterator[Text]:
+    system, heading, theirs = export.system, quoted(item.heading), number_in(item.maximum)
+    if item.column is None:
+        parts = [_ADDED, system.new_column]
+    else:
+        parts = [_GOES_INTO, *([_SCALED] if scale != 1 else [] if theirs else [_NO_MAXIMUM])]
+    maxima = {"maximum": _written(column.max_points), "theirs": _written(theirs or 0)}
+    yield join(parts, " ").format(id=column.id, heading=heading, **maxima)
+    grades = {id: column.cells.get(id) for id in export.matches.rows}
+    excused = [id for id, grade in grades.items() if grade == "excused"]
+    if excused and not system.excused:
+        ids = listed(excused, len(excused))
+        yield _EXCUSE_BY_HAND.format(system=system.name, heading=heading, ids=ids)
+    points = [grade for grade in grades.values() if isinstance(grade, int | float)]
+    if system is MOODLE and max(points, default=0) > _MOODLE_HIGHEST:
+        yield _OVER_100.format(heading=heading)
+
+
+def _key(export: _Export, rows: Mapping[str, Record]) -> str:
+    """The column for Moodle to map from. It gives a row with an empty key to the student above."""
+    listing = export.listing
+    if export.system is not MOODLE:
+        return ""
+    for kind in ("id", "login", "email"):
+        for column in listing.columns(kind):
+            keys = {listing.id_in(row, column) for row in rows.values()} - {""}
+            if len(keys) == len(rows):
+                return listing.headings[column]
+    raise invalid(_NO_KEY.format(system=export.system.name))
+
+
+def _filled(
+    export: _Export, rows: Mapping[str, Record], outputs: Sequence[_Output], notes: list[Text]
+) -> Filled:
+    system, listing = export.system, export.listing
+    identity = identity_columns(system, listing)
+    table = [[listing.headings[at] for at in identity] + [output.heading for output in outputs]]
+    if system is CANVAS:
+        label = ["    Points Possible"] + [""] * (len(identity) - 1)
+        table.append(label + [output.maximum for output in outputs])
+    for id, row in rows.items():
+        who = [unwrapped(row.text(at)).removeprefix("'").strip() for at in identity]
+        table.append(who + [output.cells[id] for output in outputs])
+    if system is BRIGHTSPACE:
+        table = [[*cells, "#" if index else END_OF_LINE] for index, cells in enumerate(table)]
+    content, ending = _file(system, listing.table.separator, table)
+    matches = export.matches
+    return Filled(content, ending, system.name, matches.unmatched, matches.absent, notes)
+
+
+def _file(system: System, separator: str, table: list[list[str]]) -> tuple[bytes, str]:
+    if not separator or separator not in system.separators:
+        separator = system.separators[0]
+    text = io.StringIO()
+    dialect = "unix" if system is BLACKBOARD else "excel"  # The first quotes every cell.
+    # A negative number, and Moodle's dash, are not formulas and must reach the LMS as they are.
+    csv.writer(text, dialect, delimiter=separator, lineterminator="\r\n").writerows(
+        [cell if re.fullmatch(r"-[\d.,]*", cell) else defused(cell) for cell in cells]
+        for cells in table
+    )
+    if separator == "\t":
+        return f"\ufeff{text.getvalue()}".encode("utf-16-le"), ".xls"
+    return text.getvalue().encode(system.encoding), ".csv"

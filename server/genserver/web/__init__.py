@@ -1,1 +1,0 @@
-"""The web process: what the API and the pages share."""
