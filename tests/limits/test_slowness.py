@@ -101,3 +101,11 @@ def test_waiting_for_a_verdict_is_not_slowness(impatient):
     source = b"import time\ndef tail_bound(*arguments):\n    time.sleep(%d)" % (PATIENCE + 1)
     source += b"\n    raise ValueError"
     assert impatient.enrol().submit(HOEFFDING, {"solution.py": source})["status"] == "graded"
+
+
+def test_an_idle_connection_is_closed_before_our_patience_ends(capped):
+    with connect(capped) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
+        assert reply_on(connection)[0] == 200
+        connection.settimeout(50)
+        assert connection.recv(1) == b""

@@ -56,5 +56,5 @@ def has_unread(transport: asyncio.Transport) -> bool:
 
 def arrival_of(request: Request) -> datetime:
     """Once its body has been read."""
-    arrival: Arrival = request.scope[ARRIVAL]
-    return arrival.at
+    arrival: Arrival | None = request.scope.get(ARRIVAL)
+    return arrival.at if arrival else now()

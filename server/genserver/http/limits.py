@@ -10,6 +10,7 @@ MAX_BODY_BYTES = MAX_UPLOAD_BYTES + 100_000
 MAX_UPLOADS_AT_ONCE = 3  # Of the largest size, for each person. Smaller ones count for less.
 MAX_REPLIES_AT_ONCE = 6  # Pages and downloads, for each person.
 
+KEEP_ALIVE_SECONDS = 5
 PATIENCE_SECONDS = 60
 MIN_BYTES_PER_SECOND = 1000
 

@@ -102,6 +102,22 @@ def test_the_time_that_a_student_holds_back_is_theirs(term):
     assert received_at(student) > finished - timedelta(seconds=0.5)
 
 
+@pytest.mark.not_about_sql
+def test_an_upload_never_gets_the_time_of_an_earlier_request(term):
+    """After a request to upgrade, a parser drops the rest of what it was given."""
+    student = term.enrol()
+    request = upload(student, quiz(x_of(student, "quiz")))
+    health = b"GET /healthz HTTP/1.1\r\n\r\n"
+    upgrade = health.replace(b"\n", b"\nConnection: upgrade\r\nUpgrade: h2c\r\n", 1)
+    with wire.connect(term) as line:
+        line.sendall(upgrade + b"\r\n" * 5000 + health)
+        time.sleep(1)
+        sent = datetime.now(UTC)
+        line.sendall(request.replace(b"\n", b"\nConnection: close\r\n", 1))
+        assert b" 201 " in line.makefile("rb").read()
+    assert received_at(student) > sent - timedelta(seconds=0.5)
+
+
 @pytest.mark.slow
 @pytest.mark.sqlite_only
 def test_an_upload_that_we_fail_to_store_is_reported_and_keeps_its_time(course):

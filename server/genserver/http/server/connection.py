@@ -1,13 +1,20 @@
-"""Limits on what a connection sends while no route is reading it.
+"""What uvicorn has no setting for: limits on headers and pipelining, and the time of arrival.
 
-With httptools, uvicorn keeps headers of any size and queues any number of pipelined requests. Its
-one timer starts after a reply, and the next byte stops it.
+A `Connection` sits between asyncio's transport and uvicorn's protocol, and speaks only asyncio's
+protocol interface to both. It follows the requests with a parser of its own, and learns of the
+replies from `ConnectionMiddleware`.
 """
 
 import asyncio
+import contextlib
 import json
+from collections import deque
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any, cast
 
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+import httptools
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gengrader.text import Text
 from genserver.http import limits
@@ -21,104 +28,170 @@ _HEAD_TOO_SLOW = Text(
     "The request did not arrive within {seconds} seconds.",
     "요청이 {seconds}초 안에 도착하지 않았습니다.",
 ).format(seconds=limits.PATIENCE_SECONDS)
+_ERROR_HEAD = (
+    "HTTP/1.1 {status.value} {status.phrase}\r\ncontent-type: application/json\r\n"
+    "content-length: {length}\r\nconnection: close\r\n\r\n"
+)
 # The parser does not say where in a piece the headers began, so the count is this exact.
 _PIECE_BYTES = 4096
 _BUFFER = memoryview(bytearray(262_144))  # One for all, since each read is copied out at once.
 
+# By the addresses of both ends, which is all that ASGI tells of a connection.
+_connections: dict[object, "Connection"] = {}
 
-class LimitedConnection(HttpToolsProtocol, asyncio.BufferedProtocol):
-    _timer: asyncio.TimerHandle | None = None
-    _head_bytes = 0  # Since the last sign of progress, so that trailers count too.
-    _is_in_head = False
-    _arrival: Arrival | None = None  # Of the request that is coming in.
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._start_waiting()
+class EventLoop(asyncio.SelectorEventLoop):
+    """Puts a `Connection` in front of each protocol that it serves."""
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_waiting()
-        super().connection_lost(exc)
+    async def create_server(  # type: ignore[override]
+        self, protocol_factory: Callable[[], asyncio.Protocol], *arguments: Any, **options: Any
+    ) -> asyncio.Server:
+        return await super().create_server(
+            lambda: Connection(protocol_factory()), *arguments, **options
+        )
+
+
+class ConnectionMiddleware:
+    """It must come before proxy headers are applied, since they replace the client's address."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection = _connections.get((scope.get("client"), scope.get("server")))
+        if connection is None:  # The lifespan, or a client that has gone.
+            await self.app(scope, receive, send)
+            return
+
+        async def send_and_report(message: Message) -> None:
+            await send(message)
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                connection.on_response_complete()
+
+        scope[ARRIVAL] = connection.unanswered[0] if connection.unanswered else None
+        await self.app(scope, receive, send_and_report)
+
+
+class Connection(asyncio.BufferedProtocol):
+    def __init__(self, protocol: asyncio.Protocol) -> None:
+        self.unanswered: deque[Arrival] = deque()  # Requests whose headers are complete.
+        self._protocol = protocol
+        self._loop = asyncio.get_running_loop()
+        self._incoming: Arrival | None = None
+        self._is_in_head = False
+        self._head_bytes = 0  # Since the last sign of progress, so that trailers count too.
+        self._pace_timer: asyncio.TimerHandle | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
+
+    # Called by the transport.
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._parser = httptools.HttpRequestParser(self)
+        self._ends = tuple(transport.get_extra_info(end)[:2] for end in ("peername", "sockname"))
+        _connections[self._ends] = self
+        self._expect_request()
+        self._protocol.connection_made(transport)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if _connections.get(self._ends) is self:
+            del _connections[self._ends]
+        del self._parser  # It refers back to us.
+        _cancel(self._pace_timer, self._idle_timer)
+        self._protocol.connection_lost(error)
 
     def get_buffer(self, sizehint: int) -> memoryview:
         # Before the read, which lets a sender whom we have held up go on.
-        self._received = last_received(self.transport)
+        self._received_at = last_received(self._transport)
         return _BUFFER
 
     def buffer_updated(self, nbytes: int) -> None:
-        self._read = nbytes, self._received
-        if self._arrival:
-            self._arrival.count(*self._read)
-        self.data_received(bytes(_BUFFER[:nbytes]))
-
-    def data_received(self, data: bytes) -> None:
-        for start in range(0, len(data), _PIECE_BYTES):
-            if self.transport.is_closing():
+        _cancel(self._idle_timer)
+        self._last_read = nbytes, self._received_at
+        if self._incoming:
+            self._incoming.count(*self._last_read)
+        for start in range(0, nbytes, _PIECE_BYTES):
+            piece = bytes(_BUFFER[start : min(start + _PIECE_BYTES, nbytes)])
+            self._parse(piece)
+            if self._transport.is_closing():
                 return
-            piece = data[start : start + _PIECE_BYTES]
-            self._head_bytes += len(piece)
-            super().data_received(piece)
-            if self._head_bytes > limits.MAX_HEAD_BYTES:
-                self._refuse(431, "too_large", _HEAD_TOO_LARGE)
-            elif len(self.pipeline) > limits.MAX_PIPELINED:
-                self.transport.abort()
+            # The same pieces, or the parsers could disagree, and one request get another's time.
+            self._protocol.data_received(piece)
+
+    def eof_received(self) -> bool | None:
+        return self._protocol.eof_received()
+
+    def pause_writing(self) -> None:
+        self._protocol.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._protocol.resume_writing()
+
+    # Called by the parser.
 
     def on_message_begin(self) -> None:
-        self._is_in_head = True
-        super().on_message_begin()
-        self._arrival = self.scope[ARRIVAL] = Arrival()  # type: ignore[literal-required]
-        self._arrival.count(*self._read)
-
-    def on_message_complete(self) -> None:
-        self._arrival = None
-        super().on_message_complete()
+        self._is_in_head, self._incoming = True, Arrival()
+        self._incoming.count(*self._last_read)
 
     def on_headers_complete(self) -> None:
-        self._head_bytes, self._is_in_head = 0, False
-        self._stop_waiting()
-        super().on_headers_complete()
+        assert self._incoming
+        self.unanswered.append(self._incoming)
+        self._is_in_head, self._head_bytes = False, 0
+        _cancel(self._pace_timer)
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         # The rest of a refused upload is thrown away. Many clients read no reply until it is sent.
-        if self._timer:
-            self._pace.count(len(body), self.loop.time())
-        super().on_body(body)
+        if not self.unanswered:
+            self._pace.count(len(body), self._loop.time())
+
+    def on_message_complete(self) -> None:
+        self._incoming = None
+
+    # Called by the middleware.
 
     def on_response_complete(self) -> None:
-        if not self.pipeline and not self.transport.is_closing():
-            self._start_waiting()
-        super().on_response_complete()
+        if self.unanswered:
+            self.unanswered.popleft()
+        if not (self.unanswered or self._transport.is_closing()):
+            self._expect_request()
+            self._idle_timer = self._loop.call_later(limits.KEEP_ALIVE_SECONDS, self._close_if_idle)
 
-    def timeout_keep_alive_handler(self) -> None:
-        # A request may have come while we were busy. Sent again, it would have a later time.
-        if self.transport.is_closing() or not has_unread(self.transport):
-            super().timeout_keep_alive_handler()
+    def _parse(self, piece: bytes) -> None:
+        self._head_bytes += len(piece)
+        # uvicorn answers these.
+        with contextlib.suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):
+            self._parser.feed_data(piece)
+        if self._head_bytes > limits.MAX_HEAD_BYTES:
+            self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, "too_large", _HEAD_TOO_LARGE)
+        elif len(self.unanswered) > 1 + limits.MAX_PIPELINED:
+            self._transport.abort()
 
-    def _start_waiting(self) -> None:
-        self._stop_waiting()
-        self._pace = limits.Pace(self.loop.time())
-        self._look_at_the_time()
+    def _expect_request(self) -> None:
+        _cancel(self._pace_timer, self._idle_timer)
+        self._pace = limits.Pace(self._loop.time())
+        self._check_pace()
 
-    def _stop_waiting(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-
-    def _look_at_the_time(self) -> None:
-        if self.loop.time() < self._pace.deadline:
-            self._timer = self.loop.call_at(self._pace.deadline, self._look_at_the_time)
+    def _check_pace(self) -> None:
+        if self._loop.time() < self._pace.deadline:
+            self._pace_timer = self._loop.call_at(self._pace.deadline, self._check_pace)
         else:
-            self._refuse(408, "too_slow", _HEAD_TOO_SLOW)
+            self._refuse(HTTPStatus.REQUEST_TIMEOUT, "too_slow", _HEAD_TOO_SLOW)
 
-    def _refuse(self, status: int, code: str, message: Text) -> None:
+    def _close_if_idle(self) -> None:
+        # A request may have come while we were busy. Sent again, it would have a later time.
+        if not has_unread(self._transport):
+            self._transport.close()
+
+    def _refuse(self, status: HTTPStatus, code: str, message: Text) -> None:
         """In both languages: the header that would choose one has not been read."""
-        is_its_turn = self._is_in_head and (self.cycle is None or self.cycle.response_complete)
-        if is_its_turn and not self.transport.is_closing():
-            error = {"code": code, "message": f"{message.en} {message.ko}"}
-            body = json.dumps({"error": error}).encode()
-            head = (
-                b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
-            )
-            self.transport.write(STATUS_LINE[status] + head % len(body) + body)
-        self.transport.close()
+        if self._is_in_head and not (self.unanswered or self._transport.is_closing()):
+            body = json.dumps({"error": {"code": code, "message": f"{message.en} {message.ko}"}})
+            head = _ERROR_HEAD.format(status=status, length=len(body))
+            self._transport.write((head + body).encode())
+        self._transport.close()
+
+
+def _cancel(*timers: asyncio.TimerHandle | None) -> None:
+    for timer in filter(None, timers):
+        timer.cancel()

@@ -1,43 +1,63 @@
 """Running the application under uvicorn, until SIGTERM or Ctrl+C."""
 
+import asyncio
 import contextlib
 import resource
+import signal
 import socket
 from collections.abc import Callable
+from typing import Any
 
 import uvicorn
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from genserver.features.context import Server
 from genserver.http.server.application import create_app
-from genserver.http.server.connection import LimitedConnection
+from genserver.http.server.connection import ConnectionMiddleware, EventLoop
 from genserver.http.server.memory import keep_heap_small
 
 # For uploads that are under way. By default, Docker kills a container 10 s after its SIGTERM.
 _STOPPING_SECONDS = 5
+_NEVER_SECONDS = 10**9
 
 
 def serve_until_stopped(
     server: Server, listener: socket.socket, on_ready: Callable[[], None]
 ) -> None:
-    class Uvicorn(uvicorn.Server):
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            server.queue.release_waiters()
-            await super().shutdown(sockets)
+    def start() -> None:
+        # The lifespan hears of a stop only after uvicorn has waited for the open requests.
+        for number in (signal.SIGTERM, signal.SIGINT):
+            _also_on_signal(number, server.queue.release_waiters)
+        on_ready()
 
     keep_heap_small()
+    _allow_many_connections()
+    app: Any = create_app(server, start)
+    app = ProxyHeadersMiddleware(app, list(map(str, server.settings.trusted_proxies)))
     config = uvicorn.Config(
-        create_app(server, on_ready),
+        ConnectionMiddleware(app),
         log_config=None,
         access_log=False,  # It would hold paths, and a one-time link's secret is in its path.
-        http=LimitedConnection,
-        loop="asyncio",  # uvloop, where it is installed, would not ask it for a buffer.
+        http="httptools",
         ws="none",
-        # Left to itself, uvicorn believes any program on this machine.
-        forwarded_allow_ips=list(map(str, server.settings.trusted_proxies)),
+        proxy_headers=False,
+        timeout_keep_alive=_NEVER_SECONDS,  # `Connection` closes one that is really idle.
         timeout_graceful_shutdown=_STOPPING_SECONDS,
     )
-    _allow_many_connections()
-    Uvicorn(config).run([listener])
+    with asyncio.Runner(loop_factory=EventLoop) as runner:
+        runner.run(uvicorn.Server(config).serve([listener]))
+
+
+def _also_on_signal(number: int, callback: Callable[[], None]) -> None:
+    """Beside the handler that is there now."""
+    loop, present = asyncio.get_running_loop(), signal.getsignal(number)
+
+    def handle(*arguments: Any) -> None:
+        loop.call_soon_threadsafe(callback)
+        if callable(present):
+            present(*arguments)
+
+    signal.signal(number, handle)
 
 
 def _allow_many_connections() -> None:
