@@ -65,7 +65,7 @@ def fill(database: Database, students: int) -> None:
 def staff_secret(database: Database, purpose: tokens.Purpose) -> str:
     with database.writing() as session:
         return tokens.issue(
-            session, accounts.add_staff(session, None, "sample-ta", "Sample TA", "ta"), purpose
+            session, accounts.save_staff(session, None, "sample-ta", "Sample TA", "ta"), purpose
         )
 
 

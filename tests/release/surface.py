@@ -148,7 +148,7 @@ def of_settings():
         if typing.get_origin(field.annotation) is typing.Literal:
             yield from (f"setting {variable} = {it}" for it in typing.get_args(field.annotation))
     readers = ["client/gencli/account.py", "client/gencli/language.py"]
-    readers += ["server/genserver/cli/terminal.py", "compose.yaml", "compose.postgres.yaml"]
+    readers += ["server/genserver/core/language.py", "compose.yaml", "compose.postgres.yaml"]
     for reader in readers:
         named = re.findall(r"GEN(?:CLI_|COURSE_|SERVER_LANG)[A-Z_]+", (ROOT / reader).read_text())
         yield from (f"setting {variable}" for variable in named)

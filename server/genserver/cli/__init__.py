@@ -1,7 +1,8 @@
-"""The `genserver` command. Each command imports what it needs when it runs, to start quickly."""
+"""The `genserver` command. A command parses its options, calls a use case, and prints the result."""
 
 import io
 import os
+import sqlite3
 import sys
 
 import click
@@ -9,43 +10,22 @@ import click
 # Before NumPy is imported: each grading process has one core, and this one needs none.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from genserver.cli import (
-    authoring,
-    backup,
-    doctor,
-    grades,
-    insight,
-    invite,
-    marking,
-    people,
-    policy,
-    regrade,
-    scaling,
-    serve,
-)
+from genserver.cli.commands import LazyCommands, LazyGroup
 from genserver.cli.options import data_option
-from genserver.cli.terminal import say, show_error
+from genserver.cli.terminal import show_error
 from genserver.core.errors import AppError
+from genserver.core.language import say
 
 
-@click.group(help=say("Run an autograded course.", "자동 채점 강의 서버를 운영합니다."))
+@click.group(
+    cls=LazyGroup,
+    commands=LazyCommands(),
+    help=say("Run an autograded course.", "자동 채점 강의 서버를 운영합니다."),
+)
 @click.version_option(package_name="gencourse")
 @data_option
 def genserver() -> None:
     pass
-
-
-for command in (
-    *(serve.serve, doctor.doctor, backup.backup, backup.restore),
-    *(scaling.worker, scaling.move_to_postgres),
-    *(people.roster, people.staff, people.person, people.token, invite.invite),
-    *(policy.course, policy.policy, policy.extend),
-    *(marking.marking, marking.rubric, marking.mark),
-    *(grades.grades, grades.override, regrade.regrade),
-    *(insight.insight, insight.flags, insight.audit),
-    *(authoring.new, authoring.preview, authoring.try_folder, authoring.verify),
-):
-    genserver.add_command(command)
 
 
 def main() -> None:
@@ -54,14 +34,12 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         genserver(prog_name="genserver")
-    except AppError as refusal:
-        show_error(refusal.message)
+    except AppError as error:
+        show_error(error.message)
     except OSError as error:
         show_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
-        import sqlite3
-
-        from sqlalchemy.exc import DatabaseError
+        from sqlalchemy.exc import DatabaseError  # Slow to import, and `--help` needs none.
 
         cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
         if not isinstance(error, DatabaseError | sqlite3.DatabaseError):

@@ -4,40 +4,43 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from gengrader.answers.explaining import explanations
+from gengrader.answers.key import Key
+from gengrader.course import Course, load_assignment, located
+from gengrader.grading import grade
+from gengrader.instance import store
+from gengrader.result import worth
+from gengrader.sandbox.runner import Sandbox
 from gengrader.text import LANGUAGES, Text
-from genserver.app.sandbox_mode import safe_mode
-from genserver.cli.options import (
-    course_option,
-    data_option,
-    load_settings,
-    open_database,
-    own_course,
-)
-from genserver.cli.terminal import LANGUAGE, say, show_check
+from gengrader.verify import run
+from gengrader.verify.finding import Finding
+from genserver.cli.context import open_database
+from genserver.cli.options import course_option, data_option
+from genserver.cli.terminal import show_check
 from genserver.core.errors import AppError, invalid
-
-if TYPE_CHECKING:
-    from gengrader.course import Course
-    from gengrader.sandbox.runner import Sandbox
+from genserver.core.language import LANGUAGE, say
+from genserver.core.points import as_points
+from genserver.core.settings import load_settings
+from genserver.features.catalog import BROKEN, course_folders, read_course, require_assignment
+from genserver.ops.authoring.previews import Preview, preview_in, work_in, write_preview
+from genserver.ops.authoring.scaffold import start_assignment
+from genserver.ops.course import own_course
+from genserver.ops.sandbox_mode import safe_mode
 
 _FAULTS_SHOWN = 5
 _folder = click.Path(file_okay=False, path_type=Path)
 
 
-@click.command(
-    help=say("Start a new assignment that already works.", "바로 동작하는 새 과제를 만듭니다.")
-)
+@click.command()
 @click.argument("name")
 @click.option(
     "--course", required=True, type=_folder, help=say("Your course folder.", "강의 폴더.")
 )
 @data_option
 def new(name: str, course: Path) -> None:
-    from genserver.ops.authoring.scaffold import start_assignment
 
     file = start_assignment(course, name)
     click.echo(say("Edit {}, then:", "{} 파일을 고친 뒤 다음을 실행하세요.").format(file))
@@ -45,12 +48,7 @@ def new(name: str, course: Path) -> None:
         click.echo(f"  genserver {command} --course {course}")
 
 
-@click.command(
-    help=say(
-        "Write a handout as a student would get it, and show its key.",
-        "학생이 받게 될 배포 파일을 만들고 정답을 보여 줍니다.",
-    )
-)
+@click.command()
 @click.argument("id", metavar="ASSIGNMENT")
 @click.argument("folder", metavar="[DIR]", required=False, type=_folder)
 @course_option
@@ -63,10 +61,6 @@ def new(name: str, course: Path) -> None:
 def preview(
     id: str, folder: Path | None, course: Path | None, seed: int, language: str, practice: bool
 ) -> None:
-    from gengrader.answers.explaining import explanations
-    from gengrader.answers.key import Key
-    from genserver.features.catalog import BROKEN, require_assignment
-    from genserver.ops.authoring.previews import Preview, write_preview
 
     loaded = _course(course, with_built_in=True)
     require_assignment([*loaded.assignments, *loaded.broken], id)
@@ -87,10 +81,7 @@ def preview(
     click.echo(done.format(folder))
 
 
-@click.command(
-    "try",
-    help=say("Grade the work in a preview's folder.", "미리 보기 폴더에 쓴 풀이를 채점합니다."),
-)
+@click.command("try")
 @click.argument("folder", metavar="[DIR]", default=".", type=_folder)
 @click.option(
     "--use",
@@ -100,12 +91,6 @@ def preview(
 )
 @data_option
 def try_folder(folder: Path, use: tuple[str, ...]) -> None:
-    from gengrader.course import load_assignment
-    from gengrader.grading import grade
-    from gengrader.instance import store
-    from gengrader.result import worth
-    from genserver.core.points import as_points
-    from genserver.ops.authoring.previews import preview_in, work_in
 
     chosen = preview_in(folder)
     with _sandbox() as sandbox, _authors_faults_located(Path(chosen.assignment_folder)):
@@ -127,12 +112,7 @@ def try_folder(folder: Path, use: tuple[str, ...]) -> None:
     click.echo(say("Score: ", "점수: ") + score)
 
 
-@click.command(
-    help=say(
-        "Prove assignments sound: those named, those in --course, or else all.",
-        "과제에 결함이 없는지 검증합니다. 지정한 과제, --course 폴더의 과제, 또는 모든 과제가 대상입니다.",
-    )
-)
+@click.command()
 @click.argument("ids", nargs=-1, metavar="[ASSIGNMENT...]")
 @course_option
 @click.option(
@@ -144,9 +124,6 @@ def try_folder(folder: Path, use: tuple[str, ...]) -> None:
 )
 @data_option
 def verify(ids: tuple[str, ...], course: Path | None, instances: int) -> None:
-    from gengrader.verify import run
-    from gengrader.verify.finding import Finding
-    from genserver.features.catalog import require_assignment
 
     loaded = _course(course, with_built_in=bool(ids) or not course)
     known = [*loaded.assignments, *loaded.broken]
@@ -168,9 +145,7 @@ def verify(ids: tuple[str, ...], course: Path | None, instances: int) -> None:
     sys.exit(0 if is_sound else 1)
 
 
-def _course(given: Path | None, *, with_built_in: bool) -> "Course":
-    from gengrader.course import Course
-    from genserver.features.catalog import course_folders, read_course
+def _course(given: Path | None, *, with_built_in: bool) -> Course:
 
     # An author with no server should not be left with a data folder.
     own = given or (own_course(open_database()) if load_settings().data.exists() else None)
@@ -183,8 +158,7 @@ def _course(given: Path | None, *, with_built_in: bool) -> "Course":
     )
 
 
-def _sandbox() -> "Sandbox":
-    from gengrader.sandbox.runner import Sandbox
+def _sandbox() -> Sandbox:
 
     # The code that runs here is the author's own, so a laptop with no sandbox will do.
     mode = safe_mode(load_settings())
@@ -197,7 +171,6 @@ def _sandbox() -> "Sandbox":
 
 @contextlib.contextmanager
 def _authors_faults_located(folder: Path) -> Iterator[None]:
-    from gengrader.course import located
 
     try:
         yield

@@ -2,27 +2,26 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
 from gengrader.text import Text
+from genserver.cli.context import open_course
 from genserver.cli.lms import fill_in, lms_option
-from genserver.cli.options import (
-    change_from,
-    data_option,
-    json_option,
-    open_course,
-    output_option,
-    reason_option,
-)
-from genserver.cli.terminal import as_json, as_table, say, show_error, show_note
+from genserver.cli.options import data_option, json_option, output_option, reason_option
+from genserver.cli.terminal import as_json, as_table, show_error, show_note
 from genserver.core.errors import invalid
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
-    from genserver.features.catalog import Catalog
-    from genserver.features.reports.exports import By
+from genserver.core.language import say
+from genserver.core.points import as_points_or_none
+from genserver.core.validation import change_from, read_pairs
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog, faults_in
+from genserver.features.grades import overrides
+from genserver.features.reports.exports import EXCUSED, By, cells_by, table_by
+from genserver.features.reports.lms_export import into_lms_export
+from genserver.features.submissions.summaries import errors_by_assignment
+from genserver.spreadsheets.writing import as_file
 
 _FORMATS = ("table", "csv", "json", "xlsx")
 _NEEDS_A_FILE = Text("A workbook needs --output FILE.", "xlsx 형식에는 --output 파일이 필요합니다.")
@@ -31,7 +30,7 @@ _LEGEND = say(
 )
 
 
-@click.command(help=say("Show or export the grade table.", "성적표를 보여 주거나 내보냅니다."))
+@click.command()
 @click.option(
     "--format",
     type=click.Choice(_FORMATS, case_sensitive=False),
@@ -58,16 +57,12 @@ _LEGEND = say(
 @data_option
 def grades(
     format: str | None,
-    by: "By",
+    by: By,
     lms: BinaryIO | None,
     column: tuple[str, ...],
     output: Path | None,
     wants_json: bool,
 ) -> None:
-    from genserver.core.validation import read_pairs
-    from genserver.features.catalog import faults_in
-    from genserver.features.reports.lms_export import into_lms_export
-    from genserver.features.submissions.summaries import errors_by_assignment
 
     ending = output.suffix.lower().lstrip(".") if output else ""
     format = "json" if wants_json else format or (ending if ending in _FORMATS else "table")
@@ -98,9 +93,7 @@ def grades(
         show_note(warning.format(errors))
 
 
-def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -> bytes:
-    from genserver.features.reports.exports import cells_by, table_by
-    from genserver.spreadsheets.writing import as_file
+def _rendered(database: Database, catalog: Catalog, by: By, format: str) -> bytes:
 
     if format == "json":
         return as_json(table_by(database, catalog, by))
@@ -119,12 +112,7 @@ def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -
     return f"{as_table(starred, numbers_from=3)}\n{_LEGEND}\n".encode()
 
 
-@click.command(
-    help=say(
-        "Set one student's grade by hand, or excuse them. It takes a reason.",
-        "한 학생의 성적을 직접 지정하거나 과제를 면제합니다. 사유가 필요합니다.",
-    )
-)
+@click.command()
 @click.argument("id")
 @click.argument("assignment")
 @click.option(
@@ -146,9 +134,6 @@ def _rendered(database: "Database", catalog: "Catalog", by: "By", format: str) -
 @reason_option
 @data_option
 def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
-    from genserver.core.points import as_points_or_none
-    from genserver.features.grades import overrides
-    from genserver.features.reports.exports import EXCUSED
 
     if [options["score"] is not None, options["excused"], remove].count(True) != 1:
         raise click.UsageError(

@@ -2,24 +2,24 @@
 
 import click
 
-from genserver.cli.options import data_option, json_option, open_course, open_database
-from genserver.cli.terminal import LANGUAGE, say, show_json, show_table
+from genserver.cli.context import open_course, open_database
+from genserver.cli.options import data_option, json_option
+from genserver.cli.terminal import show_json, show_table
+from genserver.core.language import LANGUAGE, say
+from genserver.features.audit import entries, in_words
+from genserver.features.policy.queries import get_course_zone
+from genserver.features.reports import insights
+from genserver.features.reports.flags import flags_in, in_odds
 
 _NAME, _QUESTION = say("name", "이름"), say("question", "문항")
 _SECTION = say("section {}", "{} 분반")
 
 
-@click.command(
-    help=say(
-        "Show how each question went, who has not started, and who is stuck.",
-        "문항별 결과와 아직 시작하지 않은 학생, 막힌 학생을 보여 줍니다.",
-    )
-)
+@click.command()
 @click.argument("assignment")
 @json_option
 @data_option
 def insight(assignment: str, wants_json: bool) -> None:
-    from genserver.features.reports import insights
 
     found = insights.insight(*open_course(), assignment, LANGUAGE)
     if wants_json:
@@ -60,17 +60,11 @@ def insight(assignment: str, wants_json: bool) -> None:
         show_table([["id", _NAME, *counts, _QUESTION], *stuck])
 
 
-@click.command(
-    help=say(
-        "Show answers that are right for a classmate's instance. A flag changes no grade.",
-        "다른 학생의 문제에 맞는 답을 낸 경우를 보여 줍니다. 성적에는 영향이 없습니다.",
-    )
-)
+@click.command()
 @click.argument("assignment")
 @json_option
 @data_option
 def flags(assignment: str, wants_json: bool) -> None:
-    from genserver.features.reports.flags import flags_in, in_odds
 
     found = flags_in(*open_course(), assignment)
     if wants_json:
@@ -99,11 +93,7 @@ def flags(assignment: str, wants_json: bool) -> None:
     click.echo(say("Flags: {}", "의심 사례: {}건").format(len(found)))
 
 
-@click.command(
-    help=say(
-        "Show who changed what, newest first.", "누가 무엇을 바꿨는지 최근 것부터 보여 줍니다."
-    )
-)
+@click.command()
 @click.option(
     "--person", metavar="ID", help=say("Only about or by this person.", "이 사람과 관련된 것만.")
 )
@@ -117,16 +107,13 @@ def flags(assignment: str, wants_json: bool) -> None:
 @json_option
 @data_option
 def audit(person: str | None, assignment: str | None, limit: int | None, wants_json: bool) -> None:
-    from genserver.features.audit import entries, in_words
-    from genserver.features.policy.queries import course_zone
 
     database = open_database()
     found = entries(database, login=person, assignment=assignment, limit=limit)
     if wants_json:
         show_json(found)
         return
-    with database.reading() as session:
-        zone = course_zone(session)
+    zone = get_course_zone(database)
     heading = say(
         "by,action,person,assignment,change,reason", "변경한 사람,작업,대상,과제,내용,사유"
     ).split(",")

@@ -1,26 +1,25 @@
 """The command that hands out one-time links."""
 
+import asyncio
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
 from gengrader.text import Text, join
+from genserver.cli.context import open_database
 from genserver.cli.lms import fill_in, lms_option
-from genserver.cli.options import (
-    data_option,
-    load_settings,
-    open_database,
-    output_option,
-    public_address,
-)
-from genserver.cli.terminal import LANGUAGE, say, show_error, show_note
+from genserver.cli.options import data_option, output_option
+from genserver.cli.terminal import show_error, show_note
 from genserver.core.errors import invalid
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
+from genserver.core.language import LANGUAGE, say
+from genserver.core.settings import load_settings
+from genserver.db.database import Database
+from genserver.features.invitations import distribution, links, outbox, sender
+from genserver.ops.course import public_address
+from genserver.spreadsheets.writing import as_csv, as_file
 
 _NO_ADDRESS = Text(
     "People without an e-mail address: {count}. If your roster has addresses under another "
@@ -45,24 +44,13 @@ _UNWRITABLE = Text(
 )
 
 
-@click.command(
-    help=say(
-        "Print a CSV of one-time links at which people set a password. With no id, for every "
-        "student who has none yet. A new link ends the earlier ones, and resets a forgotten "
-        "password.",
-        "비밀번호를 정하는 일회용 링크를 CSV로 출력합니다. ID를 생략하면 아직 비밀번호가 없는 모든 "
-        "학생이 대상입니다. 새 링크를 만들면 이전 링크는 쓸 수 없습니다. 비밀번호를 잊은 사람에게는 "
-        "새 링크를 주세요.",
-    )
-)
+@click.command()
 @click.argument("ids", nargs=-1, metavar="[ID...]")
 @click.option("--send", is_flag=True, help=say("Send them by mail.", "메일로 보냅니다."))
 @lms_option
 @output_option
 @data_option
 def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path | None) -> None:
-    from genserver.features.invitations import distribution, links
-    from genserver.spreadsheets.writing import as_csv, as_file
 
     if (send and (lms or output)) or (lms and ids):
         raise click.UsageError(
@@ -85,8 +73,7 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
             lambda export: distribution.into_lms_export(database, None, export, address),
         )
         return
-    with database.reading() as session:
-        holders = links.count_holders(session, links.invitees(session, None, ids))
+    holders = links.count_uninvited(database, None, ids).holders
     invited = links.invite(database, None, ids, address)
     if holders:
         show_note(_ENDED.format(count=holders))
@@ -99,10 +86,7 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         click.echo(as_csv(cells).encode(), nl=False)
 
 
-def _send(database: "Database", ids: tuple[str, ...], address: str) -> None:
-    import asyncio
-
-    from genserver.features.invitations import distribution, outbox, sender
+def _send(database: Database, ids: tuple[str, ...], address: str) -> None:
 
     settings = load_settings()
     letters = distribution.ask_to_mail(database, settings, None, ids, address)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
-from genserver.cli.terminal import say, show_note
-
-if TYPE_CHECKING:
-    from genserver.spreadsheets.lms import Filled
+from genserver.cli.terminal import show_note
+from genserver.core.language import say
+from genserver.spreadsheets.lms import Filled
+from genserver.spreadsheets.roster import MAX_BYTES
 
 lms_option = click.option(
     "--lms",
@@ -21,8 +21,7 @@ lms_option = click.option(
 )
 
 
-def fill_in(export: BinaryIO, output: Path | None, fill: Callable[[bytes], "Filled"]) -> None:
-    from genserver.spreadsheets.roster import MAX_BYTES
+def fill_in(export: BinaryIO, output: Path | None, fill: Callable[[bytes], Filled]) -> None:
 
     filled = fill(export.read(MAX_BYTES + 1))
     if output:

@@ -5,13 +5,19 @@ from typing import Any
 
 import click
 
-from genserver.cli.options import change_from, data_option, json_option, open_course, open_database
-from genserver.cli.terminal import say, show_json, show_note, show_table
+from genserver.cli.context import open_course, open_database
+from genserver.cli.options import data_option, json_option
+from genserver.cli.terminal import show_json, show_note, show_table
+from genserver.core.language import say
+from genserver.core.validation import change_from
+from genserver.features.marking import marks, rubrics
+from genserver.features.marking.marks import content_of, mark_of
+from genserver.features.marking.worklist import worklists
 
 _POINTS = say("points", "점수")
 
 
-@click.command(help=say("List what there is to mark.", "직접 채점할 제출물을 보여 줍니다."))
+@click.command()
 @click.argument("assignment")
 @click.option(
     "--files",
@@ -25,8 +31,6 @@ _POINTS = say("points", "점수")
 @json_option
 @data_option
 def marking(assignment: str, files: Path | None, wants_json: bool) -> None:
-    from genserver.features.marking.marks import content_of, mark_of
-    from genserver.features.marking.worklist import worklists
 
     database, catalog = open_course()
     lists = worklists(database, catalog, assignment)
@@ -51,14 +55,7 @@ def marking(assignment: str, files: Path | None, wants_json: bool) -> None:
     show_table([heading, *rows], numbers_from=3)
 
 
-@click.command(
-    help=say(
-        "Show a question's rubric. --text with --points adds an item; with --item they change it, "
-        "and all work that was marked with it.",
-        "문항의 채점 기준을 보여 줍니다. --text와 --points로 기준을 추가하고, --item을 함께 쓰면 그 "
-        "기준을 고칩니다. 고친 내용은 그 기준으로 채점한 모든 답안에 반영됩니다.",
-    )
-)
+@click.command()
 @click.argument("assignment")
 @click.argument("question")
 @click.option("--text", help=say("What the student reads.", "학생에게 보일 내용."))
@@ -77,7 +74,6 @@ def rubric(
     wants_json: bool,
     **options: Any,
 ) -> None:
-    from genserver.features.marking import rubrics
 
     database, catalog = open_course()
     own = [each.id for each in rubrics.rubric_of(database, catalog, assignment, question)]
@@ -100,11 +96,7 @@ def rubric(
     show_table([heading, *([i.id, i.text, i.points, i.marks] for i in items)], numbers_from=2)
 
 
-@click.command(
-    help=say(
-        "Mark one submission's figure or paragraph.", "제출물의 그림이나 서술 답안을 채점합니다."
-    )
-)
+@click.command()
 @click.argument("submission", type=int)
 @click.argument("question")
 @click.option(
@@ -135,7 +127,6 @@ def rubric(
 )
 @data_option
 def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
-    from genserver.features.marking import marks
 
     if not options["items"] and options["adjustment"] is None and not options["from_full"]:
         raise click.UsageError(say("Give --item or --points.", "--item이나 --points를 지정하세요."))

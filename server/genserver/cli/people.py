@@ -3,18 +3,27 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
 import click
 
 from gengrader.text import quoted
-from genserver.cli.options import data_option, dry_run_option, json_option, open_database
-from genserver.cli.terminal import LANGUAGE, say, show_json, show_note, show_table
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
-    from genserver.features.roster.plan import RosterChange
-    from genserver.features.roster.sections import GradeEffect
+from genserver.cli.context import open_database
+from genserver.cli.options import data_option, dry_run_option, json_option
+from genserver.cli.terminal import show_json, show_note, show_table
+from genserver.core.language import LANGUAGE, say
+from genserver.core.timezones import on_the_clock
+from genserver.core.validation import read_pairs
+from genserver.db.database import Database
+from genserver.features.people import access
+from genserver.features.people.accounts import everyone
+from genserver.features.policy.queries import get_course_zone
+from genserver.features.privacy import data_export, erasure
+from genserver.features.roster import imports, renames
+from genserver.features.roster.imports import import_roster
+from genserver.features.roster.plan import RosterChange
+from genserver.features.roster.sections import GradeEffect
+from genserver.spreadsheets.roster import MAX_BYTES, read_roster
 
 _KINDS = {
     "added": say("added", "추가"),
@@ -37,7 +46,7 @@ _PROPOSAL = say(
 _ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
 
 
-@click.group(help=say("Import, list or drop students.", "학생 명단을 가져오고, 보고, 정리합니다."))
+@click.group()
 @data_option
 def roster() -> None:
     pass
@@ -80,9 +89,6 @@ def roster() -> None:
 @dry_run_option
 @data_option
 def import_students(file: BinaryIO, column: tuple[str, ...], **choices: bool) -> None:
-    from genserver.core.validation import read_pairs
-    from genserver.features.roster.imports import import_roster
-    from genserver.spreadsheets.roster import MAX_BYTES, read_roster
 
     read = read_roster(file.read(MAX_BYTES + 1), read_pairs(column))
     database, dry_run = open_database(), choices["dry_run"]
@@ -110,7 +116,7 @@ def import_students(file: BinaryIO, column: tuple[str, ...], **choices: bool) ->
         click.echo(_PROPOSAL)
 
 
-def _details(change: "RosterChange") -> str:
+def _details(change: RosterChange) -> str:
     pairs = change.changes.items()
     if change.kind == "added":
         return ", ".join(f"{field}: {new}" for field, (_, new) in pairs if field != "name")
@@ -130,7 +136,6 @@ def list_students(dropped: bool, wants_json: bool) -> None:
 
 
 def _list(roles: tuple[str, ...], columns: list[str], *, active: bool, as_json: bool) -> None:
-    from genserver.features.people.accounts import everyone
 
     people = [
         each for each in everyone(open_database()) if each.role in roles and each.active == active
@@ -151,30 +156,20 @@ def _list(roles: tuple[str, ...], columns: list[str], *, active: bool, as_json: 
 @_ids_argument
 @data_option
 def drop(ids: tuple[str, ...]) -> None:
-    from genserver.features.roster import imports
 
     imports.drop(open_database(), None, ids)
     click.echo(say("Dropped: ", "제외했습니다: ") + ", ".join(ids))
 
 
-@click.command(
-    help=say("Print a new API token for each person.", "사람마다 새 API 토큰을 출력합니다.")
-)
+@click.command()
 @_ids_argument
 @data_option
 def token(ids: tuple[str, ...]) -> None:
-    from genserver.features import audit
-    from genserver.features.people import accounts, tokens
 
-    with open_database().writing() as session:
-        people = [accounts.require_active(session, id) for id in ids]
-        secrets = [tokens.issue(session, person, "api") for person in people]
-        for person in people:
-            audit.record(session, None, "token", person=person)
-    click.echo("\n".join(secrets))
+    click.echo("\n".join(access.issue_api_tokens(open_database(), None, ids)))
 
 
-@click.group(help=say("Manage instructors and TAs.", "교수자와 조교를 관리합니다."))
+@click.group()
 @data_option
 def staff() -> None:
     pass
@@ -195,10 +190,8 @@ def staff() -> None:
 )
 @data_option
 def add_staff(id: str, name: str, role: Literal["instructor", "ta"], email: str | None) -> None:
-    from genserver.features.people import accounts
 
-    with open_database().writing() as session:
-        login = accounts.add_staff(session, None, id, name, role, email).login
+    login = access.add_staff(open_database(), None, id, name, role, email).login
     added = say(
         "Added {0}. `genserver invite {0}` gives the link at which they set a password.",
         "{0} 계정을 추가했습니다. 비밀번호 설정 링크는 `genserver invite {0}` 명령으로 만드세요.",
@@ -217,12 +210,7 @@ roster.add_command(drop)
 staff.add_command(drop)
 
 
-@click.group(
-    help=say(
-        "Rename, export, erase or sign out one person.",
-        "한 사람의 ID를 고치고, 자료를 내보내거나 지우고, 로그인을 끊습니다.",
-    )
-)
+@click.group()
 @data_option
 def person() -> None:
     pass
@@ -250,7 +238,6 @@ def person() -> None:
 @json_option
 @data_option
 def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> None:
-    from genserver.features.roster import renames
 
     database = open_database()
     outcome = renames.rename(database, None, old, new, merge=merge, dry_run=dry_run)
@@ -267,12 +254,9 @@ def rename(old: str, new: str, merge: bool, dry_run: bool, wants_json: bool) -> 
     click.echo(say("Renamed.", "ID를 바꿨습니다.") if outcome.done else _UNSAVED)
 
 
-def _show_grades(database: "Database", effects: Mapping[str, Sequence["GradeEffect"]]) -> None:
-    from genserver.core.timezones import on_the_clock
-    from genserver.features.policy.queries import course_zone
+def _show_grades(database: Database, effects: Mapping[str, Sequence[GradeEffect]]) -> None:
 
-    with database.reading() as session:
-        zone = course_zone(session)
+    zone = get_course_zone(database)
     rows = [
         [
             id,
@@ -298,10 +282,8 @@ def _show_grades(database: "Database", effects: Mapping[str, Sequence["GradeEffe
 @click.argument("id")
 @data_option
 def revoke(id: str) -> None:
-    from genserver.features.people import accounts, tokens
 
-    with open_database().writing() as session:
-        tokens.revoke_everything(session, None, accounts.require(session, id))
+    access.revoke_access(open_database(), None, id)
     click.echo(say("Revoked.", "모두 폐기했습니다."))
 
 
@@ -315,7 +297,6 @@ def revoke(id: str) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @data_option
 def export(id: str, file: Path) -> None:
-    from genserver.features.privacy import data_export
 
     file.write_bytes(data_export.export(open_database(), None, id))
 
@@ -335,10 +316,9 @@ def export(id: str, file: Path) -> None:
 )
 @data_option
 def erase(id: str) -> None:
-    from genserver.features.privacy import erasure as erasing
 
-    erasure = erasing.erase(open_database(), None, id)
-    if not erasure.is_finished:
-        show_note(erasure.message)
+    erased = erasure.erase(open_database(), None, id)
+    if not erased.is_finished:
+        show_note(erased.message)
         raise SystemExit(1)
-    click.echo(erasure.message.pick(LANGUAGE))
+    click.echo(erased.message.pick(LANGUAGE))

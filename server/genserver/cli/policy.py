@@ -1,23 +1,27 @@
 """The commands that set the course's rules."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from zoneinfo import ZoneInfo
 
 import click
 
-from genserver.cli.options import (
-    adopt_timezone,
-    change_from,
-    data_option,
-    json_option,
-    open_course,
-    open_database,
-    reason_option,
+from genserver.cli.context import open_course, open_database
+from genserver.cli.options import data_option, json_option, reason_option
+from genserver.cli.terminal import show_json, show_note, show_table
+from genserver.core.language import say
+from genserver.core.timezones import on_the_clock
+from genserver.core.validation import change_from
+from genserver.db.database import Database
+from genserver.features.policy_changes import extensions
+from genserver.features.policy_changes.course_details import (
+    DetailsChange,
+    change_details,
+    course_details,
 )
-from genserver.cli.terminal import say, show_json, show_note, show_table
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
+from genserver.features.policy_changes.extensions import extensions_of
+from genserver.features.policy_changes.policies import PolicyChange, change_policy
+from genserver.ops.course import adopt_timezone
 
 _TIMES = say(
     "T is like 2027-03-02T23:59, in the course's time zone unless it has an offset; `none` removes it.",
@@ -26,7 +30,7 @@ _TIMES = say(
 _SETTING = [say("setting", "항목"), say("value", "값")]
 
 
-@click.command(help=say("Set or show the course's details.", "강의 정보를 설정하거나 보여 줍니다."))
+@click.command()
 @click.option("--name", help=say("Shown on pages and in mail.", "화면과 메일에 표시할 강의 이름."))
 @click.option("--timezone", help=say("Such as Asia/Seoul.", "시간대(예: Asia/Seoul)."))
 @click.option(
@@ -37,7 +41,6 @@ _SETTING = [say("setting", "항목"), say("value", "값")]
 @json_option
 @data_option
 def course(wants_json: bool, **options: Any) -> None:
-    from genserver.features.policy_changes.course_details import DetailsChange, change_details
 
     database = open_database()
     adopt_timezone(database)
@@ -48,10 +51,7 @@ def course(wants_json: bool, **options: Any) -> None:
         show_table([_SETTING, *details])
 
 
-@click.command(
-    help=say("Set or show an assignment's policy.", "과제의 운영 규칙을 설정하거나 보여 줍니다."),
-    epilog=_TIMES,
-)
+@click.command(epilog=_TIMES)
 @click.argument("assignment")
 @click.option("--opens", metavar="T", help=say("When students can start.", "과제가 열리는 시각."))
 @click.option(
@@ -104,8 +104,6 @@ def course(wants_json: bool, **options: Any) -> None:
 @json_option
 @data_option
 def policy(assignment: str, completion_only: str | None, wants_json: bool, **options: Any) -> None:
-    from genserver.features.policy_changes.extensions import extensions_of
-    from genserver.features.policy_changes.policies import PolicyChange, change_policy
 
     if completion_only is not None:
         options["completion_only"] = [
@@ -125,13 +123,7 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
         _show_with_times(database, [heading, *(list(dict(each).values()) for each in extensions)])
 
 
-@click.command(
-    help=say(
-        "Give a student, or with --section a whole section, more time or attempts.",
-        "학생(--section을 쓰면 분반 전체)의 기한을 연장하거나 제출 횟수를 늘립니다.",
-    ),
-    epilog=_TIMES,
-)
+@click.command(epilog=_TIMES)
 @click.argument("id")
 @click.argument("assignment")
 @click.option(
@@ -156,7 +148,6 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
 @reason_option
 @data_option
 def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
-    from genserver.features.policy_changes import extensions
 
     database, catalog = open_course()
     adopt_timezone(database)
@@ -167,11 +158,7 @@ def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
     _show_with_times(database, [_SETTING, *map(list, given)])
 
 
-def _show_with_times(database: "Database", rows: list[list[Any]]) -> None:
-    from zoneinfo import ZoneInfo
-
-    from genserver.core.timezones import on_the_clock
-    from genserver.features.policy_changes.course_details import course_details
+def _show_with_times(database: Database, rows: list[list[Any]]) -> None:
 
     timezone = course_details(database).timezone
 

@@ -1,30 +1,26 @@
 """The command that grades stored submissions again."""
 
+import asyncio
 import contextlib
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from gengrader.text import Text
-from genserver.app.sandbox_mode import refuse_exposed, require_safe_mode
-from genserver.cli.options import (
-    data_option,
-    dry_run_option,
-    json_option,
-    load_settings,
-    open_database,
-    own_course,
-    unsafe_option,
-)
-from genserver.cli.terminal import say, show_error, show_json, show_note, show_table
+from genserver.cli.context import open_database
+from genserver.cli.options import data_option, dry_run_option, json_option, unsafe_option
+from genserver.cli.terminal import show_error, show_json, show_note, show_table
 from genserver.core.errors import AppError, invalid
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
-    from genserver.features.catalog import Catalog
-    from genserver.features.regrades.regrades import RegradeView
-    from genserver.workers.pool import Pool
+from genserver.core.language import say
+from genserver.core.settings import load_settings
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog, checked_catalog, course_folders, require_working
+from genserver.features.regrades import regrades
+from genserver.features.regrades.regrades import RegradeView, preview
+from genserver.features.regrades.runner import run_regrade
+from genserver.ops.course import own_course
+from genserver.ops.sandbox_mode import refuse_exposed, require_safe_mode
+from genserver.workers.pool import Pool, default_size
 
 _RESTART = Text(
     "If the server has run since before your correction, restart it, and regrade once more.",
@@ -36,13 +32,7 @@ _NEEDS_YES = Text(
 )
 
 
-@click.command(
-    help=say(
-        "Grade the stored submissions again, and show whose grade changes. Marks and overrides stay.",
-        "저장된 제출물을 다시 채점하고 성적이 바뀌는 학생을 보여 줍니다. 직접 채점한 점수와 직접 "
-        "지정한 성적은 유지됩니다.",
-    )
-)
+@click.command()
 @click.argument("assignment")
 @dry_run_option
 @click.option("--yes", is_flag=True, help=say("Apply it without asking.", "묻지 않고 적용합니다."))
@@ -52,11 +42,6 @@ _NEEDS_YES = Text(
 def regrade(
     assignment: str, dry_run: bool, yes: bool, unsafe_no_sandbox: bool, wants_json: bool
 ) -> None:
-    import asyncio
-
-    from genserver.features.catalog import checked_catalog, course_folders, require_working
-    from genserver.features.regrades import regrades
-    from genserver.workers.pool import Pool, default_size
 
     settings, database = load_settings(), open_database()
     catalog = checked_catalog(course_folders(own_course(database)))
@@ -103,11 +88,7 @@ def regrade(
         sys.exit(1)
 
 
-async def _grade(database: "Database", catalog: "Catalog", pool: "Pool", id: int) -> None:
-    import asyncio
-
-    from genserver.features.regrades.regrades import preview
-    from genserver.features.regrades.runner import run_regrade
+async def _grade(database: Database, catalog: Catalog, pool: Pool, id: int) -> None:
 
     count = preview(database, catalog, id).submissions
     await pool.start()
@@ -120,7 +101,7 @@ async def _grade(database: "Database", catalog: "Catalog", pool: "Pool", id: int
         pool.stop()
 
 
-def _show(view: "RegradeView") -> None:
+def _show(view: RegradeView) -> None:
     if view.changes:
         heading = ["id", say("name", "이름"), say("before", "이전"), say("after", "이후")]
         show_table([heading, *(list(dict(each).values()) for each in view.changes)], numbers_from=2)

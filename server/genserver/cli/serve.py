@@ -12,19 +12,15 @@ from typing import TYPE_CHECKING
 import click
 
 from gengrader.text import Text
-from genserver.app.sandbox_mode import refuse_exposed, require_safe_mode, safe_mode
-from genserver.cli.options import (
-    adopt_timezone,
-    course_option,
-    data_option,
-    load_settings,
-    open_database,
-    own_course,
-    unsafe_option,
-)
-from genserver.cli.terminal import say, show_error
+from genserver.cli.context import open_database
+from genserver.cli.options import course_option, data_option, unsafe_option
+from genserver.cli.terminal import show_error
 from genserver.core.errors import invalid
+from genserver.core.language import say
+from genserver.core.settings import load_settings
 from genserver.integrations.oidc.extra import require_extra
+from genserver.ops.course import adopt_timezone, own_course
+from genserver.ops.sandbox_mode import refuse_exposed, require_safe_mode, safe_mode
 
 if TYPE_CHECKING:
     from gengrader.sandbox.protocol import Mode

@@ -1,26 +1,15 @@
 """Writing to the instructor's terminal, in their language."""
 
 import itertools
-import os
 import textwrap
 from collections.abc import Sequence
 
 import click
+from pydantic_core import to_json
+from rich.cells import cell_len
 
 from gengrader.text import Text, as_text, quoted
-
-
-def _language() -> str:
-    names = ("GENSERVER_LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
-    chosen = next(filter(None, map(os.environ.get, names)), "")
-    return "ko" if chosen.lower().startswith("ko") else "en"
-
-
-LANGUAGE = _language()
-
-
-def say(english: str, korean: str) -> str:
-    return Text(english, korean).pick(LANGUAGE)
+from genserver.core.language import LANGUAGE, say
 
 
 def show_error(message: Text | str) -> None:
@@ -35,8 +24,6 @@ def show_check(is_good: bool, words: Text | str, details: Sequence[Text] = ()) -
 
 
 def as_json(value: object) -> bytes:
-    from pydantic_core import to_json
-
     return to_json(value, indent=2) + b"\n"
 
 
@@ -55,8 +42,6 @@ def show_note(message: Text | str) -> None:
 
 def as_table(rows: Sequence[Sequence[object]], *, numbers_from: int | None = None) -> str:
     """The first row is the header. Nothing is cut off, however narrow the terminal."""
-    from rich.cells import cell_len
-
     cells = [["-" if cell is None else quoted(str(cell), 300) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["─" * width for width in widths])

@@ -8,11 +8,14 @@ from pydantic import (
     Field,
     IPvAnyNetwork,
     SecretStr,
+    ValidationError,
     ValidationInfo,
     field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from gengrader.text import Text
+from genserver.core.errors import invalid
 from genserver.core.urls import Address
 
 _COMMA_SEPARATED = BeforeValidator(
@@ -54,3 +57,11 @@ class Settings(BaseSettings):
         if others.data.get("oidc_issuer") and not given:
             raise ValueError("it is needed with GENSERVER_OIDC_ISSUER")
         return given
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise invalid(Text(f"GENSERVER_{str(first['loc'][0]).upper()}: {first['msg']}")) from None

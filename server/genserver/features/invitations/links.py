@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, exists, or_, select
@@ -51,6 +52,12 @@ class Invitation(BaseModel):
     link: str
 
 
+class Uninvited(NamedTuple):
+    students: int  # All who are enrolled.
+    waiting: int  # Those who have no way in yet.
+    holders: int  # Those of them who have a link that works.
+
+
 def is_ta(actor: audit.Actor) -> bool:
     return actor is not None and not actor.is_instructor
 
@@ -80,6 +87,20 @@ def count_holders(session: Session, people: Sequence[Person], since: datetime | 
     live = select(Token.person_id).filter_by(purpose="link").where(col(Token.expires_at) > now())
     holders = session.exec(live.where(Token.created_at > since) if since else live)
     return len({person.id for person in people}.intersection(holders))
+
+
+def count_uninvited(
+    database: Database, actor: audit.Actor, logins: Sequence[str] = ()
+) -> Uninvited:
+    with database.reading() as session:
+        waiting = invitees(session, actor, logins)
+        students = len(accounts.students(session))
+        return Uninvited(students, len(waiting), count_holders(session, waiting))
+
+
+def may_invite(database: Database, actor: audit.Actor, person: Person) -> bool:
+    with database.reading() as session:
+        return person.is_active and not (is_ta(actor) and is_in_use(session, person))
 
 
 def require_seen(session: Session, people: Sequence[Person], seen_at: datetime | None) -> None:
@@ -138,7 +159,7 @@ def accept(database: Database, secret: str, password: str | None, login: str, na
     with database.writing() as session:
         person = _invited(session, secret)
         tokens.revoke_all(session, person, "link")
-        person = person or accounts.add_staff(session, None, login, name, "instructor")
+        person = person or accounts.save_staff(session, None, login, name, "instructor")
         # A reset also shuts out whoever had the account. Without passwords, every link is one.
         if person.password_hash or password is None:
             tokens.revoke_all(session, person, "api")

@@ -1,4 +1,4 @@
-"""Finding people, and adding staff."""
+"""Finding people, and the rules that every change to a person follows."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -128,14 +128,6 @@ def view_of(database: Database, person: Person) -> PersonView:
         return _view(person, session.exec(has_identity).one())
 
 
-def unmatch(session: Session, actor: audit.Actor, person: Person) -> None:
-    """Whoever had those accounts may have made tokens, so all are revoked."""
-    for identity in session.exec(select(Identity).filter_by(person_id=person.id)).all():
-        identity.person_id = None
-        audit.record(session, actor, "unmatched", person=person, before={"issuer": identity.issuer})
-    tokens.revoke_all(session, person, *tokens.LIFETIMES)
-
-
 def _view(person: Person, has_identity: bool) -> PersonView:
     named = {"id": person.login, "active": person.is_active, "has_campus_account": has_identity}
     return PersonView.model_validate(
@@ -173,7 +165,7 @@ def change_details(session: Session, person: Person, new: Mapping[str, object]) 
     session.add(person.sqlmodel_update(dict(new)))
 
 
-def add_staff(
+def save_staff(
     session: Session,
     actor: audit.Actor,
     login: str,
@@ -203,3 +195,28 @@ def add_staff(
     session.flush()
     audit.record(session, actor, "staff", person=person, before=before, after=after)
     return person
+
+
+def get(database: Database, who: Who) -> Person:
+    with database.reading() as session:
+        return require(session, who)
+
+
+def get_student(database: Database, login: str) -> Person:
+    with database.reading() as session:
+        return require_student(session, login)
+
+
+def list_sections(database: Database) -> list[str]:
+    with database.reading() as session:
+        return sections(session)
+
+
+def has_students(database: Database) -> bool:
+    with database.reading() as session:
+        return session.exec(select(Person.id).where(*IS_ENROLLED).limit(1)).first() is not None
+
+
+def has_anyone(database: Database) -> bool:
+    with database.reading() as session:
+        return session.exec(select(Person.id).limit(1)).first() is not None

@@ -14,7 +14,6 @@ from genserver.core.clock import now
 from genserver.core.errors import AppError, not_found
 from genserver.db.database import Database
 from genserver.db.models import AuditEntry, Letter, Person, Token
-from genserver.features import audit
 
 Purpose = Literal["api", "session", "link"]
 
@@ -144,11 +143,6 @@ def _revoke_with_descendants(session: Session, token: Token) -> None:
     while ended:
         session.delete(last := ended.pop())
         ended += children[last.digest]
-
-
-def revoke_everything(session: Session, actor: audit.Actor, person: Person) -> None:
-    shut_out(session, person)
-    audit.record(session, actor, "revoke", person=person)
 
 
 def shut_out(session: Session, person: Person) -> None:

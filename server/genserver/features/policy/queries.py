@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import literal
 from sqlmodel import Session, bindparam, col, select
 
+from genserver.db.database import Database
 from genserver.db.models import CourseDetails, Policy
 
 _ZONE = select(CourseDetails.timezone)
@@ -46,3 +47,8 @@ def _default(assignment: str) -> Policy:
 
 
 _shared_default = functools.lru_cache(_default)
+
+
+def get_course_zone(database: Database) -> ZoneInfo:
+    with database.reading() as session:
+        return course_zone(session)

@@ -11,7 +11,7 @@ from genserver.core.validation import Change, Line, change_from
 from genserver.db.database import Database
 from genserver.db.models import Identity, Person
 from genserver.features import audit
-from genserver.features.people import accounts
+from genserver.features.people import accounts, tokens
 from genserver.features.roster import sections
 from genserver.spreadsheets.fields import section_spellings, student_id
 
@@ -46,7 +46,7 @@ def add(database: Database, actor: audit.Actor, new: NewPerson) -> Person:
         if accounts.find(session, login):
             raise invalid(_TAKEN)
         if new.role != "student":
-            return accounts.add_staff(session, actor, login, new.name, new.role, new.email)
+            return accounts.save_staff(session, actor, login, new.name, new.role, new.email)
         details = {"name": new.name, "email": new.email, "section": _section(session, new.section)}
         session.add(person := Person(login=login).sqlmodel_update(details))
         session.flush()
@@ -92,19 +92,42 @@ def edit(
         return person, sections.move(session, actor, moves).get(person.id, [])
 
 
-def matches_of(session: Session, person: Person) -> Fields:
+def matches(database: Database, person: Person) -> Fields:
+    """The LMS and campus accounts that stand for them."""
+    with database.reading() as session:
+        return _matches(session, person)
+
+
+def unmatch(database: Database, actor: audit.Actor, who: accounts.Who, seen: Edits) -> Person:
+    """Whoever had those accounts may have made tokens, so all are revoked."""
+    with database.writing() as session:
+        person = accounts.require(session, who)
+        require_current(seen, _matches(session, person))
+        for identity in session.exec(select(Identity).filter_by(person_id=person.id)).all():
+            identity.person_id = None
+            before = {"issuer": identity.issuer}
+            audit.record(session, actor, "unmatched", person=person, before=before)
+        tokens.revoke_all(session, person, *tokens.LIFETIMES)
+        return person
+
+
+def restore(database: Database, actor: audit.Actor, who: accounts.Who) -> Person:
+    """Lets someone who was dropped back in."""
+    with database.writing() as session:
+        person = accounts.require(session, who)
+        if not person.is_active:
+            person.is_active = True
+            audit.record(session, actor, "restored", person=person)
+        return person
+
+
+def _matches(session: Session, person: Person) -> Fields:
     """Their LMS and campus accounts, so that a page undoes only the matches that it knew of."""
     theirs = select(Identity).filter_by(person_id=person.id).order_by(col(Identity.id))
     found = session.exec(theirs).all()
     shown = ", ".join(quoted(each.name or each.email or each.issuer, 60) for each in found)
     text = ",".join(str(each.id) for each in found)
     return {"matches": Field(_MATCHES, text, as_text(shown) if found else None)}
-
-
-def let_back_in(session: Session, actor: audit.Actor, person: Person) -> None:
-    if not person.is_active:
-        person.is_active = True
-        audit.record(session, actor, "restored", person=person)
 
 
 def _section(session: Session, typed: str) -> str:

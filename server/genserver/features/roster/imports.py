@@ -10,8 +10,7 @@ from genserver.db.database import Database
 from genserver.db.models import Person
 from genserver.features import audit
 from genserver.features.people import accounts, tokens
-from genserver.features.roster import renames as renaming
-from genserver.features.roster import sections
+from genserver.features.roster import renames, sections
 from genserver.features.roster.plan import Plan, RosterChange, plan_of
 from genserver.spreadsheets.roster import Roster
 
@@ -60,11 +59,13 @@ def import_roster(
     return plan
 
 
-def drop(database: Database, actor: audit.Actor, logins: Sequence[str]) -> None:
+def drop(database: Database, actor: audit.Actor, whom: Sequence[accounts.Who]) -> list[Person]:
     """Staff too. Their work stays, and adding them again brings them back."""
     with database.writing() as session:
-        for login in logins:
-            drop_person(session, actor, accounts.require(session, login))
+        people = [accounts.require(session, who) for who in whom]
+        for person in people:
+            drop_person(session, actor, person)
+        return people
 
 
 def drop_person(session: Session, actor: audit.Actor, person: Person) -> None:
@@ -88,7 +89,7 @@ def _carry_out(
     added = {each.id: Person(login=each.id) for each in plan.students if each.kind == "added"}
     session.add_all(added.values())
     session.flush()
-    moves, renames = {}, []
+    moves, new_ids = {}, []
     for change in plan.students:
         person = added.get(change.id) or people[change.stored_id]
         if change.kind == "dropped":
@@ -96,7 +97,7 @@ def _carry_out(
         if change.kind in ("dropped", "absent", "proposed", "unchanged"):
             continue
         if change.kind == "renamed":
-            renames.append((person, change.id))
+            new_ids.append((person, change.id))
         before = {name: old for name, (old, _) in change.changes.items() if name != "id"}
         after = {name: change.changes[name][1] for name in before}
         action = "restored" if change.was_dropped else "added" if change.id in added else "updated"
@@ -108,5 +109,5 @@ def _carry_out(
         if "section" in after:
             moves[person.id] = after.pop("section")
         accounts.change_details(session, person, after | {"is_active": True})
-    renaming.change_ids(session, actor, renames)
+    renames.change_ids(session, actor, new_ids)
     sections.move(session, actor, moves)

@@ -8,9 +8,8 @@ from genserver.core.validation import Change, Line, read_pairs
 from genserver.db.models import Person
 from genserver.features.grades.status import AssignmentStatus, status_of
 from genserver.features.invitations import distribution, links
-from genserver.features.people import accounts, tokens
-from genserver.features.privacy import data_export
-from genserver.features.privacy import erasure as erasing
+from genserver.features.people import access, accounts
+from genserver.features.privacy import data_export, erasure
 from genserver.features.roster import imports, renames
 from genserver.features.roster.plan import RosterChange
 from genserver.features.submissions import result_views
@@ -56,8 +55,7 @@ class Invitees(Change):
 
 
 def _named(id: str, server: TheServer, caller: Staff) -> Person:
-    with server.database.reading() as session:
-        return accounts.require(session, id)
+    return accounts.get(server.database, id)
 
 
 Named = Annotated[Person, Depends(_named)]
@@ -92,9 +90,8 @@ def import_roster(
 @router.post("/staff")
 def add_staff(new: NewStaff, server: TheServer, caller: Instructor) -> accounts.PersonView:
     """Instructors: add a member of staff, or change their role."""
-    with server.database.writing() as session:
-        email = new.given().get("email")
-        added = accounts.add_staff(session, caller, new.id, new.name, new.role, email)
+    email = new.given().get("email")
+    added = access.add_staff(server.database, caller, new.id, new.name, new.role, email)
     return accounts.view_of(server.database, added)
 
 
@@ -154,8 +151,7 @@ def drop(id: str, server: TheServer, caller: Instructor) -> None:
 @router.post("/people/{id:path}/revoke", status_code=204)
 def revoke(id: str, server: TheServer, caller: Instructor) -> None:
     """Instructors: revoke all their tokens, sessions and links."""
-    with server.database.writing() as session:
-        tokens.revoke_everything(session, caller, accounts.require(session, id))
+    access.revoke_access(server.database, caller, id)
 
 
 @router.post("/people/{id:path}/export", response_class=Response, responses=FILE_REPLY)
@@ -173,7 +169,7 @@ def export(id: str, server: TheServer, caller: Instructor) -> Response:
 )
 def erase(id: str, server: TheServer, caller: Instructor, language: Language) -> Response:
     """Instructors: erase all that is stored about them, for good."""
-    erasure = erasing.erase(server.database, caller, id)
-    if erasure.is_finished:
+    erased = erasure.erase(server.database, caller, id)
+    if erased.is_finished:
         return Response(status_code=204)
-    return JSONResponse(dict(UnfinishedErasure(message=erasure.message.pick(language))), 202)
+    return JSONResponse(dict(UnfinishedErasure(message=erased.message.pick(language))), 202)

@@ -63,12 +63,7 @@ class PageRequest:
         """The present id of the student whom the page showed, which may have been corrected."""
         if isinstance(who := form.who("student"), str):
             return who
-        with self.database.reading() as session:
-            return accounts.require(session, who).login
-
-    def named(self, login: str) -> Person:
-        with self.database.reading() as session:
-            return accounts.require(session, login)
+        return accounts.get(self.database, who).login
 
 
 def authenticate(request: Request, server: TheServer) -> None:
@@ -116,8 +111,7 @@ def _as_student(visit: SignedIn, login: Annotated[str, Query(alias="as")] = "") 
     if not login:
         return visit
     permissions.require_staff(visit.person)
-    with visit.database.reading() as session:
-        visit.request.state.viewed = accounts.require_student(session, login)
+    visit.request.state.viewed = accounts.get_student(visit.database, login)
     return PageRequest(visit.request, visit.server, visit.request.state.viewed)
 
 

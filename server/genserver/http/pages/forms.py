@@ -1,10 +1,12 @@
 """Reading a posted form. It is read here and not by FastAPI, so that access is checked first."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
+from pydantic import AwareDatetime
 
 from gengrader.text import Text
 from genserver.core.edit_conflicts import Edit
@@ -21,6 +23,10 @@ _TOO_MANY_FIELDS = Text(
     "양식의 항목 수가 제한({limit:,}개)을 넘습니다.",
 ).format(limit=MAX_FIELDS)
 _NO_FILE = Text("Choose a file first.", "먼저 파일을 선택하세요.")
+
+
+class _Seen(Change):
+    seen_at: AwareDatetime | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,10 @@ class Form:
     def overwriting(self) -> dict[str, str]:
         """What its user has since been shown of a newer change, and has chosen to replace."""
         return dict(parse_qsl(self["overwrite"], keep_blank_values=True))
+
+    def seen_at(self) -> datetime | None:
+        """When the page was shown, or when its user was told of what has changed since."""
+        return self.change(_Seen, **self.overwriting()).seen_at
 
     def change(self, kind: type[SomeChange], **worked_out: Any) -> SomeChange:
         """From the fields of the same names. One that was left empty is not given."""

@@ -1,21 +1,18 @@
 """Getting links to the students who have no way in yet."""
 
 from collections import defaultdict
-from datetime import datetime
 
 from fastapi import APIRouter, Response
-from pydantic import AwareDatetime
 
 from gengrader.text import Text
 from genserver.core import smtp
 from genserver.core.clock import now
-from genserver.core.validation import Change
 from genserver.features.invitations import distribution, links, outbox
-from genserver.features.people import accounts, tokens
+from genserver.features.people import tokens
 from genserver.http.downloads import sheet
 from genserver.http.pages.auth import PageRequest, Staff
 from genserver.http.pages.exports import as_link
-from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import go_to, page
 
 _NO_ONE_LEFT = Text(
@@ -25,10 +22,6 @@ _NO_ONE_LEFT = Text(
 _STOPPED = Text("The letters that were waiting are called off.", "대기 중이던 메일을 취소했습니다.")
 
 router = APIRouter()
-
-
-class _Seen(Change):
-    seen_at: AwareDatetime | None = None
 
 
 @router.get("/invitations")
@@ -42,14 +35,14 @@ def send_by_mail(visit: Staff, form: Posted) -> Response:
         outbox.cancel(visit.database)
         return go_to(visit.request, "/invitations", _STOPPED)
     letters = distribution.ask_to_mail(
-        visit.database, visit.server.settings, visit.person, [], visit.address, _seen_at(form)
+        visit.database, visit.server.settings, visit.person, [], visit.address, form.seen_at()
     )
     return go_to(visit.request, "/invitations", None if letters else _NO_ONE_LEFT)
 
 
 @router.post("/invitations/file")
 def download_links(visit: Staff, form: Posted) -> Response:
-    invited = links.invite(visit.database, visit.person, [], visit.address, _seen_at(form))
+    invited = links.invite(visit.database, visit.person, [], visit.address, form.seen_at())
     cells = distribution.as_cells(invited)
     return sheet(cells, "invitations", "xlsx" if form["format"] == "xlsx" else "csv")
 
@@ -58,13 +51,9 @@ def download_links(visit: Staff, form: Posted) -> Response:
 def fill_lms_export(visit: Staff, form: Posted) -> Response:
     export = form.file("export").content
     filled = distribution.into_lms_export(
-        visit.database, visit.person, export, visit.address, _seen_at(form)
+        visit.database, visit.person, export, visit.address, form.seen_at()
     )
     return _page(visit, filled=filled, link=as_link(filled))
-
-
-def _seen_at(form: Form) -> datetime | None:
-    return form.change(_Seen, **form.overwriting()).seen_at
 
 
 def _page(visit: PageRequest, **outcome: object) -> Response:
@@ -72,15 +61,9 @@ def _page(visit: PageRequest, **outcome: object) -> Response:
     mailing, failures = outbox.progress(visit.database, visit.language), defaultdict(list)
     for login, why in mailing.failed.items():
         failures[why].append(login)
-    with visit.database.reading() as session:
-        students = accounts.students(session)
-        waiting = links.invitees(session, visit.person, [])
-        holders = links.count_holders(session, waiting)
     shown = {
         "here": "/invitations",
-        "students": len(students),
-        "waiting": len(waiting),
-        "holders": holders,
+        **links.count_uninvited(visit.database, visit.person)._asdict(),
         "seen_at": seen_at.isoformat(),
         "can_mail": smtp.is_set_up(visit.server.settings),
         "pace": visit.server.settings.mails_per_minute,

@@ -1,27 +1,24 @@
 """The list of people, and what staff can do about one of them."""
 
 from fastapi import APIRouter, Response
-from pydantic import AwareDatetime
 
 from gengrader.text import Text, join
 from genserver.core.clock import now
-from genserver.core.edit_conflicts import require_current
 from genserver.core.errors import invalid
 from genserver.core.search import matches
-from genserver.core.validation import Change, tidy
+from genserver.core.validation import tidy
 from genserver.db.models import Person
 from genserver.features.grades.status import status_of
 from genserver.features.invitations import links
-from genserver.features.people import accounts, tokens
-from genserver.features.privacy import data_export
-from genserver.features.privacy import erasure as erasing
+from genserver.features.people import access, accounts, tokens
+from genserver.features.privacy import data_export, erasure
 from genserver.features.roster import edits, imports, renames
 from genserver.features.roster.plan import PASSWORD_STAYS
 from genserver.features.roster.sections import GradeEffect
 from genserver.http.downloads import download
 from genserver.http.pages.auth import Instructor, PageRequest, Staff
 from genserver.http.pages.formats import url
-from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import go_to, page
 
 _SAVED = Text("Saved.", "저장했습니다.")
@@ -51,22 +48,18 @@ _NOT_CONFIRMED = Text(
 router = APIRouter()
 
 
-class _Seen(Change):
-    seen_at: AwareDatetime | None = None
-
-
 @router.get("/people")
 def people(visit: Staff, q: str = "") -> Response:
     everyone = accounts.everyone(visit.database)
     found = [each for each in everyone if matches(q, each.id, each.name, each.email, each.section)]
     found.sort(key=lambda each: each.role == "student")
-    warning = erasing.UNFINISHED if erasing.owed(visit.database) else None
+    warning = erasure.UNFINISHED if erasure.owed(visit.database) else None
     return page(visit.request, "people.html", people=found, q=q, warning=warning)
 
 
 @router.get("/person")
 def person(id: str, visit: Staff) -> Response:
-    return _page(visit, visit.named(id))
+    return _page(visit, accounts.get(visit.database, id))
 
 
 @router.post("/person")
@@ -98,45 +91,43 @@ def rename(visit: Instructor, form: Posted) -> Response:
     if outcome.done:
         notice = _RENAMED.format(new=outcome.new)
         return go_to(visit.request, url("person", id=outcome.new), notice)
-    return _page(visit, _shown(visit, form), merge=outcome, has_changed=bool(form["decided"]))
+    return _page(
+        visit,
+        accounts.get(visit.database, form.who()),
+        merge=outcome,
+        has_changed=bool(form["decided"]),
+    )
 
 
 @router.post("/person/link")
 def new_link(visit: Staff, form: Posted) -> Response:
-    them = _shown(visit, form)
-    seen_at = form.change(_Seen, **form.overwriting()).seen_at
+    them = accounts.get(visit.database, form.who())
+    seen_at = form.seen_at()
     (invitation,) = links.invite(visit.database, visit.person, [them.login], visit.address, seen_at)
     return _page(visit, them, link=invitation.link)
 
 
 @router.post("/person/drop")
 def drop(visit: Instructor, form: Posted) -> Response:
-    with visit.database.writing() as session:
-        imports.drop_person(session, visit.person, them := accounts.require(session, form.who()))
+    (them,) = imports.drop(visit.database, visit.person, [form.who()])
     return _back_to(visit, them, _DROPPED)
 
 
 @router.post("/person/restore")
 def restore(visit: Instructor, form: Posted) -> Response:
-    with visit.database.writing() as session:
-        edits.let_back_in(session, visit.person, them := accounts.require(session, form.who()))
+    them = edits.restore(visit.database, visit.person, form.who())
     return _back_to(visit, them, _RESTORED)
 
 
 @router.post("/person/revoke")
 def revoke(visit: Instructor, form: Posted) -> Response:
-    with visit.database.writing() as session:
-        them = accounts.require(session, form.who())
-        tokens.revoke_everything(session, visit.person, them)
+    them = access.revoke_access(visit.database, visit.person, form.who())
     return _back_to(visit, them, _REVOKED)
 
 
 @router.post("/person/unmatch")
 def unmatch(visit: Instructor, form: Posted) -> Response:
-    with visit.database.writing() as session:
-        them = accounts.require(session, form.who())
-        require_current(form.relying_on("matches"), edits.matches_of(session, them))
-        accounts.unmatch(session, visit.person, them)
+    them = edits.unmatch(visit.database, visit.person, form.who(), form.relying_on("matches"))
     return _back_to(visit, them, _UNMATCHED)
 
 
@@ -149,13 +140,8 @@ def export(visit: Instructor, form: Posted) -> Response:
 def erase(visit: Instructor, form: Posted) -> Response:
     if tidy(form["confirmation"]) != form["id"]:
         raise invalid(_NOT_CONFIRMED)
-    erasure = erasing.erase(visit.database, visit.person, form.who())
-    return go_to(visit.request, "/people", erasure.message if erasure.is_finished else None)
-
-
-def _shown(visit: PageRequest, form: Form) -> Person:
-    with visit.database.reading() as session:
-        return accounts.require(session, form.who())
+    erased = erasure.erase(visit.database, visit.person, form.who())
+    return go_to(visit.request, "/people", erased.message if erased.is_finished else None)
 
 
 def _back_to(visit: PageRequest, them: Person, notice: Text) -> Response:
@@ -174,19 +160,16 @@ def _page(
     merge: renames.Renaming | None = None,
     has_changed: bool = False,
 ) -> Response:
-    with visit.database.reading() as session:
-        may_link = visit.person.is_instructor or not links.is_in_use(session, them)
-        matched = edits.matches_of(session, them)
     return page(
         visit.request,
         "person.html",
         here=url("person", id=them.login),
         them=accounts.view_of(visit.database, them),
         record=them.id,
-        matched=matched,
+        matched=edits.matches(visit.database, them),
         details=edits.fields_of(them),
         statuses=status_of(visit.database, visit.catalog, visit.person, them, visit.language),
-        may_link=them.is_active and may_link,
+        may_link=links.may_invite(visit.database, visit.person, them),
         seen_at=now().isoformat(),
         link_days=tokens.LINK_LIFETIME.days,
         link=link,

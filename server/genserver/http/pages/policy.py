@@ -59,8 +59,6 @@ def save_course(visit: Instructor, form: Posted) -> Response:
 @router.get("/policy/{id}")
 def policy_form(id: str, visit: Staff) -> Response:
     require_assignment(visit.catalog, id)
-    with visit.database.reading() as session:
-        sections = accounts.sections(session)
     policy, extensions = (
         all_policies(visit.database, visit.catalog)[id],
         extensions_of(visit.database, id),
@@ -73,7 +71,7 @@ def policy_form(id: str, visit: Staff) -> Response:
         fields=policy_fields(policy, visit.zone),
         extensions=[(each, extension_fields(each, visit.zone)) for each in extensions],
         no_extension=extension_fields(None, visit.zone),
-        sections=sections,
+        sections=accounts.list_sections(visit.database),
         regrade=regrades.current(visit.database, id),
     )
 

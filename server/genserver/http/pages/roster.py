@@ -28,8 +28,7 @@ router = APIRouter()
 
 @router.get("/roster")
 def choose_file(visit: Instructor) -> Response:
-    with visit.database.reading() as session:
-        return page(visit.request, "roster.html", is_first=not accounts.students(session))
+    return page(visit.request, "roster.html", is_first=not accounts.has_students(visit.database))
 
 
 @router.post("/roster")

@@ -16,6 +16,7 @@ from genserver.features.grades.overrides import (
 )
 from genserver.features.grades.status import status_of
 from genserver.features.instances.instances import as_stored, issued_instance
+from genserver.features.people import accounts
 from genserver.features.policy_changes.extensions import extension_fields, extensions_of
 from genserver.features.submissions import result_views
 from genserver.http.pages.auth import Instructor, Staff
@@ -41,7 +42,7 @@ router = APIRouter()
 async def work(id: str, student: str, visit: Staff, submission: int = 0) -> Response:
     database, catalog, viewer = visit.database, visit.catalog, visit.person
     require_assignment(catalog, id)
-    listing, owner = catalog[id], await run_sync(visit.named, student)
+    listing, owner = catalog[id], await run_sync(accounts.get, database, student)
     statuses = await run_sync(status_of, database, {id: listing}, viewer, owner, visit.language)
     history = await run_sync(
         result_views.history, database, catalog, viewer, owner, id, visit.language

@@ -20,8 +20,7 @@ from gengrader.pictures import drawn
 from gengrader.questions import Figure
 from gengrader.submitted import ANSWERS
 from gengrader.verify.samples import examples, honest_solutions, honest_submission, written
-from genserver.cli.options import own_course
-from genserver.cli.terminal import say
+from genserver.core.language import say
 from genserver.core.settings import Settings
 from genserver.db import models
 from genserver.db.connect import connect
@@ -33,6 +32,7 @@ from genserver.features.people import accounts, passwords, tokens
 from genserver.features.policy_changes.course_details import DetailsChange, change_details
 from genserver.features.roster.imports import import_roster
 from genserver.ops.client_download import install_commands
+from genserver.ops.course import own_course
 from genserver.ops.demo.launch import SAMPLE_PREFIX
 from genserver.spreadsheets.roster import read_roster
 from genserver.spreadsheets.writing import as_csv
@@ -76,7 +76,7 @@ def _enrol(database: Database) -> tuple[str, list[str]]:
     change_details(database, None, DetailsChange(name=say("Sample course", "예시 강의")))
     password = secrets.token_hex(6)
     with database.writing() as session:
-        instructor = accounts.add_staff(
+        instructor = accounts.save_staff(
             session, None, INSTRUCTOR, "Sample Instructor", "instructor"
         )
         for person in (instructor, accounts.require(session, VISITOR)):

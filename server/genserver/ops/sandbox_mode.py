@@ -1,15 +1,13 @@
 """Deciding how student code will be confined on this machine."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from gengrader.sandbox.packages import exposing_path
+from gengrader.sandbox.protocol import Mode
+from gengrader.sandbox.selftest import SAFE_MODES, Report, choose_mode
 from gengrader.text import Text, join
 from genserver.core.errors import invalid
-
-if TYPE_CHECKING:
-    from gengrader.sandbox.protocol import Mode
-    from gengrader.sandbox.selftest import Report
-    from genserver.core.settings import Settings
+from genserver.core.settings import Settings
 
 NO_SANDBOX = Text(
     "Student code cannot be confined here. `genserver doctor` shows what failed. The container has "
@@ -25,18 +23,17 @@ _EXPOSED = Text(
 )
 
 
-def try_modes(settings: "Settings") -> list["Report"]:
-    from gengrader.sandbox.selftest import SAFE_MODES, choose_mode
+def try_modes(settings: Settings) -> list[Report]:
 
     return choose_mode(SAFE_MODES if settings.sandbox == "auto" else (settings.sandbox,))
 
 
-def safe_mode(settings: "Settings") -> "Mode | None":
+def safe_mode(settings: Settings) -> Mode | None:
     last = try_modes(settings)[-1]
     return last.mode if last.holds else None
 
 
-def require_safe_mode(settings: "Settings") -> "Mode":
+def require_safe_mode(settings: Settings) -> Mode:
     last = try_modes(settings)[-1]
     if last.holds:
         return last.mode
@@ -45,7 +42,6 @@ def require_safe_mode(settings: "Settings") -> "Mode":
 
 
 def refuse_exposed(folders: list[Path]) -> None:
-    from gengrader.sandbox.packages import exposing_path
 
     exposed = {folder: path for folder in folders if (path := exposing_path(folder))}
     if exposed:

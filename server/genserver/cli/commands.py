@@ -1,0 +1,198 @@
+"""The list of commands. A command's module is imported only when it runs, to start quickly."""
+
+import pkgutil
+from collections import UserDict
+from typing import Any
+
+import click
+
+from genserver.core.language import say
+
+# Each name, with its function under `genserver.cli` and its help.
+_COMMANDS = {
+    "serve": (
+        "serve.serve",
+        say("Serve the course and grade submissions.", "강의 서버를 열고 제출물을 채점합니다."),
+    ),
+    "doctor": (
+        "doctor.doctor",
+        say(
+            "Try each guard of the sandbox on this machine, and check the set-up.",
+            "이 컴퓨터에서 샌드박스의 보호 장치를 하나씩 시험하고 설정을 점검합니다.",
+        ),
+    ),
+    "backup": (
+        "backup.backup",
+        say(
+            "Save the whole course in one file, even while serving. - is standard output.",
+            "강의 전체를 파일 하나에 저장합니다. 서버 실행 중에도 됩니다. -는 표준 출력입니다.",
+        ),
+    ),
+    "restore": (
+        "backup.restore",
+        say(
+            "Restore a backup into an empty data folder. - is standard input.",
+            "백업을 빈 데이터 폴더에 복원합니다. -는 표준 입력입니다.",
+        ),
+    ),
+    "worker": (
+        "scaling.worker",
+        say(
+            "Grade for a server whose GENSERVER_DATABASE_URL is PostgreSQL.",
+            "GENSERVER_DATABASE_URL로 PostgreSQL을 쓰는 서버의 제출물을 채점합니다.",
+        ),
+    ),
+    "move-to-postgres": (
+        "scaling.move_to_postgres",
+        say(
+            "Move the course from the data folder to the empty database at GENSERVER_DATABASE_URL, and "
+            "check the copy. Stop the server first.",
+            "데이터 폴더의 강의를 GENSERVER_DATABASE_URL의 빈 데이터베이스로 옮기고 복사본을 검증합니다. "
+            "서버를 먼저 종료하세요.",
+        ),
+    ),
+    "roster": (
+        "people.roster",
+        say("Import, list or drop students.", "학생 명단을 가져오고, 보고, 정리합니다."),
+    ),
+    "staff": (
+        "people.staff",
+        say("Manage instructors and TAs.", "교수자와 조교를 관리합니다."),
+    ),
+    "person": (
+        "people.person",
+        say(
+            "Rename, export, erase or sign out one person.",
+            "한 사람의 ID를 고치고, 자료를 내보내거나 지우고, 로그인을 끊습니다.",
+        ),
+    ),
+    "token": (
+        "people.token",
+        say("Print a new API token for each person.", "사람마다 새 API 토큰을 출력합니다."),
+    ),
+    "invite": (
+        "invite.invite",
+        say(
+            "Print a CSV of one-time links at which people set a password. With no id, for every "
+            "student who has none yet. A new link ends the earlier ones, and resets a forgotten "
+            "password.",
+            "비밀번호를 정하는 일회용 링크를 CSV로 출력합니다. ID를 생략하면 아직 비밀번호가 없는 모든 "
+            "학생이 대상입니다. 새 링크를 만들면 이전 링크는 쓸 수 없습니다. 비밀번호를 잊은 사람에게는 "
+            "새 링크를 주세요.",
+        ),
+    ),
+    "course": (
+        "policy.course",
+        say("Set or show the course's details.", "강의 정보를 설정하거나 보여 줍니다."),
+    ),
+    "policy": (
+        "policy.policy",
+        say("Set or show an assignment's policy.", "과제의 운영 규칙을 설정하거나 보여 줍니다."),
+    ),
+    "extend": (
+        "policy.extend",
+        say(
+            "Give a student, or with --section a whole section, more time or attempts.",
+            "학생(--section을 쓰면 분반 전체)의 기한을 연장하거나 제출 횟수를 늘립니다.",
+        ),
+    ),
+    "marking": (
+        "marking.marking",
+        say("List what there is to mark.", "직접 채점할 제출물을 보여 줍니다."),
+    ),
+    "rubric": (
+        "marking.rubric",
+        say(
+            "Show a question's rubric. --text with --points adds an item; with --item they change it, "
+            "and all work that was marked with it.",
+            "문항의 채점 기준을 보여 줍니다. --text와 --points로 기준을 추가하고, --item을 함께 쓰면 그 "
+            "기준을 고칩니다. 고친 내용은 그 기준으로 채점한 모든 답안에 반영됩니다.",
+        ),
+    ),
+    "mark": (
+        "marking.mark",
+        say(
+            "Mark one submission's figure or paragraph.",
+            "제출물의 그림이나 서술 답안을 채점합니다.",
+        ),
+    ),
+    "grades": (
+        "grades.grades",
+        say("Show or export the grade table.", "성적표를 보여 주거나 내보냅니다."),
+    ),
+    "override": (
+        "grades.override",
+        say(
+            "Set one student's grade by hand, or excuse them. It takes a reason.",
+            "한 학생의 성적을 직접 지정하거나 과제를 면제합니다. 사유가 필요합니다.",
+        ),
+    ),
+    "regrade": (
+        "regrade.regrade",
+        say(
+            "Grade the stored submissions again, and show whose grade changes. Marks and overrides stay.",
+            "저장된 제출물을 다시 채점하고 성적이 바뀌는 학생을 보여 줍니다. 직접 채점한 점수와 직접 "
+            "지정한 성적은 유지됩니다.",
+        ),
+    ),
+    "insight": (
+        "insight.insight",
+        say(
+            "Show how each question went, who has not started, and who is stuck.",
+            "문항별 결과와 아직 시작하지 않은 학생, 막힌 학생을 보여 줍니다.",
+        ),
+    ),
+    "flags": (
+        "insight.flags",
+        say(
+            "Show answers that are right for a classmate's instance. A flag changes no grade.",
+            "다른 학생의 문제에 맞는 답을 낸 경우를 보여 줍니다. 성적에는 영향이 없습니다.",
+        ),
+    ),
+    "audit": (
+        "insight.audit",
+        say(
+            "Show who changed what, newest first.", "누가 무엇을 바꿨는지 최근 것부터 보여 줍니다."
+        ),
+    ),
+    "new": (
+        "authoring.new",
+        say("Start a new assignment that already works.", "바로 동작하는 새 과제를 만듭니다."),
+    ),
+    "preview": (
+        "authoring.preview",
+        say(
+            "Write a handout as a student would get it, and show its key.",
+            "학생이 받게 될 배포 파일을 만들고 정답을 보여 줍니다.",
+        ),
+    ),
+    "try": (
+        "authoring.try_folder",
+        say("Grade the work in a preview's folder.", "미리 보기 폴더에 쓴 풀이를 채점합니다."),
+    ),
+    "verify": (
+        "authoring.verify",
+        say(
+            "Prove assignments sound: those named, those in --course, or else all.",
+            "과제에 결함이 없는지 검증합니다. 지정한 과제, --course 폴더의 과제, 또는 모든 과제가 "
+            "대상입니다.",
+        ),
+    ),
+}
+
+
+class LazyCommands(UserDict[str, Any]):
+    def __init__(self) -> None:
+        super().__init__(_COMMANDS)
+
+    def __getitem__(self, name: str) -> click.Command:
+        function, help = self.data[name]
+        command: click.Command = pkgutil.resolve_name(f"genserver.cli.{function}")
+        command.help = help
+        return command
+
+
+class LazyGroup(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        unloaded = [click.Command(name, help=help) for name, (_, help) in _COMMANDS.items()]
+        click.Group(commands=unloaded).format_commands(ctx, formatter)

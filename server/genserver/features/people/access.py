@@ -1,0 +1,37 @@
+"""What staff do about someone's access: add staff, issue tokens, or sign a person out everywhere."""
+
+from collections.abc import Sequence
+
+from genserver.db.database import Database
+from genserver.db.models import Person
+from genserver.features import audit
+from genserver.features.people import accounts, tokens
+
+
+def add_staff(
+    database: Database,
+    actor: audit.Actor,
+    login: str,
+    name: str,
+    role: accounts.StaffRole,
+    email: str | None = None,
+) -> Person:
+    with database.writing() as session:
+        return accounts.save_staff(session, actor, login, name, role, email)
+
+
+def issue_api_tokens(database: Database, actor: audit.Actor, logins: Sequence[str]) -> list[str]:
+    with database.writing() as session:
+        people = [accounts.require_active(session, login) for login in logins]
+        for person in people:
+            audit.record(session, actor, "token", person=person)
+        return [tokens.issue(session, person, "api") for person in people]
+
+
+def revoke_access(database: Database, actor: audit.Actor, who: accounts.Who) -> Person:
+    """All their tokens, sessions and links."""
+    with database.writing() as session:
+        person = accounts.require(session, who)
+        tokens.shut_out(session, person)
+        audit.record(session, actor, "revoke", person=person)
+        return person

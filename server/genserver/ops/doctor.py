@@ -1,0 +1,57 @@
+"""All that `doctor` checks of the set-up, in the order in which it is shown."""
+
+import contextlib
+from collections.abc import Iterator
+
+from gengrader.text import Text, join
+from genserver.core.errors import AppError
+from genserver.core.settings import Settings
+from genserver.db.backup_file import course_files, is_readable
+from genserver.features.catalog import checked_catalog, course_folders, faults_in
+from genserver.ops import checks
+from genserver.ops.checks import Finding
+from genserver.ops.course import open_upgraded, own_course
+from genserver.ops.oidc_check import check_campus_sign_in
+from genserver.ops.sandbox_mode import refuse_exposed
+
+_UNREADABLE = Text(
+    "{file} cannot be read, so backups lack it. Make it readable with `chmod a+rX`.",
+    "읽을 수 없어 백업에서 빠집니다: {file}. `chmod a+rX`로 읽기 권한을 주세요.",
+)
+_LOADED = Text("assignments load: {ids}", "불러온 과제: {ids}")
+_MEND_ASSIGNMENT = Text(
+    "Mend it until `genserver verify` passes, then restart the server.",
+    "`genserver verify`를 통과하도록 고친 뒤 서버를 다시 시작하세요.",
+)
+
+
+def check_set_up(settings: Settings) -> Iterator[Finding]:
+    yield (database := checks.check_database(settings))
+    is_sound = database.verdict == "ok"
+    if settings.data.is_dir():
+        yield from checks.check_disk(settings.data)
+    if is_sound:
+        yield from _check_course(settings)
+    yield checks.check_backups(settings)
+    yield checks.check_mail(settings)
+    if settings.oidc_issuer:
+        yield check_campus_sign_in(settings, has_database=is_sound)
+    yield checks.check_address(settings.public_url)
+
+
+def _check_course(settings: Settings) -> list[Finding]:
+
+    try:
+        with contextlib.closing(open_upgraded(settings)) as database:
+            folders = course_folders(own := own_course(database))
+        refuse_exposed([settings.data, *folders])
+        catalog = checked_catalog(folders)
+    except AppError as error:
+        return [Finding("fail", error.message)]
+    files = course_files(own, settings.data.resolve()) if own else []
+    working = ", ".join(id for id, listing in catalog.items() if not listing.fault)
+    return [
+        Finding("ok", _LOADED.format(ids=working)),
+        *(Finding("fail", join([fault, _MEND_ASSIGNMENT])) for fault in faults_in(catalog)),
+        *(Finding("fail", _UNREADABLE.format(file=f)) for f in files if not is_readable(f)),
+    ]
