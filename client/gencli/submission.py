@@ -11,11 +11,11 @@ import click
 
 from gencli import api, terminal
 from gencli.account import Account, current_account
-from gencli.collecting import collect, upload_name
 from gencli.discovery import is_archive
 from gencli.errors import GencliError, UnavailableError
 from gencli.handout import Manifest, data_warnings
 from gencli.language import translate
+from gencli.submission_files import collect, upload_name
 
 # Most verdicts come within this time, and then there is no progress worth showing.
 _QUIET_SECONDS = 0.5

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gencli.collecting import collect
 from gencli.handout import Manifest
+from gencli.submission_files import collect
 from support.documents import xlsx
 from support.zips import notebook_of
 
