@@ -1,9 +1,11 @@
 import collections
+import contextlib
 import gc
 import itertools
 import math
 import os
 from pathlib import Path
+from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -11,8 +13,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gengrader.sandbox.runner import Sandbox
+from genserver.core import clock, seeds
 from support.server import Course
 from support.term_work import TERM_COURSE
+from support.warm import shared_seeds
 
 settings.register_profile(
     "seeded",
@@ -54,6 +58,33 @@ def pytest_collection_finish():
     gc.freeze()  # Or each full collection would go through all that the tests have imported.
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef):
+    """A shared fixture draws the same instances whichever test needs it first."""
+    if fixturedef.scope == "function":
+        return (yield)
+    with shared_seeds().named(f"{fixturedef.baseid}::{fixturedef.argname}"):
+        return (yield)
+
+
+@pytest.fixture(autouse=True)
+def fixed_seeds(request):
+    """A test's seeds follow from its name, here and in every server that it uses."""
+    with (
+        shared_seeds().named(request.node.nodeid),
+        mock.patch.object(seeds, "source", shared_seeds().next),
+    ):
+        yield shared_seeds()
+
+
+@contextlib.contextmanager
+def _on_the_clock_of(course):
+    """Server code that the test calls directly reads that clock too."""
+    with mock.patch.object(clock, "source", course.clock.now):
+        yield course
+    course.clock.reset()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cluster(request):
     if not request.config.option.postgres:
@@ -85,13 +116,13 @@ def either_sandbox(request):
 @pytest.fixture
 def course(tmp_path):
     """A data folder with no server running."""
-    with Course(tmp_path / "data") as fresh:
+    with Course(tmp_path / "data") as fresh, _on_the_clock_of(fresh):
         yield fresh
 
 
 @pytest.fixture(scope="session")
 def served(tmp_path_factory):
-    """One real server for many tests. Each test enrols people of its own."""
+    """One real server for many tests. Each test enrols people of its own, and none moves its clock."""
     with Course(tmp_path_factory.mktemp("served") / "data") as shared:
         shared.serve()
         yield shared
@@ -107,10 +138,11 @@ def term_server(tmp_path_factory):
 
 @pytest.fixture
 def term(term_server):
-    """A server of the small sample course, with each policy back at its default."""
+    """A server of the small sample course, with its clock and each policy back at their defaults."""
     default = {"opens": None, "due": None, "closes": None, "grace_minutes": 0, "late_penalty": 0}
     default |= {"attempts": 30, "weight": 1, "hidden": False}
     default |= {"marks_released": False, "completion_only": []}
     for id in ("quiz", "report"):
         term_server.instructor.send("PATCH", f"/assignments/{id}/policy", default)
-    return term_server
+    with _on_the_clock_of(term_server):
+        yield term_server

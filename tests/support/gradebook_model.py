@@ -81,6 +81,11 @@ class Gradebook:
         _, refused = self.deadlines(student, id)
         return refused is not None and at >= refused
 
+    def phase(self, student, id, at):
+        if self.is_closed(student, id, at):
+            return "closed"
+        return "late" if self.late_days(student, id, at) else "open"
+
     def attempts_left(self, student, id):
         if not self.policies[id].attempts:
             return None

@@ -21,7 +21,8 @@ from genserver.db.models import Instance, Person
 from genserver.features.instances.instances import as_stored
 from genserver.features.people import tokens
 from support import loopback
-from support.warm import WarmProcess, run_warm
+from support.clock import Clock
+from support.warm import WarmProcess, run_warm, shared_file
 from support.work import right_work
 
 SAMPLE_COURSE = Path(__file__).with_name("course")
@@ -31,6 +32,7 @@ GENSERVER = (sys.executable, "-m", "genserver")
 MEMORY_CAP = ("prlimit", f"--data={10**9 + 50 * 2**23}", f"--stack={2**23}")
 
 _numbers = itertools.count(1)
+_clocks = itertools.count(1)
 
 
 def clean_environment(**variables):
@@ -81,6 +83,8 @@ class Course:
         if self.cluster and not in_sqlite:
             self.environment["GENSERVER_DATABASE_URL"] = self.cluster.new_database()
         self.log = data.with_name("server.log")
+        # Only forks read it, so a course with a command of its own has none.
+        self.clock = Clock(shared_file(f"clock-{next(_clocks)}")) if command is GENSERVER else None
         self.process = None
         self.url = None
 
@@ -93,7 +97,7 @@ class Course:
     def run(self, *arguments, status=0, **variables):
         environment, folder = self.environment | variables, self.data.parent
         if self.command is GENSERVER:
-            return _ended_with(status, run_warm(arguments, environment, folder))
+            return _ended_with(status, run_warm(arguments, environment, folder, self.clock.now))
         return run([*self.command, *arguments], status=status, env=environment, cwd=folder)
 
     def json(self, *arguments, **options):
@@ -106,7 +110,9 @@ class Course:
         environment, folder = self.environment | variables, self.data.parent
         with self.log.open("w") as log:
             if self.command is GENSERVER:
-                self.process = WarmProcess(arguments, environment, folder, self.log, self.log)
+                self.process = WarmProcess(
+                    arguments, environment, folder, self.log, self.log, self.clock.now
+                )
             else:
                 self.process = subprocess.Popen(
                     [*self.command, *arguments], env=environment, cwd=folder, stdout=log, stderr=log

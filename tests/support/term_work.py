@@ -2,16 +2,18 @@
 
 import io
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from PIL import Image
+
+from genserver.core.clock import now
 
 TERM_COURSE = Path(__file__).with_name("term")
 
 
 def from_now(**delta):
-    return (datetime.now(UTC) + timedelta(**delta)).isoformat()
+    return (now() + timedelta(**delta)).isoformat()
 
 
 def x_of(student, assignment):

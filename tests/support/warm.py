@@ -3,6 +3,8 @@
 Importing is most of what a short command costs, and checking the sandbox and the course's keys is
 half of what a server's start does. The drills and the tests of installing, of the limits and of the
 manual start the command afresh, as a user does.
+
+A fork reads its course's clock and the test's seeds. A command that starts afresh has the real ones.
 """
 
 import functools
@@ -20,7 +22,9 @@ from unittest import mock
 
 from gengrader.revisions import sources_in
 from gengrader.sandbox import selftest
+from genserver.core import clock, seeds
 from genserver.features import catalog
+from support.seeds import Seeds
 
 _TESTS = str(Path(__file__).parents[1])
 _FORKS = multiprocessing.get_context("forkserver")
@@ -28,8 +32,17 @@ _FORKS.set_forkserver_preload([__name__, "support.warming"])
 
 
 @functools.cache
-def _passed_checks():
-    return tempfile.TemporaryDirectory(prefix="passed-checks-")
+def _shared_folder():
+    return tempfile.TemporaryDirectory(prefix="warm-")
+
+
+def shared_file(name):
+    """A path that this process and all its forks can use."""
+    return Path(_shared_folder().name, name)
+
+
+def shared_seeds():
+    return Seeds(shared_file("seeds"))
 
 
 def _once_passed(check, key_of, has_passed, folder):
@@ -59,8 +72,9 @@ def _skip_passed_checks(folder):
     )
 
 
-def _become_genserver(arguments, environment, folder, output, errors, passed_checks):
-    _skip_passed_checks(passed_checks)
+def _become_genserver(arguments, environment, folder, output, errors, shared, sources):
+    _skip_passed_checks(shared)
+    clock.source, seeds.source = sources
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
@@ -73,9 +87,10 @@ def _become_genserver(arguments, environment, folder, output, errors, passed_che
 class WarmProcess:
     """As much of `subprocess.Popen` as the tests use. Its output is added to the two files."""
 
-    def __init__(self, arguments, environment, folder, output, errors):
+    def __init__(self, arguments, environment, folder, output, errors, now):
         self.args = list(map(str, arguments))
-        given = (self.args, environment, folder, output, errors, _passed_checks().name)
+        sources = now, shared_seeds().next
+        given = (self.args, environment, folder, output, errors, _shared_folder().name, sources)
         self._process = _FORKS.Process(target=_become_genserver, args=given, daemon=True)
         with mock.patch.dict(os.environ, PYTHONPATH=_TESTS):  # For the first start's imports.
             self._process.start()
@@ -101,9 +116,9 @@ class WarmProcess:
         self.send_signal(signal.SIGKILL)
 
 
-def run_warm(arguments, environment, folder):
+def run_warm(arguments, environment, folder, now):
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch, "output"), Path(scratch, "errors")
-        process = WarmProcess(arguments, environment, folder, *files)
+        process = WarmProcess(arguments, environment, folder, *files, now)
         status = process.wait(600)
         return subprocess.CompletedProcess(process.args, status, *(f.read_text() for f in files))

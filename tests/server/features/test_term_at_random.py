@@ -22,6 +22,7 @@ from hypothesis.stateful import (
 )
 from sqlmodel import SQLModel, select
 
+from genserver.core.clock import now
 from genserver.core.edit_conflicts import Edit
 from genserver.core.errors import AppError
 from genserver.db.connect import connect
@@ -111,6 +112,7 @@ class Term(RuleBasedStateMachine):
                 session.connection().execute(table.delete())
         self.book, self.numbers = model.Gradebook(), itertools.count(1)
         self.factor, self.preview = 3, None
+        self.move_the_clock(0)
         self.look_at_the_policy_page()
 
     @property
@@ -156,6 +158,12 @@ class Term(RuleBasedStateMachine):
         ):
             self.submit(number, id, at + DAY, (True, 3), "One essay.", is_graded=True)
 
+    @rule(to=moments)
+    def move_the_clock(self, to):
+        """Back as well as forth, as work may be stored in another order than it arrived in."""
+        self.time = to
+        self.world.clock.stop_at(START + timedelta(seconds=to))
+
     @rule(
         number=someone,
         id=assignments,
@@ -165,6 +173,7 @@ class Term(RuleBasedStateMachine):
         is_graded=mostly,
     )
     def submit(self, number, id, at, answers, essay, is_graded):
+        self.move_the_clock(at)
         student = self.student(number)
         person, pool = self.person(student), self.world.pools[self.factor]
         instance = self.wait(graded_instance(self.database, pool, person, id))
@@ -175,9 +184,7 @@ class Term(RuleBasedStateMachine):
         files |= {"outputs/essay.md": essay.encode()} if id == "report" else {}
         code = "out_of_attempts" if self.book.attempts_left(student, id) == 0 else None
         with refused_as("not_open" if self.book.is_closed(student, id, at) else code):
-            stored, _ = store_submission(
-                self.database, person, instance, files, START + timedelta(seconds=at)
-            )
+            stored, _ = store_submission(self.database, person, instance, files, now())
             sent = model.Submission(stored, at, answers, essay if id == "report" else None)
             student.work[id].append(sent)
         if is_graded:
@@ -371,10 +378,14 @@ class Term(RuleBasedStateMachine):
             }
             assert {id: for_lms.get((student.login, id)) for id in expected} == expected
             assert {
-                it.id: (it.score, it.attempts_left)
+                it.id: (it.score, it.attempts_left, it.phase)
                 for it in status_of(self.database, self.catalog, person, person, "en")
             } == {
-                id: (expected[id], self.book.attempts_left(student, id))
+                id: (
+                    expected[id],
+                    self.book.attempts_left(student, id),
+                    self.book.phase(student, id, self.time),
+                )
                 for id, policy in self.book.policies.items()
                 if not policy.hidden
             }
@@ -413,7 +424,9 @@ def world(course, tmp_path):
             stack.callback(pools[factor].stop)
             runner.run(pools[factor].start())
         database = stack.enter_context(contextlib.closing(connect(course.settings)))
-        yield SimpleNamespace(database=database, runner=runner, catalogs=catalogs, pools=pools)
+        yield SimpleNamespace(
+            clock=course.clock, database=database, runner=runner, catalogs=catalogs, pools=pools
+        )
 
 
 @pytest.mark.slow

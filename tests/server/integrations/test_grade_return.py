@@ -5,6 +5,7 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -111,6 +112,9 @@ def test_staff_see_why_a_grade_has_not_arrived(term, lms, launched):
     student.submit("quiz", quiz(x_of(student, "quiz")))
     student.submit("report", report(x_of(student, "report")))
     arrives(lms, user, "report", 70)  # Although the LMS's own attempts are used up.
+    for failures in (1, 2):  # Staff are told at the third, and each is followed by a pause.
+        eventually(partial(term.sql, f"SELECT 1 FROM delivery WHERE failures >= {failures}"))
+        term.clock.advance(seconds=failures)
     eventually(lambda: any("LMS" in each for each in term.ta.send("GET", "/problems")))
     with signed_in(term.ta) as staff:
         (row,) = parsed(staff.get("/lms")).select("#owed tbody tr")

@@ -42,10 +42,10 @@ def run_schedule(course, folder, monkeypatch):
         async def wake(seconds):
             if (waking := next(ahead, None)) is None:
                 raise asyncio.CancelledError
-            present.hours, present.clock = waking
+            present.hours, moment = waking
+            course.clock.stop_at(moment)
 
         monkeypatch.setattr(backup_schedule, "asyncio", SimpleNamespace(sleep=wake))
-        monkeypatch.setattr(backup_schedule, "now", lambda: present.clock)
         monkeypatch.setattr(
             backup_schedule, "time", SimpleNamespace(monotonic=lambda: present.hours * 3600)
         )

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import itertools
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -156,15 +157,30 @@ def test_a_token_outlasts_the_session_in_which_it_was_made(term):
     assert made.get("/me").is_success
 
 
+def test_a_session_lasts_seven_days_and_a_link_fourteen_to_the_instant(term):
+    student = term.enrol()
+    term.clock.stop_at(start := term.clock.now())
+    link = term.run("invite", term.enrol().login).stdout.split()[-1].rpartition(",")[2]
+    with signed_in(student) as browser:
+        for days, works in (
+            (7, lambda: browser.get("/account").url.path == "/account"),
+            (14, lambda: loopback.get(link).is_success),
+        ):
+            term.clock.stop_at(start + timedelta(days=days, microseconds=-1))
+            assert works()
+            term.clock.advance(microseconds=1)
+            assert not works()
+    assert student.get("/me").is_success
+
+
 def test_expired_sessions_and_links_are_purged(course):
     student = course.enrol()
-    expire = "UPDATE token SET expires_at = '2001-01-01 00:00:00' WHERE purpose != 'api'"
     stored = "SELECT purpose FROM token WHERE person_id IS NOT NULL ORDER BY purpose"
     course.run("invite", student.login)
-    course.sql(expire)
+    course.clock.advance(days=14)
     course.serve("--course", SAMPLE_COURSE)
     eventually(lambda: course.sql(stored) == [("api",)])
     for _ in range(2):
-        course.sql(expire)
+        course.clock.advance(days=14)
         loopback.post(f"{course.url}/sign-in", data={"token": student.token})
     assert course.sql(stored) == [("api",), ("session",)]

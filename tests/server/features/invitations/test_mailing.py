@@ -1,20 +1,15 @@
-"""Mail keeps its pace, outlasts refusals and restarts, and names what stops it.
-
-No test waits for a minute: each moves the stored times back.
-"""
+"""Mail keeps its pace, outlasts refusals and restarts, and names what stops it."""
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 from aiosmtpd.smtp import AuthResult
-from sqlmodel import select
 
 from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.connect import connect
-from genserver.db.models import Letter, Person
+from genserver.db.models import Person
 from genserver.features.invitations import distribution, links, outbox, sender
 from support import loopback
 from support.mailbox import HANG_UP, Mailbox, receiving
@@ -27,8 +22,8 @@ DAILY = "554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededExceptio
 
 
 class Office:
-    def __init__(self, database, mailbox, server):
-        self.database, self.mailbox = database, mailbox
+    def __init__(self, clock, database, mailbox, server):
+        self.clock, self.database, self.mailbox = clock, database, mailbox
         self.settings = Settings(smtp_url=f"smtp://{server}", mail_from=SENDER)
         self.variables = {"GENSERVER_SMTP_URL": f"smtp://{server}", "GENSERVER_MAIL_FROM": SENDER}
 
@@ -41,14 +36,11 @@ class Office:
     def ask(self, *logins):
         return distribution.ask_to_mail(self.database, self.settings, None, logins, ADDRESS)
 
-    def let_pass(self, seconds):
-        with self.database.writing() as session:
-            for letter in session.exec(select(Letter)):
-                letter.due_at -= timedelta(seconds=seconds)
-                letter.tried_at = letter.tried_at and letter.tried_at - timedelta(seconds=seconds)
-
     def after(self, seconds):
-        self.let_pass(seconds)
+        self.clock.advance(seconds=seconds)
+        return self.send_due()
+
+    def send_due(self):
         sender.send_due(self.database, self.settings)
         return outbox.progress(self.database, "en")
 
@@ -65,14 +57,14 @@ class Office:
 def office(course):
     mailbox = Mailbox()
     with receiving(mailbox) as server, contextlib.closing(connect(course.settings)) as database:
-        yield Office(database, mailbox, server)
+        yield Office(course.clock, database, mailbox, server)
 
 
 def test_thirty_go_in_a_minute_however_many_ask_and_send(office):
     office.enrol(70)
     with ThreadPoolExecutor(3) as threads:
         assert len({frozenset(it) for it in threads.map(lambda _: office.ask(), range(3))}) == 1
-        list(threads.map(office.after, [0, 0, 0]))
+        list(threads.map(lambda _: office.send_due(), range(3)))
     assert [len(office.after(seconds).sent) for seconds in (0, 20, 45, 65)] == [30, 30, 60, 70]
     assert office.reached() == [f"{n:03}" for n in range(70)] and office.ask() == set()
 
@@ -175,19 +167,23 @@ def test_the_server_goes_on_through_a_closed_tab_a_double_click_and_a_restart(co
         eventually(lambda: course.sql("SELECT id FROM letter WHERE NOT by_ta"))
         course.stop()
         assert "stays in the queue" in reply.result()["failed"]["007"]
-    office.let_pass(70)
+    course.clock.advance(seconds=70)
     course.serve("--course", SAMPLE_COURSE)
     eventually(lambda: len(ta.send("GET", "/invitations/mail")["sent"]) == 6)
     course.run("person", "erase", "007", "--yes")
-    office.let_pass(70)
+    course.clock.advance(seconds=70)
     eventually(lambda: not ta.send("GET", "/invitations/mail")["waiting"])
     assert office.reached() == [f"{n:03}" for n in range(7)]
     assert all(loopback.get(link).is_success for _, link in office.mailbox.links())
 
     office.mailbox.replies["MAIL"] = [THROTTLED]
-    office.let_pass(70)
-    assert ta.send("POST", "/invitations/mail", {"ids": ["000"]}) == {"sent": ["000"], "failed": {}}
+    course.clock.advance(seconds=70)
+    with ThreadPoolExecutor() as threads:
+        reply = threads.submit(ta.send, "POST", "/invitations/mail", {"ids": ["000"]})
+        eventually(lambda: course.sql("SELECT id FROM letter WHERE refusals > 0"))
+        course.clock.advance(seconds=outbox.PAUSES[0].total_seconds())
+        assert reply.result() == {"sent": ["000"], "failed": {}}
     office.mailbox.replies["DATA"] = [DAILY]
-    office.let_pass(70)
+    course.clock.advance(seconds=70)
     refused = ta.send("POST", "/invitations/mail", {"ids": ["000"]}, status=409)["error"]
     assert refused["code"] == "mail_failed" and "daily limit" in refused["message"]

@@ -49,14 +49,18 @@ def test_a_link_is_not_an_api_token(served):
     assert student.get("/me").status_code == 401
 
 
-def test_guessing_passwords_is_limited(served):
-    student = served.enrol()
+def test_guessing_passwords_is_limited_for_five_minutes(term):
+    student = term.enrol()
+    term.clock.stop_at(term.clock.now())
     credentials = {"id": student.login, "password": "no one has this password"}
     statuses = [
         student.request("POST", "/tokens", json=credentials).status_code
         for _ in range(MAX_TRIES + 1)
     ]
     assert statuses == [401] * MAX_TRIES + [429]
+    for wait, status in (({"minutes": 5}, 429), ({"microseconds": 1}, 401)):
+        term.clock.advance(**wait)
+        assert student.request("POST", "/tokens", json=credentials).status_code == status
 
 
 def test_a_form_from_another_site_is_refused(served):

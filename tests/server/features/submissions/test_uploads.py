@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-from datetime import UTC, datetime, timedelta
 
 from support.pages import fields_of, parsed, send, signed_in
 from support.term_work import TERM_COURSE, from_now, quiz, report, x_of
@@ -87,9 +86,8 @@ def test_leaving_the_other_file_out_is_an_answer_too_but_only_once(term):
 def test_an_answer_after_a_day_is_a_new_submission(term):
     student = term.enrol()
     files = two_sheets(x_of(student, "report"))
-    asked = student.submit("report", files)
-    long_ago = "'2020-01-01 00:00:00.000000'"
-    term.sql(f"UPDATE submission SET received_at = {long_ago} WHERE id = {asked['id']}")
+    student.submit("report", files)
+    term.clock.advance(hours=24, minutes=1)
     assert student.submit("report", files, data={"use": "answers (1).yaml"})["attempt"] == 2
 
 
@@ -196,7 +194,7 @@ def test_renaming_the_file_that_was_meant_is_an_answer_even_after_closing(term):
     right = quiz(x_of(student, "quiz"))["answers.yaml"]
     asked = student.submit("quiz", {"a.yml": right, "b.yml": b"twice: 7"})
     assert "within 24 hours" in asked["message"]
-    term.sql(f"UPDATE submission SET received_at = '{an_hour_ago()}' WHERE id = {asked['id']}")
+    term.clock.advance(hours=1)
     term.instructor.send(
         "PATCH",
         "/assignments/quiz/policy",
@@ -204,10 +202,6 @@ def test_renaming_the_file_that_was_meant_is_an_answer_even_after_closing(term):
     )
     answered = student.submit("quiz", {"answers.yaml": right})
     assert (answered["id"], answered["score"]) == (asked["id"], 100)
-
-
-def an_hour_ago():
-    return (datetime.now(UTC) - timedelta(hours=1)).strftime("%Y-%m-%d %H:%M:%S.%f")
 
 
 def test_a_choice_that_names_no_question_costs_no_attempt(served):
