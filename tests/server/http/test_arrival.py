@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from genserver.db.connect import connect
+from genserver.db.models import Policy
 from genserver.features.privacy import erasure
 from support import wire
 from support.pages import send, signed_in
@@ -65,12 +66,9 @@ def test_uploads_that_wait_for_the_write_lock_across_the_deadline_are_on_time(te
             for line, student, work in zip(lines, students, works, strict=True):
                 line.sendall(upload(student, work))
             assert term.instructor.send("GET", "/grades")  # Others are still served.
+            # The kernel dates unread uploads by the real clock, so the deadline moves instead.
             time.sleep(0.5)
-            session.connection().exec_driver_sql(
-                f"UPDATE policy SET closes = '{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
-                + ("+00" if term.settings.database_url else "")
-                + "' WHERE assignment = 'quiz'"
-            )
+            session.get_one(Policy, "quiz").closes = term.clock.now()
         assert [wire.reply_on(line) for line in lines] == [(201, "")] * len(students)
     assert students[0].post("quiz", quiz(1)).status_code == 409
 
