@@ -1,13 +1,12 @@
 """Reading a multipart body whole, or not at all."""
 
-from typing import NamedTuple
-
 from fastapi import HTTPException, Request
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from gengrader.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import invalid
+from genserver.core.forms import Upload
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.features.context import FailedUpload
 from genserver.features.submissions.failed_uploads import not_accepted
@@ -18,12 +17,6 @@ _CUT_SHORT = Text(
     "The upload was cut short, and nothing was accepted. Submit again.",
     "업로드가 중간에 끊겨 접수하지 않았습니다. 다시 제출하세요.",
 )
-
-
-class Upload(NamedTuple):
-    field: str
-    name: str
-    content: bytes
 
 
 class _Parser(MultiPartParser):

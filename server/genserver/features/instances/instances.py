@@ -90,6 +90,17 @@ async def new_practice_instance(
     return await run_sync(keep, await pool.run(job))
 
 
+async def instance_to_show(
+    database: Database, pool: Pool, viewer: Person, owner: Person, assignment: str, label: str
+) -> Instance | None:
+    """With no label, the graded one. Staff who look must not start the assignment for a student."""
+    if label:
+        return await run_sync(labelled_instance, database, owner, assignment, label)
+    if viewer.id != owner.id:
+        return await run_sync(issued_instance, database, owner, assignment)
+    return await graded_instance(database, pool, owner, assignment)
+
+
 def _check_rate(session: Session, person: Person) -> None:
     at = now()
     theirs = select(Instance.issued_at).where(Instance.person_id == person.id)

@@ -15,6 +15,7 @@ from genserver.db.database import Database
 from genserver.db.models import Draft, Identity, Person, Submission, Token
 from genserver.features import audit
 from genserver.features.people import accounts, passwords, tokens
+from genserver.features.policy_changes.course_details import DetailsChange, change_details
 
 _GONE = Text(
     "This link has been used, has expired, or was replaced by a newer one. If you have chosen a "
@@ -167,6 +168,20 @@ def accept(database: Database, secret: str, password: str | None, login: str, na
         passwords.forget_tries(session, person.login)  # Guessing is how they came to need a link.
         tokens.revoke_all(session, person, "session")
         return tokens.issue(session, person, "session")
+
+
+def set_up_course(
+    database: Database,
+    secret: str,
+    password: str | None,
+    login: str,
+    name: str,
+    details: DetailsChange,
+) -> str:
+    """Accepts the set-up link, and returns the first instructor's session."""
+    session = accept(database, secret, password, login, name)
+    change_details(database, tokens.holder(database, session, "session"), details)
+    return session
 
 
 def _invited(session: Session, secret: str) -> Person | None:

@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from gengrader.text import Text, quoted
 from genserver.core.clock import now
-from genserver.core.errors import NO_SUCH_SUBMISSION, conflict, not_found
+from genserver.core.errors import NO_SUCH_SUBMISSION, conflict, invalid, not_found
 from genserver.core.points import Points, as_points, as_thousandths
 from genserver.core.validation import Change, Remark, RowId, SignedPoints
 from genserver.db.database import Database
@@ -29,6 +29,10 @@ _ALREADY_MARKED = Text(
     "{marker} has given this {points} points, and your mark was not saved. Look at theirs before "
     "you replace it.",
     "{marker} 님이 먼저 {points}점을 주었으므로 저장하지 않았습니다. 그 채점을 확인한 뒤에 바꾸세요.",
+)
+_TOO_MANY_POINTS = Text(
+    "This question has only {full} points, so nothing was saved.",
+    "이 문항은 {full}점 만점이어서 저장하지 않았습니다.",
 )
 _NOT_MARKED = Text(
     "This file has no mark yet, so its `version` is 0. Your mark was not saved.",
@@ -93,6 +97,13 @@ def mark_of(database: Database, submission_id: int, question: str) -> MarkView:
 def content_of(database: Database, submission_id: int, question: str) -> bytes:
     with database.reading() as session:
         return session.get_one(Blob, _file(session, submission_id, question).sha256).content
+
+
+def require_plausible(database: Database, submission_id: int, question: str, new: NewMark) -> None:
+    """For a mark typed into the page, where more points than the question has are a slip."""
+    full = mark_of(database, submission_id, question).max_points
+    if abs(new.adjustment) > full:
+        raise invalid(_TOO_MANY_POINTS.format(full=full))
 
 
 def save_mark(

@@ -1,9 +1,12 @@
 """What there is to mark: for each question, at most one file of each student."""
 
+import hashlib
+
 from pydantic import BaseModel
 
 from genserver.core.points import Points, as_points_or_none
 from genserver.db.database import Database
+from genserver.db.models import Person
 from genserver.features.catalog import Catalog, require_working
 from genserver.features.grades.compute import compute_grade, value_of
 from genserver.features.grades.queries import load_class_grade_inputs
@@ -41,3 +44,24 @@ def worklists(database: Database, catalog: Catalog, assignment: str) -> dict[str
                     )
                 )
     return {id: sorted(each, key=lambda task: task.submission) for id, each in tasks.items()}
+
+
+def queue_of(
+    database: Database, catalog: Catalog, marker: Person, assignment: str, question: str
+) -> list[Task]:
+    """Each marker has an order of their own, so two who work at once seldom meet."""
+
+    def place(task: Task) -> bytes:
+        return hashlib.sha256(f"{marker.id} {task.submission}".encode()).digest()
+
+    return sorted(worklists(database, catalog, assignment).get(question, []), key=place)
+
+
+def tasks_after(tasks: list[Task], submission: int | None) -> list[Task]:
+    """All the others, starting with the next and ending with the previous."""
+    at = next((at for at, task in enumerate(tasks) if task.submission == submission), None)
+    return tasks if at is None else tasks[at + 1 :] + tasks[:at]
+
+
+def next_unmarked(tasks: list[Task], submission: int | None) -> Task | None:
+    return next((task for task in tasks_after(tasks, submission) if task.points is None), None)

@@ -43,7 +43,7 @@ _TURNED_OFF = Text(
 )
 
 
-def require_allowed(settings: Settings) -> None:
+def _require_allowed(settings: Settings) -> None:
     if not settings.passwords:
         raise AppError(403, "no_passwords", _TURNED_OFF)
 
@@ -55,19 +55,28 @@ def hashed(password: str) -> str:
         return _hasher.hash(password)
 
 
-def sign_in(database: Database, login: str, password: str, purpose: tokens.Purpose) -> str:
+def sign_in(
+    database: Database, settings: Settings, login: str, password: str, purpose: tokens.Purpose
+) -> str:
+    _require_allowed(settings)
     checked = _holder(database, login, password)
     with database.writing() as session:
         return tokens.issue(session, _unchanged(session, checked), purpose)
 
 
 def change_password(
-    database: Database, person: Person, current: str, new: str, browser: str | None = None
+    database: Database,
+    settings: Settings,
+    person: Person,
+    current: str,
+    new: str,
+    browser: str | None = None,
 ) -> str | None:
     """Signs every browser out, and returns a new session in place of `browser`, if that is given.
 
     API tokens have a list of their own to be revoked from.
     """
+    _require_allowed(settings)
     checked, password_hash = _holder(database, person.login, current), hashed(new)
     with database.writing() as session:
         person = _unchanged(session, checked)

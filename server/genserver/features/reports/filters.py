@@ -3,7 +3,9 @@
 from pydantic import BaseModel
 
 from genserver.core.search import matches
-from genserver.features.reports.grade_table import GradeRow
+from genserver.db.database import Database
+from genserver.features.catalog import Catalog
+from genserver.features.reports.grade_table import GradeRow, grade_table
 
 
 class RowFilter(BaseModel):
@@ -25,3 +27,10 @@ class RowFilter(BaseModel):
             and self.state in ("", *states)
             and (not self.q or matches(self.q, row.id, row.name))
         )
+
+
+def kept_ids(database: Database, catalog: Catalog, wanted: RowFilter) -> set[str] | None:
+    """None if it keeps everyone."""
+    if not wanted.as_query():
+        return None
+    return {row.id for row in grade_table(database, catalog) if wanted.keeps(row)}

@@ -5,7 +5,7 @@ The database may be what failed, so each is held in memory until the audit log t
 """
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select
 
@@ -68,3 +68,9 @@ def recent_failures(
             for it in logged
         ),
     }
+
+
+def first_arrival(session: Session, unlogged: UnloggedFailures, sent: FailedUpload) -> datetime:
+    """When these files first came, counting the times that we failed to store them."""
+    earlier = recent_failures(session, unlogged, sent.person_id)
+    return min([sent.at, *(it.at for it in earlier if it._replace(at=sent.at) == sent)])

@@ -1,4 +1,4 @@
-"""Accepting a submission. Once `accept` returns, it is on disk."""
+"""Accepting a submission. Once `store_submission` returns, it is on disk."""
 
 import hashlib
 import json
@@ -12,13 +12,13 @@ from gengrader.submitted import CHOSEN
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
 from genserver.db.models import Blob, Instance, Person, Result, Submission, SubmittedFile
-from genserver.features.context import UnloggedFailures
+from genserver.features.context import FailedUpload, UnloggedFailures
 from genserver.features.grades.attempts import require_another_attempt
 from genserver.features.grades.compute import GradedSubmission
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.grades.stored import refresh_grade
 from genserver.features.policy.access import require_still_here
-from genserver.features.submissions.failed_uploads import recent_failures
+from genserver.features.submissions.failed_uploads import first_arrival
 from genserver.features.submissions.file_choices import answer_in
 from genserver.features.submissions.quotas import check_rate, check_volume
 
@@ -74,11 +74,8 @@ def store_submission(
             else load_grade_inputs(session, instance.assignment, person.id)
         )
         if work and (work.terms.is_closed(received_at) or work.terms.late_days(received_at)):
-            earlier = recent_failures(session, failed or UnloggedFailures(), person.id)
-            same = (
-                it for it in earlier if (it.assignment, it.digest) == (instance.assignment, digest)
-            )
-            received_at = min([received_at, *(it.at for it in same)])
+            sent = FailedUpload(person.id, instance.assignment, received_at, digest)
+            received_at = first_arrival(session, failed or UnloggedFailures(), sent)
         if work and not person.is_staff:
             require_another_attempt(work, received_at)
         new = {

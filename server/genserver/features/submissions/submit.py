@@ -55,7 +55,7 @@ async def submit_work(
     use: Sequence[str] = (),
     secret: str = "",
 ) -> tuple[int, bool]:
-    """As `accept`. Without a label, the work is for the graded instance. `use` says which files
+    """As `store_submission`. Without a label, the work is for the graded instance. `use` says which files
     are meant, and `secret` is taken out of what a zip holds."""
     database, failed = server.database, server.condition.failed_uploads
 

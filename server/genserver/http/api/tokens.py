@@ -31,9 +31,10 @@ class Me(BaseModel):
 @router.post("/tokens", status_code=201)
 def create_token(credentials: Credentials, server: TheServer) -> NewToken:
     """Trade an id and password for a token."""
-    passwords.require_allowed(server.settings)
     return NewToken(
-        token=passwords.sign_in(server.database, credentials.id, credentials.password, "api")
+        token=passwords.sign_in(
+            server.database, server.settings, credentials.id, credentials.password, "api"
+        )
     )
 
 
@@ -58,8 +59,7 @@ def revoke_other_token(id: str, server: TheServer, caller: Caller) -> None:
 @router.put("/me/password", status_code=204)
 def change_password(change: PasswordChange, server: TheServer, caller: Caller) -> None:
     """Change the caller's password."""
-    passwords.require_allowed(server.settings)
-    passwords.change_password(server.database, caller, change.current, change.new)
+    passwords.change_password(server.database, server.settings, caller, change.current, change.new)
 
 
 @router.get("/me")

@@ -40,9 +40,13 @@ def revoke_token(id: str, visit: SignedIn) -> Response:
 
 @router.post("/account/password")
 def change_password(visit: SignedIn, form: Posted) -> Response:
-    passwords.require_allowed(visit.server.settings)
     secret = passwords.change_password(
-        visit.database, visit.person, form["current"], form["new"], _session(visit)
+        visit.database,
+        visit.server.settings,
+        visit.person,
+        form["current"],
+        form["new"],
+        _session(visit),
     )
     assert secret
     return with_session(visit.request, go_to(visit.request, "/account", _CHANGED), secret)

@@ -9,12 +9,10 @@ from genserver.db.models import Instance
 from genserver.features.catalog import CatalogEntry
 from genserver.features.grades.status import AssignmentStatus, status_of
 from genserver.features.instances.instances import (
-    graded_instance,
-    issued_instance,
-    labelled_instance,
+    instance_to_show,
 )
 from genserver.features.policy.access import require_opened
-from genserver.http.pages.auth import PageRequest, is_only_viewing
+from genserver.http.pages.auth import PageRequest
 from genserver.http.pages.rendering import page
 
 
@@ -35,11 +33,6 @@ async def opened(visit: PageRequest, id: str, practice: str = "") -> Opened:
     database, person = visit.database, visit.person
     listing = await run_sync(require_opened, database, visit.catalog, person, id)
     (status,) = await run_sync(status_of, database, {id: listing}, person, person, visit.language)
-    instance: Instance | None
-    if practice:
-        instance = await run_sync(labelled_instance, database, person, id, practice)
-    elif is_only_viewing(visit):  # Looking must not start the assignment for them.
-        instance = await run_sync(issued_instance, database, person, id)
-    else:
-        instance = await graded_instance(database, visit.server.pool, person, id)
+    viewer = visit.request.state.person
+    instance = await instance_to_show(database, visit.server.pool, viewer, person, id, practice)
     return Opened(visit, listing, status, instance)

@@ -10,6 +10,7 @@ from fastapi import Depends, HTTPException, Query, Request
 
 from gengrader.text import Text
 from genserver.core.errors import AppError
+from genserver.core.forms import Form
 from genserver.db.database import Database
 from genserver.db.models import Person
 from genserver.features import permissions
@@ -19,7 +20,7 @@ from genserver.features.people import accounts, tokens
 from genserver.features.policy_changes.course_details import course_details
 from genserver.http.context import TheServer, address_of, language_of, server_of
 from genserver.http.middleware.concurrency_limits import acquire_slot
-from genserver.http.pages.forms import Form, read_form
+from genserver.http.pages.forms import read_form
 
 SESSION_COOKIE = "session"
 
@@ -113,10 +114,6 @@ def _as_student(visit: SignedIn, login: Annotated[str, Query(alias="as")] = "") 
     permissions.require_staff(visit.person)
     visit.request.state.viewed = accounts.get_student(visit.database, login)
     return PageRequest(visit.request, visit.server, visit.request.state.viewed)
-
-
-def is_only_viewing(visit: PageRequest) -> bool:
-    return visit.person is not visit.request.state.person
 
 
 Staff = Annotated[PageRequest, Depends(_staff)]

@@ -7,8 +7,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
 from genserver.features.reports import exports
-from genserver.features.reports.filters import RowFilter
-from genserver.features.reports.grade_table import grade_table
+from genserver.features.reports.filters import RowFilter, kept_ids
 from genserver.features.reports.lms_export import into_lms_export
 from genserver.http.backup_download import backup_download
 from genserver.http.downloads import download, sheet
@@ -32,7 +31,7 @@ def export_choices(visit: Staff, wanted: Annotated[RowFilter, Query()]) -> Respo
 
 @router.get("/exports/grades")
 def export_grades(visit: Staff, export: Annotated[Export, Query()]) -> Response:
-    name, ids = f"grades-by-{export.by}", _kept_ids(visit, export)
+    name, ids = f"grades-by-{export.by}", kept_ids(visit.database, visit.catalog, export)
     name += "" if ids is None else "-filtered"
     if export.format == "json":
         table = exports.table_by(visit.database, visit.catalog, export.by)
@@ -66,12 +65,6 @@ def _page(visit: PageRequest, wanted: RowFilter, **outcome: object) -> Response:
     shown = {
         "listings": visit.catalog,
         "filter": wanted.as_query(),
-        "ids": _kept_ids(visit, wanted),
+        "ids": kept_ids(visit.database, visit.catalog, wanted),
     }
     return page(visit.request, "exports.html", 200, **shown, **outcome)
-
-
-def _kept_ids(visit: PageRequest, wanted: RowFilter) -> set[str] | None:
-    if not wanted.as_query():
-        return None
-    return {row.id for row in grade_table(visit.database, visit.catalog) if wanted.keeps(row)}

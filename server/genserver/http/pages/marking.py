@@ -1,7 +1,5 @@
 """Marking figures and paragraphs, one after another, by keyboard."""
 
-import hashlib
-
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
@@ -11,7 +9,13 @@ from genserver.features.catalog import require_marked
 from genserver.features.instances.instances import as_stored
 from genserver.features.marking import marks, rubrics
 from genserver.features.marking.marks import NewMark
-from genserver.features.marking.worklist import Task, worklists
+from genserver.features.marking.worklist import (
+    Task,
+    next_unmarked,
+    queue_of,
+    tasks_after,
+    worklists,
+)
 from genserver.features.policy_changes.policies import all_policies
 from genserver.features.submissions import result_views
 from genserver.http.pages.auth import PageRequest, Staff
@@ -26,10 +30,6 @@ _NAMES_COOKIE = "names"
 _EMPTY = Text(
     "Tick an item or type the points. To give nothing, type 0.",
     "채점 기준을 고르거나 점수를 입력하세요. 0점을 주려면 0을 입력하세요.",
-)
-_TOO_MANY_POINTS = Text(
-    "This question has only {full} points, so nothing was saved.",
-    "이 문항은 {full}점 만점이어서 저장하지 않았습니다.",
 )
 _ALL_MARKED = Text("All of `{question}` is marked.", "`{question}` 문항을 모두 채점했습니다.")
 _SAVED = Text("Saved: {points} / {full}.", "저장했습니다: {points} / {full}점")
@@ -60,8 +60,8 @@ def hide_or_show_names(visit: Staff, form: Posted) -> Response:
 @router.get("/marking/{id}/{question}")
 def start(id: str, question: str, visit: Staff) -> Response:
     require_marked(visit.catalog, id, question)
-    tasks = _in_my_order(visit, id, question)
-    task = _next_unmarked(tasks, None) or next(iter(tasks), None)
+    tasks = _queue(visit, id, question)
+    task = next_unmarked(tasks, None) or next(iter(tasks), None)
     return go_to(visit.request, url("mark", task.submission, question) if task else "/marking")
 
 
@@ -75,22 +75,20 @@ async def save(submission: int, question: str, visit: Staff, form: Posted) -> Re
     if not ("item" in form or "from_full" in form or form["adjustment"].strip()):
         raise invalid(_EMPTY)
     new = form.change(NewMark, items=form.all("item"))
-    full = (await run_sync(marks.mark_of, visit.database, submission, question)).max_points
-    if abs(new.adjustment) > full:
-        raise invalid(_TOO_MANY_POINTS.format(full=full))
+    await run_sync(marks.require_plausible, visit.database, submission, question, new)
     seen = {id: form[f"rubric:{id}"] for id in new.items if f"rubric:{id}" in form}
     try:
         saved = await run_sync(
             marks.save_mark, visit.database, visit.person, submission, question, new, seen
         )
-    except AppError as refusal:
-        if refusal.code != "conflict":
+    except AppError as error:
+        if error.code != "conflict":
             raise
-        return await _page(visit, submission, question, new, refusal)
-    tasks = await run_sync(_in_my_order, visit, saved.assignment, question)
-    following, review = _next_unmarked(tasks, submission), _review(visit)
+        return await _page(visit, submission, question, new, error)
+    tasks = await run_sync(_queue, visit, saved.assignment, question)
+    following, review = next_unmarked(tasks, submission), _review(visit)
     if review and tasks and tasks[-1].submission != submission:
-        following = _after(tasks, submission)[0]
+        following = tasks_after(tasks, submission)[0]
     if following:
         notice = _SAVED.format(points=saved.points, full=saved.max_points)
         address = url("mark", following.submission, question, review=review)
@@ -103,23 +101,8 @@ def _review(visit: PageRequest) -> str:
     return "yes" if "review" in visit.request.query_params else ""
 
 
-def _in_my_order(visit: PageRequest, assignment: str, question: str) -> list[Task]:
-    """Each marker has an order of their own, so two who work at once seldom meet."""
-
-    def place(task: Task) -> bytes:
-        return hashlib.sha256(f"{visit.person.id} {task.submission}".encode()).digest()
-
-    return sorted(worklists(visit.database, visit.catalog, assignment).get(question, []), key=place)
-
-
-def _after(tasks: list[Task], submission: int | None) -> list[Task]:
-    """All the others, starting with the next and ending with the previous."""
-    at = next((at for at, task in enumerate(tasks) if task.submission == submission), None)
-    return tasks if at is None else tasks[at + 1 :] + tasks[:at]
-
-
-def _next_unmarked(tasks: list[Task], submission: int | None) -> Task | None:
-    return next((task for task in _after(tasks, submission) if task.points is None), None)
+def _queue(visit: PageRequest, assignment: str, question: str) -> list[Task]:
+    return queue_of(visit.database, visit.catalog, visit.person, assignment, question)
 
 
 async def _page(
@@ -133,7 +116,7 @@ async def _page(
     mark = await run_sync(marks.mark_of, database, submission, id)
     question = require_marked(catalog, mark.assignment, id)
     _, instance = await run_sync(result_views.origin_of, database, person, submission)
-    tasks = await run_sync(_in_my_order, visit, mark.assignment, id)
+    tasks = await run_sync(_queue, visit, mark.assignment, id)
     paragraph, key, ahead = None, {}, None
     if question.kind == "paragraph":
         content = await run_sync(marks.content_of, database, submission, id)
@@ -141,7 +124,7 @@ async def _page(
             visit, catalog[mark.assignment], ReadParagraph(mark.assignment, content)
         )
         key = await visit.server.pool.run(WriteKey(mark.assignment, as_stored(instance)))
-    elif following := _next_unmarked(tasks, submission):
+    elif following := next_unmarked(tasks, submission):
         _, theirs = await run_sync(result_views.origin_of, database, person, following.submission)
         ahead = (following.submission, theirs.label)
     rubric = await run_sync(rubrics.rubric_of, database, catalog, mark.assignment, id)
@@ -164,7 +147,7 @@ async def _page(
         paragraph=paragraph,
         key=key,
         tasks=tasks,
-        others=_after(tasks, submission),
+        others=tasks_after(tasks, submission),
         ahead=ahead,
         hides_names=visit.request.cookies.get(_NAMES_COOKIE) == "hidden",
     )

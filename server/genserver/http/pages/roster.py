@@ -9,11 +9,12 @@ from fastapi import APIRouter, HTTPException, Response
 
 from gengrader.text import Text
 from genserver.core.errors import AppError
+from genserver.core.forms import Form
 from genserver.features.people import accounts
 from genserver.features.roster.imports import NotAsPreviewed, import_roster
 from genserver.features.roster.plan import Plan
 from genserver.http.pages.auth import Instructor, PageRequest
-from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import go_to, page
 from genserver.spreadsheets.roster import FIELDS, headings_of, read_roster
 

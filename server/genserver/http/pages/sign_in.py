@@ -6,7 +6,7 @@ from gengrader.text import Text
 from genserver.core.timezones import zone_name, zone_names
 from genserver.features.invitations import links
 from genserver.features.people import passwords, tokens
-from genserver.features.policy_changes.course_details import DetailsChange, change_details
+from genserver.features.policy_changes.course_details import DetailsChange
 from genserver.http.context import TheServer
 from genserver.http.pages.auth import SESSION_COOKIE
 from genserver.http.pages.formats import local_path
@@ -30,8 +30,9 @@ def sign_in(request: Request, server: TheServer, form: Posted) -> Response:
     if form["token"]:
         secret = tokens.session_for_token(server.database, form["token"])
     else:
-        passwords.require_allowed(server.settings)
-        secret = passwords.sign_in(server.database, form["login"], form["password"], "session")
+        secret = passwords.sign_in(
+            server.database, server.settings, form["login"], form["password"], "session"
+        )
     return with_session(request, go_to(request, local_path(form["next"])), secret)
 
 
@@ -54,15 +55,12 @@ def welcome_form(secret: str, request: Request, server: TheServer) -> Response:
 @router.post("/welcome/{secret}")
 def welcome(secret: str, request: Request, server: TheServer, form: Posted) -> Response:
     database = server.database
-    is_set_up = links.invited(database, secret) is None
-    if is_set_up:  # Checked first, so that a slip does not use the link up.
-        zone = zone_name(form["timezone"])
-        details = form.change(DetailsChange, name=form["course"], timezone=zone)
     password = form["password"] if server.settings.passwords else None
-    session = links.accept(database, secret, password, form["login"], form["name"])
-    if not is_set_up:
+    if links.invited(database, secret):
+        session = links.accept(database, secret, password, form["login"], form["name"])
         return with_session(request, go_to(request, "/", _WELCOME if password else None), session)
-    change_details(database, tokens.holder(database, session, "session"), details)
+    details = form.change(DetailsChange, name=form["course"], timezone=zone_name(form["timezone"]))
+    session = links.set_up_course(database, secret, password, form["login"], form["name"], details)
     return with_session(request, go_to(request, "/roster"), session)
 
 

@@ -1,0 +1,177 @@
+"""What a student does with the answer form: open it, save its draft, submit it, choose a file."""
+
+import contextlib
+import functools
+from dataclasses import dataclass
+from datetime import datetime
+
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
+from sqlalchemy.exc import OperationalError
+
+from gengrader.submitted import CHOSEN, SOLUTION
+from gengrader.text import LANGUAGES, Text
+from genserver.core.errors import AppError
+from genserver.core.forms import Form
+from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
+from genserver.db.models import Instance, Person
+from genserver.features.catalog import CatalogEntry
+from genserver.features.context import Server
+from genserver.features.instances.instances import labelled_instance
+from genserver.features.policy.access import require_opened
+from genserver.features.submissions import drafts
+from genserver.features.submissions.result_views import result_of, submitted_files
+from genserver.features.submissions.submit import sorting, submit_work
+from genserver.features.submissions.summaries import last_work, latest_for
+from genserver.features.submissions.zips import unzipped
+from genserver.http.pages.answer_files import files_from
+from genserver.http.pages.answer_form import (
+    Filled,
+    chosen_in,
+    filled_from,
+    is_for_any_part,
+    rebased,
+    text_fields,
+    typed_in,
+    with_drafted,
+)
+from genserver.workers.page_jobs import WriteStarter
+
+# A whole class types at once, and its drafts must not crowd out submissions.
+_SAVING = CapacityLimiter(2)
+
+_starters: dict[tuple[str, str], dict[str, str]] = {}
+
+_TOO_LARGE = Text(
+    "With the files that you sent before, this is over {files} files or {mb} MB. Remove some.",
+    "전에 낸 파일과 합치면 파일 {files}개 또는 {mb} MB를 넘습니다. 일부를 빼세요.",
+).format(files=MAX_FILES, mb=MAX_UPLOAD_BYTES // 1_000_000)
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    """What the form shows where there is no draft."""
+
+    submission_id: int | None
+    filled: Filled
+    starters: list[str]  # The starter code, in each language.
+
+
+async def starting_point(
+    server: Server, listing: CatalogEntry, instance: Instance, language: str
+) -> StartingPoint:
+    starters = await _starters_of(server, listing)
+    id, files = await run_sync(
+        last_work, server.database, instance, listing.wanted, starters.values()
+    )
+    filled = await run_sync(filled_from, listing, files, starters.get(language, ""))
+    return StartingPoint(id, filled, list(starters.values()))
+
+
+def visible_drafts(server: Server, viewer: Person, instance: Instance) -> drafts.Drafts:
+    """Staff read what a student submitted, and not what is still being written."""
+    is_own = viewer.id == instance.person_id
+    return drafts.drafts_of(server.database, instance) if is_own else drafts.Drafts()
+
+
+async def save_draft(
+    server: Server, person: Person, assignment: str, form: Form, language: str
+) -> tuple[dict[str, str], int | None]:
+    """Returns the text of each field that is newer elsewhere, and the latest submission's id."""
+    database = server.database
+    listing = await run_sync(require_opened, database, server.catalog, person, assignment)
+    instance = await run_sync(labelled_instance, database, person, assignment, form["instance"])
+    start = await starting_point(server, listing, instance, language)
+    submitted = {f"typed:{name}": [text] for name, text in start.filled.texts.items()}
+    if start.filled.texts[SOLUTION] in start.starters:
+        submitted[f"typed:{SOLUTION}"] += start.starters
+    chosen, newer = chosen_in(listing, form), {}
+    if chosen and start.submission_id and str(start.submission_id) != form["earlier"]:
+        # Submit may have been pressed while the file was on its way here.
+        sent = await run_sync(submitted_files, database, person, start.submission_id)
+        chosen = [each for each in chosen if each.content not in sent.values()]
+    for each in filter(is_for_any_part, chosen):  # A faulty zip is better known now than at Submit.
+        await sorting(person, unzipped, listing.wanted, {each.name: each.content})
+    if chosen or "unchoose" in form:
+        removed = form.all("unchoose")
+        await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)
+    if typed := typed_in(form, text_fields(listing)):
+        newer = await run_sync(
+            drafts.save_texts, database, instance, typed, submitted, limiter=_SAVING
+        )
+    return newer, start.submission_id
+
+
+async def submit_form(
+    server: Server, person: Person, assignment: str, form: Form, language: str, arrived: datetime
+) -> tuple[int, bool]:
+    """Returns what `submit_work` does. The draft is cleared once the work is stored."""
+    database, label = server.database, form["instance"]
+    listing = await run_sync(require_opened, database, server.catalog, person, assignment)
+    instance, saved = None, []
+    base, current = int(form["earlier"][:12]) if form["earlier"].isdecimal() else None, form
+    if label:
+        instance = await run_sync(labelled_instance, database, person, assignment, label)
+        start = await starting_point(server, listing, instance, language)
+        if start.submission_id and start.submission_id != base:
+            base, current = start.submission_id, rebased(listing, form, start.filled)
+        if "chosen" in form:
+            saved = (await run_sync(drafts.drafts_of, database, instance)).files
+    earlier = await run_sync(submitted_files, database, person, base) if base else {}
+    chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
+    files = await _files_to_submit(server, person, listing, current, earlier, chosen)
+    stored = await submit_work(server, person, assignment, files, label, arrived)
+    if instance:
+        typed = typed_in(form, text_fields(listing))
+        with contextlib.suppress(OperationalError):  # The submission is stored, and must say so.
+            await run_sync(
+                drafts.forget_submitted, database, instance, typed, chosen, limiter=_SAVING
+            )
+    return stored
+
+
+async def choose_file(
+    server: Server, person: Person, instance: Instance, asked: str, choice: str, arrived: datetime
+) -> int | None:
+    """Answers the question, in the result of submission `asked`, of which file is meant.
+
+    Returns the submission's id, or None if that is no longer an open question.
+    """
+    database = server.database
+    latest = await run_sync(latest_for, database, instance)
+    if not latest or str(latest) != asked:
+        return None
+    result = await run_sync(result_of, database, server.catalog, person, latest, "en")
+    if not any(choice in check.choices for check in result.checks):
+        return None
+    files = await run_sync(submitted_files, database, person, latest)
+    id, _ = await submit_work(
+        server, person, instance.assignment, files, instance.label, arrived, [choice]
+    )
+    return id
+
+
+async def _files_to_submit(
+    server: Server,
+    person: Person,
+    listing: CatalogEntry,
+    form: Form,
+    earlier: dict[str, bytes],
+    chosen: list[drafts.ChosenFile],
+) -> dict[str, bytes]:
+    starters = (await _starters_of(server, listing)).values()
+    put_together = functools.partial(files_from, listing, form, earlier, chosen, starters)
+    needs_sorting = any(map(is_for_any_part, chosen))
+    files = await (sorting(person, put_together) if needs_sorting else run_sync(put_together))
+    if len(files.keys() - {CHOSEN}) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
+        raise AppError(413, "too_large", _TOO_LARGE)
+    return files
+
+
+async def _starters_of(server: Server, listing: CatalogEntry) -> dict[str, str]:
+    """By language."""
+    key = (listing.id, listing.revision)
+    if listing.has_script and key not in _starters:
+        jobs = {language: WriteStarter(listing.id, language) for language in LANGUAGES}
+        _starters[key] = {name: await server.pool.run(job) for name, job in jobs.items()}
+    return _starters.get(key, {})
