@@ -144,6 +144,6 @@ def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
         )
     change = change_from(overrides.OverrideChange, options)
     database, catalog = open_course()
-    standing = overrides.override(database, catalog, None, assignment, id, change)
-    grade = EXCUSED if standing.state == "excused" else as_points_or_none(standing.score)
+    saved = overrides.override(database, catalog, None, assignment, id, change)
+    grade = EXCUSED if saved.state == "excused" else as_points_or_none(saved.score)
     click.echo(f"{id}, {assignment}: {'-' if grade is None else grade}")

@@ -17,8 +17,8 @@ def server_of(request: Request) -> Server:
 def language_of(request: Request) -> str:
     """`?lang=`, else the cookie that it left, else the first that `Accept-Language` names."""
     accepted = re.findall(r"(?:^|,) *([a-z]+)", request.headers.get("accept-language", "").lower())
-    wishes = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted]
-    return next((wish for wish in wishes if wish in LANGUAGES), "en")
+    choices = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted]
+    return next((choice for choice in choices if choice in LANGUAGES), "en")
 
 
 def address_of(request: Request) -> str:

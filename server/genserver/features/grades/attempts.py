@@ -19,9 +19,9 @@ _NO_ATTEMPTS = Text(
 )
 
 
-def require_another_attempt(work: GradeInputs, at: datetime) -> None:
-    terms = work.terms
+def require_another_attempt(inputs: GradeInputs, at: datetime) -> None:
+    terms = inputs.terms
     if terms.closes and terms.is_closed(at):
         raise AppError(409, "not_open", _CLOSED.format(time=on_the_clock(terms.closes, terms.zone)))
-    if terms.attempts is not None and compute_grade(work).attempts_used >= terms.attempts:
+    if terms.attempts is not None and compute_grade(inputs).attempts_used >= terms.attempts:
         raise AppError(409, "out_of_attempts", _NO_ATTEMPTS.format(attempts=terms.attempts))

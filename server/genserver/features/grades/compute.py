@@ -77,57 +77,57 @@ def points_of(mark: GivenMark, full: int) -> int:
     return min(max(mark.from_full * full + mark.points, 0), full)
 
 
-def value_of(entry: GradedSubmission, work: GradeInputs) -> SubmissionValue:
+def value_of(entry: GradedSubmission, inputs: GradeInputs) -> SubmissionValue:
     marks: dict[str, int | None] = {}
     earned = possible = ceiling = entry.score or 0
     for question, (file, full) in (entry.to_mark or {}).items():
-        is_for_completion = question in work.terms.policy.completion_only
-        given = GivenMark(full) if is_for_completion else work.marks.get((question, file))
+        is_for_completion = question in inputs.terms.policy.completion_only
+        given = GivenMark(full) if is_for_completion else inputs.marks.get((question, file))
         marks[question] = points = None if given is None else points_of(given, full)
         earned += points or 0
         possible += full if points is None else points
         ceiling += full
-    days = work.terms.late_days(entry.received_at)
-    kept = [work.terms.after_penalty(each, days) for each in (earned, possible, ceiling)]
+    days = inputs.terms.late_days(entry.received_at)
+    kept = [inputs.terms.after_penalty(each, days) for each in (earned, possible, ceiling)]
     return SubmissionValue(entry.id, marks, days, earned - kept[0], *kept)
 
 
-def compute_grade(work: GradeInputs) -> ComputedGrade:
-    used = sum(entry.status in HOLD_AN_ATTEMPT for entry in work.entries)
-    worths = [value_of(entry, work) for entry in work.entries if entry.status == "graded"]
-    best = max(worths, key=lambda worth: (worth.earned, -worth.late_days, worth.id), default=None)
-    if work.override:
-        score = work.override.score
+def compute_grade(inputs: GradeInputs) -> ComputedGrade:
+    used = sum(entry.status in HOLD_AN_ATTEMPT for entry in inputs.entries)
+    values = [value_of(entry, inputs) for entry in inputs.entries if entry.status == "graded"]
+    best = max(values, key=lambda value: (value.earned, -value.late_days, value.id), default=None)
+    if inputs.override:
+        score = inputs.override.score
         state: State = "excused" if score is None else "overridden"
         return ComputedGrade(state, used, score, counted_id=best.id if best else None)
     if best is None:
         return ComputedGrade("queued" if used else "not_submitted", used)
     settled = ComputedGrade("graded", used, best.earned, 0, best.late_days, best.penalty, best.id)
-    if promising := _promising(worths, best.earned):
-        to_mark = max(promising, key=lambda worth: (worth.possible, worth.id))
+    if promising := _promising(values, best.earned):
+        to_mark = max(promising, key=lambda value: (value.possible, value.id))
         pending = to_mark.possible - best.earned
         return settled._replace(state="awaiting_marking", pending=pending, to_mark_id=to_mark.id)
     return settled
 
 
-def files_to_mark(work: GradeInputs) -> set[tuple[str, str]]:
+def files_to_mark(inputs: GradeInputs) -> set[tuple[str, str]]:
     """By question and file: all that staff may yet be given."""
-    entries = {entry.id: entry for entry in work.entries if entry.status == "graded"}
-    worths = [value_of(entry, work) for entry in entries.values()]
-    if work.override or not worths:
+    entries = {entry.id: entry for entry in inputs.entries if entry.status == "graded"}
+    values = [value_of(entry, inputs) for entry in entries.values()]
+    if inputs.override or not values:
         return set()
     return {
         (question, file)
-        for worth in _promising(worths, max(worth.earned for worth in worths))
-        for question, (file, _) in (entries[worth.id].to_mark or {}).items()
+        for value in _promising(values, max(value.earned for value in values))
+        for question, (file, _) in (entries[value.id].to_mark or {}).items()
     }
 
 
-def _promising(worths: list[SubmissionValue], grade: int) -> list[SubmissionValue]:
+def _promising(values: list[SubmissionValue], grade: int) -> list[SubmissionValue]:
     """Those whose marks could raise the grade. Staff are spared the ones after which the student
     sent another that could earn as much."""
     finals: list[SubmissionValue] = []
-    for worth in reversed(worths):
-        if not finals or worth.ceiling > finals[-1].ceiling:
-            finals.append(worth)
-    return [worth for worth in finals if worth.possible > grade]
+    for value in reversed(values):
+        if not finals or value.ceiling > finals[-1].ceiling:
+            finals.append(value)
+    return [value for value in finals if value.possible > grade]

@@ -60,42 +60,42 @@ class Prospect(NamedTuple):
 
 
 def grade_in_words(
-    standing: ComputedGrade, full: int, attempt: int | None, *, is_this: bool
+    grade: ComputedGrade, full: int, attempt: int | None, *, is_this: bool
 ) -> Text | None:
     """`attempt` is the one that counts, and `is_this` whether it is the one being shown."""
-    if standing.state == "excused":
+    if grade.state == "excused":
         return _EXCUSED
-    if standing.score is None:
+    if grade.score is None:
         return None
     words = _THIS_COUNTS if is_this else _ANOTHER_COUNTS
-    words = _OVERRIDDEN if standing.state == "overridden" else words
-    return words.format(grade=as_points(standing.score), full=as_points(full), attempt=attempt)
+    words = _OVERRIDDEN if grade.state == "overridden" else words
+    return words.format(grade=as_points(grade.score), full=as_points(full), attempt=attempt)
 
 
 def prospects(
-    work: GradeInputs, standing: ComputedGrade, full: int, at: datetime
+    inputs: GradeInputs, grade: ComputedGrade, full: int, at: datetime
 ) -> Iterator[Prospect]:
     """From that moment on, so that a page which stays open can follow the clock."""
-    terms = work.terms
+    terms = inputs.terms
     for _ in range(_MAX_STAGES):
         if terms.is_closed(at):
             yield Prospect(_CLOSED, True, None)
             return
-        if terms.attempts is not None and standing.attempts_used >= terms.attempts:
+        if terms.attempts is not None and grade.attempts_used >= terms.attempts:
             yield Prospect(_NO_ATTEMPTS, True, None)
             return
         days = terms.late_days(at)
         until = min(filter(None, (terms.last_moment(days), terms.last_moment())), default=None)
-        yield Prospect(_worth(work, standing, full, days), bool(days or work.override), until)
+        yield Prospect(_worth(inputs, grade, full, days), bool(days or inputs.override), until)
         if until is None:
             return
         at = until + timedelta(microseconds=1)
 
 
-def _worth(work: GradeInputs, standing: ComputedGrade, full: int, days: int) -> Text:
-    if work.override:
-        return grade_in_words(standing, full, None, is_this=False) or Text()
-    terms = work.terms
+def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> Text:
+    if inputs.override:
+        return grade_in_words(grade, full, None, is_this=False) or Text()
+    terms = inputs.terms
     most = terms.after_penalty(full, days)
     points = {"most": as_points(most), "full": as_points(full)}
     if days:
@@ -105,7 +105,7 @@ def _worth(work: GradeInputs, standing: ComputedGrade, full: int, days: int) -> 
         words = _ON_TIME.format(time=on_the_clock(deadline, terms.zone), **points)
     else:
         words = _ANY_TIME.format(**points)
-    if standing.score is None:
+    if grade.score is None:
         return words
-    effect = _NO_HARM if most > standing.score else _NO_GAIN.format(grade=as_points(standing.score))
+    effect = _NO_HARM if most > grade.score else _NO_GAIN.format(grade=as_points(grade.score))
     return join([words, effect], " ")

@@ -104,5 +104,5 @@ def override(
     return after
 
 
-def _shown(standing: ComputedGrade) -> dict[str, object]:
-    return {"state": standing.state, "score": as_points_or_none(standing.score)}
+def _shown(grade: ComputedGrade) -> dict[str, object]:
+    return {"state": grade.state, "score": as_points_or_none(grade.score)}

@@ -36,16 +36,18 @@ def load_class_grade_inputs(
     wanted = {"assignment": assignment, "person": person_id}
 
     policy, zone = policy_and_zone(session, assignment)
-    works: dict[int, GradeInputs] = {}
+    inputs_by_person: dict[int, GradeInputs] = {}
     people = rows(session, queries["people"], wanted)
     for id, theirs in itertools.groupby(people, key=lambda row: row.id):
         found = list(theirs)  # One for each extension, and one if there is none.
         granted = [GrantedExtension(row.until, row.extra_attempts or 0) for row in found]
         override = GradeOverride(found[0].score) if found[0].reason is not None else None
-        works[id] = GradeInputs(effective_policy(policy, zone, granted), override=override)
+        inputs_by_person[id] = GradeInputs(
+            effective_policy(policy, zone, granted), override=override
+        )
     has_marked_work = False
     for owner, *fields in rows(session, queries["entries"], wanted):
-        works[owner].entries.append(entry := GradedSubmission(*fields))
+        inputs_by_person[owner].entries.append(entry := GradedSubmission(*fields))
         has_marked_work |= bool(entry.to_mark)
     if has_marked_work:
         item_points = dict(list(rows(session, _ITEM_POINTS, wanted)))
@@ -53,8 +55,8 @@ def load_class_grade_inputs(
             # An item that was deleted counts for nothing.
             owner, question, file, items, adjustment, from_full = mark
             points = adjustment + sum(item_points.get(item, 0) for item in items)
-            works[owner].marks[question, file] = GivenMark(points, from_full)
-    return works
+            inputs_by_person[owner].marks[question, file] = GivenMark(points, from_full)
+    return inputs_by_person
 
 
 @functools.cache

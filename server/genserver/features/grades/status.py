@@ -52,8 +52,8 @@ def status_of(
         ]
 
 
-def _status(listing: CatalogEntry, work: GradeInputs, language: str) -> AssignmentStatus:
-    standing, terms, policy = compute_grade(work), work.terms, work.terms.policy
+def _status(listing: CatalogEntry, inputs: GradeInputs, language: str) -> AssignmentStatus:
+    grade, terms, policy = compute_grade(inputs), inputs.terms, inputs.terms.policy
     return AssignmentStatus(
         id=listing.id,
         title=listing.title.pick(language),
@@ -65,15 +65,15 @@ def _status(listing: CatalogEntry, work: GradeInputs, language: str) -> Assignme
         grace_minutes=policy.grace_minutes,
         late_penalty=as_points(policy.late_penalty),
         weight=as_points(policy.weight),
-        attempts_used=standing.attempts_used,
-        attempts_left=terms.attempts and max(terms.attempts - standing.attempts_used, 0),
-        state=standing.state,
-        score=as_points_or_none(standing.score),
+        attempts_used=grade.attempts_used,
+        attempts_left=terms.attempts and max(terms.attempts - grade.attempts_used, 0),
+        state=grade.state,
+        score=as_points_or_none(grade.score),
         max_score=as_points(listing.max_points),
-        pending=as_points(standing.pending),
-        late_days=standing.late_days,
-        penalty=as_points(standing.penalty),
-        counted_submission=standing.counted_id,
+        pending=as_points(grade.pending),
+        late_days=grade.late_days,
+        penalty=as_points(grade.penalty),
+        counted_submission=grade.counted_id,
     )
 
 
@@ -87,5 +87,5 @@ def _phase(terms: EffectivePolicy, at: datetime) -> Phase:
 
 def prospects_of(database: Database, listing: CatalogEntry, person: Person) -> list[Prospect]:
     with database.reading() as session:
-        work = load_grade_inputs(session, listing.id, person.id).as_released()
-    return list(prospects(work, compute_grade(work), listing.max_points, now()))
+        inputs = load_grade_inputs(session, listing.id, person.id).as_released()
+    return list(prospects(inputs, compute_grade(inputs), listing.max_points, now()))

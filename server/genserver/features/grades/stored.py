@@ -1,4 +1,4 @@
-"""Keeping each tally stored. Call these in the transaction that changed what it rests on."""
+"""Keeping each computed grade stored. Call these in the transaction that changed what it rests on."""
 
 from sqlmodel import Session, bindparam, col, delete, insert, select, update
 
@@ -15,23 +15,23 @@ _STALE = "stale_standings"
 
 
 def refresh_grade(
-    session: Session, assignment: str, person_id: int, work: GradeInputs | None = None
+    session: Session, assignment: str, person_id: int, inputs: GradeInputs | None = None
 ) -> ComputedGrade:
-    work = work or load_grade_inputs(session, assignment, person_id)
-    standing, connection = compute_grade(work), session.connection()
-    whose, fields = {"its": assignment, "person": person_id}, _fields(work, standing)
-    if standing.state == "not_submitted":
+    inputs = inputs or load_grade_inputs(session, assignment, person_id)
+    grade, connection = compute_grade(inputs), session.connection()
+    whose, fields = {"its": assignment, "person": person_id}, _fields(inputs, grade)
+    if grade.state == "not_submitted":
         connection.execute(_FORGET_ONE, whose)
     elif not connection.execute(_CHANGE, whose | fields).rowcount:
         connection.execute(_KEEP, {"person_id": person_id, "assignment": assignment} | fields)
-    return standing
+    return grade
 
 
 def refresh_grades(session: Session, assignment: str) -> None:
     rows = [
-        {"person_id": id, "assignment": assignment} | _fields(work, standing)
-        for id, work in load_class_grade_inputs(session, assignment).items()
-        if (standing := compute_grade(work)).state != "not_submitted"
+        {"person_id": id, "assignment": assignment} | _fields(inputs, grade)
+        for id, inputs in load_class_grade_inputs(session, assignment).items()
+        if (grade := compute_grade(inputs)).state != "not_submitted"
     ]
     session.connection().execute(_FORGET_ALL, {"its": assignment})
     if rows:
@@ -53,6 +53,6 @@ def refresh_after_upgrade(database: Database) -> None:
         session.exec(delete(SavedSetting).filter_by(key=_STALE))
 
 
-def _fields(work: GradeInputs, standing: ComputedGrade) -> dict[str, object]:
-    shown = standing if (released := work.as_released()) is work else compute_grade(released)
-    return standing._asdict() | {"shown_score": shown.score, "shown_id": shown.counted_id}
+def _fields(inputs: GradeInputs, grade: ComputedGrade) -> dict[str, object]:
+    shown = grade if (released := inputs.as_released()) is inputs else compute_grade(released)
+    return grade._asdict() | {"shown_score": shown.score, "shown_id": shown.counted_id}

@@ -26,17 +26,20 @@ def worklists(database: Database, catalog: Catalog, assignment: str) -> dict[str
     if not tasks:
         return tasks
     with database.reading() as session:
-        students, works = accounts.students(session), load_class_grade_inputs(session, assignment)
+        students, inputs_by_person = (
+            accounts.students(session),
+            load_class_grade_inputs(session, assignment),
+        )
     for student in students:
-        work = works[student.id]
-        standing = compute_grade(work)
-        wanted = standing.to_mark_id or standing.counted_id
-        entry = next((entry for entry in work.entries if entry.id == wanted), None)
+        inputs = inputs_by_person[student.id]
+        grade = compute_grade(inputs)
+        wanted = grade.to_mark_id or grade.counted_id
+        entry = next((entry for entry in inputs.entries if entry.id == wanted), None)
         if entry is None:
             continue
-        for question, points in value_of(entry, work).marks.items():
-            is_by_hand = question in tasks and question not in work.terms.policy.completion_only
-            if is_by_hand and (standing.to_mark_id or points is not None):
+        for question, points in value_of(entry, inputs).marks.items():
+            is_by_hand = question in tasks and question not in inputs.terms.policy.completion_only
+            if is_by_hand and (grade.to_mark_id or points is not None):
                 shown = as_points_or_none(points)
                 tasks[question].append(
                     Task(

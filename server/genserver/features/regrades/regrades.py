@@ -185,18 +185,18 @@ def _changes(session: Session, regrade: Regrade) -> list[GradeChange]:
     proposed = {
         id: rest for id, *rest in rows(session, proposals.filter_by(proposed_by=regrade.id))
     }
-    works, changes = load_class_grade_inputs(session, regrade.assignment), []
+    inputs_by_person, changes = load_class_grade_inputs(session, regrade.assignment), []
     for person in session.exec(select(Person).filter_by(role="student").order_by(Person.login)):
-        work = works[person.id]
+        inputs = inputs_by_person[person.id]
         entries = [
             GradedSubmission(entry.id, entry.received_at, *proposed[entry.id])
             if entry.id in proposed
             else entry
-            for entry in work.entries
+            for entry in inputs.entries
         ]
         before, after = (
             as_points_or_none(compute_grade(w).score)
-            for w in (work, replace(work, entries=entries))
+            for w in (inputs, replace(inputs, entries=entries))
         )
         if before != after:
             changes.append(

@@ -54,7 +54,7 @@ def breakdown(
     session: Session, listing: CatalogEntry
 ) -> Iterator[tuple[int, dict[str, Earned], int | None]]:
     """Each person's id, what they earned in each question, and the grade if staff set it."""
-    works = load_class_grade_inputs(session, listing.id)
+    inputs_by_person = load_class_grade_inputs(session, listing.id)
     counted = (
         select(StoredGrade.person_id, Result.checks)
         .join(Submission, col(Submission.id) == StoredGrade.counted_id)
@@ -62,7 +62,7 @@ def breakdown(
         .where(StoredGrade.assignment == listing.id, StoredGrade.state != "excused")
     )
     for person_id, checks in session.exec(counted):
-        marks = _counted_marks(work := works.pop(person_id))
+        marks = _counted_marks(inputs := inputs_by_person.pop(person_id))
         earned = {
             check["id"]: Earned(
                 "blank" if check["verdict"] == "missing" else "graded", check["points"]
@@ -70,20 +70,20 @@ def breakdown(
             for check in checks
         }
         for id, points in marks.items():
-            unmarked: QuestionState = "unmarked" if work.override else "awaiting_marking"
+            unmarked: QuestionState = "unmarked" if inputs.override else "awaiting_marking"
             earned[id] = Earned(unmarked if points is None else "graded", points)
         whole = {id: earned.get(id, Earned("blank", 0)) for id in listing.questions}
-        yield person_id, whole, work.override and work.override.score
-    for person_id, work in works.items():
-        is_excused = compute_grade(work).state == "excused"
+        yield person_id, whole, inputs.override and inputs.override.score
+    for person_id, inputs in inputs_by_person.items():
+        is_excused = compute_grade(inputs).state == "excused"
         nothing = Earned("excused" if is_excused else "not_submitted")
         yield (
             person_id,
             dict.fromkeys(listing.questions, nothing),
-            work.override and work.override.score,
+            inputs.override and inputs.override.score,
         )
 
 
-def _counted_marks(work: GradeInputs) -> dict[str, int | None]:
-    counted_id = compute_grade(work).counted_id
-    return value_of(next(entry for entry in work.entries if entry.id == counted_id), work).marks
+def _counted_marks(inputs: GradeInputs) -> dict[str, int | None]:
+    counted_id = compute_grade(inputs).counted_id
+    return value_of(next(entry for entry in inputs.entries if entry.id == counted_id), inputs).marks

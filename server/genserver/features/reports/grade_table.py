@@ -48,19 +48,19 @@ class GradeRow(BaseModel):
 
 
 def grade_table(database: Database, catalog: Catalog) -> list[GradeRow]:
-    standings: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    grades: defaultdict[int, dict[str, Any]] = defaultdict(dict)
     with database.reading() as session:
         policies = policies_of(session, catalog)
         students = list(rows(session, _STUDENTS))
-        for person_id, assignment, *standing in rows(session, _STANDINGS):
-            standings[person_id][assignment] = standing
+        for person_id, assignment, *grade in rows(session, _STANDINGS):
+            grades[person_id][assignment] = grade
     weights = {id: 0 if policy.hidden else policy.weight for id, policy in policies.items()}
     maxima = {id: listing.max_points for id, listing in catalog.items()}
     table = []
     for person_id, login, name, section in students:
         states, scores, late_days, total, max_total = {}, {}, {}, 0, 0
         for id, weight in weights.items():
-            states[id], score, days = standings[person_id].get(id, _NOTHING)
+            states[id], score, days = grades[person_id].get(id, _NOTHING)
             scores[id] = as_points_or_none(score)
             total += weight * (score or 0)
             max_total += 0 if states[id] == "excused" else weight * maxima[id]

@@ -95,8 +95,8 @@ def insight(database: Database, catalog: Catalog, assignment: str, language: str
     listing = require_working(catalog, assignment)
     with database.reading() as session:
         students = {each.id: each for each in accounts.students(session)}
-        standings = session.exec(select(StoredGrade).filter_by(assignment=assignment))
-        standing_of = {each.person_id: each for each in standings if each.person_id in students}
+        grades = session.exec(select(StoredGrade).filter_by(assignment=assignment))
+        grade_of = {each.person_id: each for each in grades if each.person_id in students}
         fetched = set(session.exec(select(Instance.person_id).filter_by(assignment=assignment)))
         senders = select(Submission.person_id).filter_by(assignment=assignment, is_practice=False)
         silent = students.keys() - set(session.exec(senders.distinct()))
@@ -107,12 +107,12 @@ def insight(database: Database, catalog: Catalog, assignment: str, language: str
             for question, (_, given) in earned.items():
                 if person_id in students and given is not None:
                     points[question].append(given)
-    settled = {id for id, each in standing_of.items() if each.state in ("excused", "overridden")}
+    settled = {id for id, each in grade_of.items() if each.state in ("excused", "overridden")}
     return Insight(
         assignment=assignment,
         students=len(students),
         max_score=as_points(listing.max_points),
-        scores=sorted(as_points(s.score) for s in standing_of.values() if s.score is not None),
+        scores=sorted(as_points(s.score) for s in grade_of.values() if s.score is not None),
         questions=[
             _question(listing, question, points[id], list(progress.values()), language)
             for id, question in listing.questions.items()

@@ -64,10 +64,10 @@ def move(
             until = times.get(left[id]) if _loses_time(before, after) else None
             if until:
                 _keep(session, actor, person, assignment, until, left[id])
-            standing = refresh_grade(session, assignment, id, None if until else after)
+            grade = refresh_grade(session, assignment, id, None if until else after)
             old, new = (
                 as_points_or_none(compute_grade(before).score),
-                as_points_or_none(standing.score),
+                as_points_or_none(grade.score),
             )
             if until or old != new:
                 effect = GradeEffect(assignment=assignment, before=old, after=new, kept_until=until)

@@ -86,13 +86,13 @@ class ResultView(BaseModel):
 class _Record:
     """What the results of one person in one assignment share."""
 
-    def __init__(self, work: GradeInputs) -> None:
-        self.work = work
-        self.entries = {entry.id: entry for entry in work.entries}
-        holding = (entry.id for entry in work.entries if entry.status in HOLD_AN_ATTEMPT)
+    def __init__(self, inputs: GradeInputs) -> None:
+        self.inputs = inputs
+        self.entries = {entry.id: entry for entry in inputs.entries}
+        holding = (entry.id for entry in inputs.entries if entry.status in HOLD_AN_ATTEMPT)
         self.attempts = {id: number for number, id in enumerate(holding, start=1)}
-        self.standing = compute_grade(work)
-        self.to_mark = files_to_mark(work)
+        self.grade = compute_grade(inputs)
+        self.to_mark = files_to_mark(inputs)
 
 
 def result_of(
@@ -100,12 +100,12 @@ def result_of(
 ) -> ResultView:
     with database.reading() as session:
         submission, result = _with_result(session, viewer, id)
-        work = load_grade_inputs(session, submission.assignment, submission.person_id).as_seen_by(
+        inputs = load_grade_inputs(session, submission.assignment, submission.person_id).as_seen_by(
             viewer
         )
-        if work.terms.policy.hidden and not viewer.is_staff:
+        if inputs.terms.policy.hidden and not viewer.is_staff:
             raise not_found(NO_SUCH_SUBMISSION)
-        return _view(session, catalog, submission, result, _Record(work), language)
+        return _view(session, catalog, submission, result, _Record(inputs), language)
 
 
 def origin_of(database: Database, viewer: Person, id: int) -> tuple[Person, Instance]:
@@ -134,15 +134,15 @@ def history(
         visible = visible_to(session, catalog, viewer)
         if assignment:
             require_assignment(visible, assignment)
-        works = {
+        inputs_by_person = {
             id: _Record(load_grade_inputs(session, id, owner.id).as_seen_by(viewer))
             for id in ([assignment] if assignment else visible)
         }
         theirs = _WITH_RESULTS.where(
-            Submission.person_id == owner.id, col(Submission.assignment).in_(works)
+            Submission.person_id == owner.id, col(Submission.assignment).in_(inputs_by_person)
         )
         return [
-            _view(session, catalog, each, result, works[each.assignment], language)
+            _view(session, catalog, each, result, inputs_by_person[each.assignment], language)
             for each, result in session.exec(theirs.order_by(col(Submission.id))).all()
         ]
 
@@ -172,16 +172,16 @@ def _view(
     record: _Record,
     language: str,
 ) -> ResultView:
-    listing, work, standing = catalog.get(submission.assignment), record.work, record.standing
+    listing, inputs, grade = catalog.get(submission.assignment), record.inputs, record.grade
     view = ResultView(
         id=submission.id,
         assignment=submission.assignment,
         status=submission.status,  # type: ignore[arg-type]
         practice=submission.is_practice,
         attempt=record.attempts.get(submission.id),
-        attempts_allowed=work.terms.attempts,
+        attempts_allowed=inputs.terms.attempts,
         received_at=submission.received_at,
-        late_days=0 if submission.is_practice else work.terms.late_days(submission.received_at),
+        late_days=0 if submission.is_practice else inputs.terms.late_days(submission.received_at),
         max_score=as_points(listing.max_points if listing else 0),
         message=_OUR_FAULT.pick(language) if submission.status == "error" else None,
     )
@@ -190,16 +190,16 @@ def _view(
     checks = result.checks
     entry = record.entries.get(submission.id)
     if entry and entry.status == "graded":
-        worth = value_of(entry, work)
-        checks = [_with_mark(session, submission, result, record, worth, each) for each in checks]
-        view.marked = as_points(sum(filter(None, worth.marks.values())))
-        view.penalty, view.grade = as_points(worth.penalty), as_points(worth.earned)
+        value = value_of(entry, inputs)
+        checks = [_with_mark(session, submission, result, record, value, each) for each in checks]
+        view.marked = as_points(sum(filter(None, value.marks.values())))
+        view.penalty, view.grade = as_points(value.penalty), as_points(value.earned)
     view.score = as_points(result.score)
     view.max_score = as_points(full := sum(check["max_points"] for check in checks))
     if entry:
-        view.counts = standing.counted_id == entry.id and not work.override
-        attempt = record.attempts.get(standing.counted_id or 0)
-        words = grade_in_words(standing, full, attempt, is_this=view.counts)
+        view.counts = grade.counted_id == entry.id and not inputs.override
+        attempt = record.attempts.get(grade.counted_id or 0)
+        words = grade_in_words(grade, full, attempt, is_this=view.counts)
         view.standing = words.pick(language) if words else None
     view.pending = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "pending"))
     view.message = _in_language(result.message, language)
@@ -212,16 +212,16 @@ def _with_mark(
     submission: Submission,
     result: Result,
     record: _Record,
-    worth: SubmissionValue,
+    value: SubmissionValue,
     check: dict[str, Any],
 ) -> dict[str, Any]:
-    question, work = check["id"], record.work
-    if (points := worth.marks.get(question)) is None:
-        if question not in worth.marks or (question, result.to_mark[question][0]) in record.to_mark:
+    question, inputs = check["id"], record.inputs
+    if (points := value.marks.get(question)) is None:
+        if question not in value.marks or (question, result.to_mark[question][0]) in record.to_mark:
             return check
-        why = _SET_BY_HAND if work.override else _CANNOT_RAISE
+        why = _SET_BY_HAND if inputs.override else _CANNOT_RAISE
         return check | {"verdict": "unmarked", "message": dataclasses.asdict(why)}
-    if question in work.terms.policy.completion_only:
+    if question in inputs.terms.policy.completion_only:
         message = _FOR_COMPLETION
     else:
         message = remarks_on(session, submission, question, result.to_mark[question][0])

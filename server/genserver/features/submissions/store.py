@@ -68,16 +68,16 @@ def store_submission(
                     _grade_again(database, session, instance, previous, answer.chosen, digest)
                 return previous.id, answer.is_new
         check_rate(session, instance.person_id, received_at)
-        work = (
+        inputs = (
             None
             if instance.is_practice
             else load_grade_inputs(session, instance.assignment, person.id)
         )
-        if work and (work.terms.is_closed(received_at) or work.terms.late_days(received_at)):
+        if inputs and (inputs.terms.is_closed(received_at) or inputs.terms.late_days(received_at)):
             sent = FailedUpload(person.id, instance.assignment, received_at, digest)
             received_at = first_arrival(session, failed or UnloggedFailures(), sent)
-        if work and not person.is_staff:
-            require_another_attempt(work, received_at)
+        if inputs and not person.is_staff:
+            require_another_attempt(inputs, received_at)
         new = {
             "person_id": instance.person_id,
             "assignment": instance.assignment,
@@ -91,9 +91,9 @@ def store_submission(
         id: int = connection.execute(_ADD, new).scalar_one()
         paths = [{"submission_id": id, "path": path, "sha256": sha} for path, sha in hashes.items()]
         connection.execute(_ADD_FILES, paths)
-        if work:
-            work.entries.append(GradedSubmission(id, received_at, "queued", None, None))
-            refresh_grade(session, instance.assignment, person.id, work)
+        if inputs:
+            inputs.entries.append(GradedSubmission(id, received_at, "queued", None, None))
+            refresh_grade(session, instance.assignment, person.id, inputs)
         database.enqueue(session, id, instance.assignment)
     return id, True
 

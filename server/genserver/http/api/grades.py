@@ -72,8 +72,8 @@ def put_override(
     id: str, student: str, change: OverrideChange, server: TheServer, caller: Instructor
 ) -> Grade:
     """Instructors: set a grade by hand, excuse the student, or undo either."""
-    standing = override(server.database, server.catalog, caller, id, student, change)
-    return Grade(state=standing.state, score=as_points_or_none(standing.score))
+    grade = override(server.database, server.catalog, caller, id, student, change)
+    return Grade(state=grade.state, score=as_points_or_none(grade.score))
 
 
 @router.post("/assignments/{id}/regrades", status_code=202)

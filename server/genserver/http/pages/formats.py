@@ -30,9 +30,9 @@ def url(*parts: object, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
-def local_path(wish: str) -> str:
+def local_path(asked: str) -> str:
     """Where to go afterwards, if it is one of our pages. `//host` and `/\\host` are not."""
-    return wish if re.fullmatch(r"/(?![/\\])[!-~]*", wish) else "/"
+    return asked if re.fullmatch(r"/(?![/\\])[!-~]*", asked) else "/"
 
 
 def coded(message: str) -> Markup:

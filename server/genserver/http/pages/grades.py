@@ -26,21 +26,21 @@ class TableOptions(RowFilter):
 
 
 @router.get("/")
-def home(visit: SignedIn, wish: Annotated[TableOptions, Query()]) -> Response:
-    return grades(visit, wish) if visit.person.is_staff else assignments(visit)
+def home(visit: SignedIn, options: Annotated[TableOptions, Query()]) -> Response:
+    return grades(visit, options) if visit.person.is_staff else assignments(visit)
 
 
-def grades(visit: Staff, wish: TableOptions) -> Response:
+def grades(visit: Staff, options: TableOptions) -> Response:
     database, catalog = visit.database, visit.catalog
     everyone, outcomes = grade_table(database, catalog), {}
-    if wish.by == "outcome":
+    if options.by == "outcome":
         outcomes = {row.id: row.outcomes for row in outcome_table(database, catalog)}
-    rows = [row for row in everyone if wish.keeps(row)]
-    rows.sort(key=_order(wish.sort.lstrip("-"), outcomes), reverse=wish.sort.startswith("-"))
+    rows = [row for row in everyone if options.keeps(row)]
+    rows.sort(key=_order(options.sort.lstrip("-"), outcomes), reverse=options.sort.startswith("-"))
     return page(
         visit.request,
         "grades.html",
-        wish=wish,
+        options=options,
         rows=rows,
         students=len(everyone),
         sections=sorted({row.section for row in everyone} - {""}),

@@ -60,7 +60,7 @@ def audit_log(
         "audit.html",
         entries=entries[:_ENTRIES_A_PAGE],
         has_more=len(entries) > _ENTRIES_A_PAGE,
-        wish={"person": person, "assignment": assignment},
+        options={"person": person, "assignment": assignment},
         listings=visit.catalog,
         moment=datetime.fromisoformat,
     )

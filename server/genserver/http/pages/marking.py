@@ -52,8 +52,8 @@ def overview(visit: Staff) -> Response:
 @router.post("/marking/names")
 def hide_or_show_names(visit: Staff, form: Posted) -> Response:
     response = go_to(visit.request, local_path(form["back"]))
-    wish = "hidden" if form["names"] == "hidden" else "shown"
-    set_cookie(visit.request, response, _NAMES_COOKIE, wish, YEAR_SECONDS)
+    choice = "hidden" if form["names"] == "hidden" else "shown"
+    set_cookie(visit.request, response, _NAMES_COOKIE, choice, YEAR_SECONDS)
     return response
 
 
