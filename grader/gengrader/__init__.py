@@ -1,21 +1,11 @@
-"""The authoring API. Every other name in this package is private."""
+"""The authoring API. Every other name in this package is private.
 
-from gengrader.assignment import Assignment
-from gengrader.instance import Instance
-from gengrader.mistakes import Mistake
-from gengrader.questions import (
-    Choice,
-    Count,
-    Figure,
-    Function,
-    Number,
-    Paragraph,
-    Table,
-    any_of,
-    largest,
-    least,
-)
-from gengrader.text import Text
+Each name is imported on first use. Any import of a submodule runs this file, and neither the
+sandbox's processes nor a short command should pay for the libraries that the kinds need.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
 
 __all__ = [
     "Assignment",
@@ -33,3 +23,33 @@ __all__ = [
     "largest",
     "least",
 ]
+
+# Any other name is a kind, in the module of `kinds` that has its name in lower case.
+_MODULES = {
+    "Assignment": "gengrader.assignment",
+    "Instance": "gengrader.instance",
+    "Mistake": "gengrader.mistakes",
+    "Text": "gengrader.text",
+    **dict.fromkeys(("any_of", "largest", "least"), "gengrader.kinds.base.picks"),
+}
+
+if TYPE_CHECKING:
+    from gengrader.assignment import Assignment
+    from gengrader.instance import Instance
+    from gengrader.kinds.base.picks import any_of, largest, least
+    from gengrader.kinds.choice import Choice
+    from gengrader.kinds.count import Count
+    from gengrader.kinds.figure import Figure
+    from gengrader.kinds.function import Function
+    from gengrader.kinds.number import Number
+    from gengrader.kinds.paragraph import Paragraph
+    from gengrader.kinds.table import Table
+    from gengrader.mistakes import Mistake
+    from gengrader.text import Text
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = _MODULES.get(name, f"gengrader.kinds.{name.lower()}")
+        return getattr(importlib.import_module(module), name)

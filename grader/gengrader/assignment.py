@@ -1,20 +1,23 @@
 """An assignment, as its author declares it."""
 
-import inspect
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gengrader.core.errors import AssignmentError
+from gengrader.functions.graded import GradedFunction
 from gengrader.instance import Instance
+from gengrader.kinds.base.answer import Answer, answers_among
+from gengrader.kinds.base.marked import Marked, marked_among
+from gengrader.kinds.base.question import Question
+from gengrader.kinds.base.typed import TypedAnswer, typed_among
+from gengrader.matching.wanted import Wanted
 from gengrader.mistakes import Mistake, Variant
-from gengrader.questions import Answer, Function, Marked, Number, Question, Table
+from gengrader.submitted import ANSWERS, NOTEBOOK, SOLUTION
 from gengrader.text import Text
-
-
-class AssignmentError(Exception):
-    """The author's fault, never a student's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,26 +51,32 @@ class Assignment:
         if faults := list(self._faults()):
             raise AssignmentError("; ".join(faults))
 
-    @property
-    def functions(self) -> list[Function]:
-        return [question for question in self.questions if isinstance(question, Function)]
+    @functools.cached_property
+    def functions(self) -> list[GradedFunction]:
+        return [function for question in self.questions for function in question.functions]
 
-    @property
-    def answers(self) -> list[Answer]:
-        return [question for question in self.questions if isinstance(question, Answer)]
+    @functools.cached_property
+    def answers(self) -> list[Answer[Any]]:
+        """The questions that have a key."""
+        return answers_among(self.questions)
 
-    @property
-    def typed(self) -> list[Answer]:
+    @functools.cached_property
+    def typed(self) -> list[TypedAnswer[Any]]:
         """The answers that go in `answers.yaml`."""
-        return [answer for answer in self.answers if not isinstance(answer, Table)]
+        return typed_among(self.questions)
 
     @property
-    def tables(self) -> list[Table]:
-        return [question for question in self.questions if isinstance(question, Table)]
+    def tables(self) -> list[Answer[Any]]:
+        return [answer for answer in self.answers if answer.file_names]
 
-    @property
+    @functools.cached_property
     def marked(self) -> list[Marked]:
-        return [question for question in self.questions if isinstance(question, Marked)]
+        return marked_among(self.questions)
+
+    @property
+    def ruled_out(self) -> list[str]:
+        """The packages, or parts of them, that some function must do without."""
+        return [name for function in self.functions for name in function.without]
 
     @property
     def has_script(self) -> bool:
@@ -85,23 +94,20 @@ class Assignment:
         if not self.questions:
             yield "there are no questions"
         for question in self.questions:
-            if not (question.id.isidentifier() and question.points > 0):
-                yield f"{question.id!r} needs an id like a Python name, and points above 0"
-        for function in self.functions:
-            others = {other.id for other in self.functions} - {function.id}
-            for way in function.follows:
-                if next(iter(inspect.signature(way).parameters), None) not in others:
-                    yield f"each `follows` of {function.id} must first take another graded function, by name"
-        earlier: set[str] = set()
-        for answer in self.answers:
-            for id in [*answer.after, *(answer.sources if isinstance(answer, Number) else [])]:
-                if id not in earlier:
-                    yield f"{answer.id} rests on {id}, which is not an earlier answer"
-            for id in answer.exposes:
-                if id not in mistakes:
-                    yield f"{answer.id} exposes {id}, which is not a declared mistake"
-            earlier.add(answer.id)
+            yield from question.faults(self.questions, mistakes)
         references = [self.solve, *(function.reference for function in self.functions)]
         for variant in self.variants:
             if not any(variant.name in reference.__globals__ for reference in references):
                 yield f"{variant.mistake.id} replaces {variant.name}, which the reference lacks"
+
+
+def wanted_by(assignment: Assignment) -> Wanted:
+    parts = {SOLUTION: [SOLUTION, NOTEBOOK]} if assignment.has_script else {}
+    parts |= {ANSWERS: [ANSWERS]} if assignment.typed else {}
+    parts |= {each.id: each.file_names for each in assignment.questions if each.file_names}
+    return Wanted(
+        parts,
+        [function.id for function in assignment.functions],
+        [answer.id for answer in assignment.typed],
+        list(assignment.pictures),
+    )

@@ -14,7 +14,8 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from gengrader.assignment import Assignment, AssignmentError
+from gengrader.assignment import Assignment
+from gengrader.core.errors import AssignmentError
 from gengrader.decoding import decode
 from gengrader.revisions import KeptSources, Sources, revision_of, sources_in
 from gengrader.sandbox.packages import faults_in_packages
@@ -109,7 +110,7 @@ def load_assignment(folder: Path, sources: Sources | None = None) -> Assignment:
         signal.signal(signal.SIGALRM, handler)
     if not isinstance(assignment, Assignment):
         raise AssignmentError(f"{folder / ENTRY_FILE} must set `assignment = Assignment(...)`")
-    if faults := list(faults_in_packages(assignment, folder)):
+    if faults := list(faults_in_packages(assignment.packages, assignment.ruled_out, folder)):
         raise AssignmentError(f"{folder / ENTRY_FILE}: {'; '.join(faults)}")
     return dataclasses.replace(assignment, id=id_of(folder), folder=folder, revision=revision)
 

@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import itertools
-import math
 import os
 import pickle
 import subprocess
@@ -16,17 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.answers.key import Grid, Key
-from gengrader.assignment import AssignmentError
-from gengrader.questions import Count
-from gengrader.revisions import sources_in
+from gengrader.answers.key import Key
+from gengrader.core.errors import AssignmentError
 from gengrader.sandbox.zygote_handle import ONE_BLAS_THREAD
 from gengrader.text import Text
 
 # By question. A list must agree element by element, and a float but for rounding error.
-Reading = dict[str, Any]
+Snapshot = dict[str, Any]
 # What to solve, pickled, and for each thing in it the reading of every run.
-Runs = tuple[bytes, list[list[Reading]]]
+Runs = tuple[bytes, list[list[Snapshot]]]
 
 SECONDS_FOR_EACH = 5
 _PROCESSES = 3
@@ -76,32 +73,24 @@ def unsteady_among(folders: Sequence[Path]) -> dict[Path, Text]:
     return faults
 
 
-def require_steady(key: Key) -> None:
+def require_deterministic(key: Key) -> None:
     """The last guard, for an instance on which only now the key turns out to change."""
-    one, until = reading_of(key), time.process_time() + _SECONDS_AGAIN
+    one, until = snapshot_of(key), time.process_time() + _SECONDS_AGAIN
     for _ in range(_RUNS_AGAIN):
-        if changed := _changed(one, reading_of(Key(key.assignment, key.instance))):
+        if changed := _changed(one, snapshot_of(Key(key.assignment, key.instance))):
             raise NotDeterministic(_CHANGES.format(ids=", ".join(changed)).en)
         if time.process_time() > until:
             return
 
 
-def reading_of(key: Key) -> Reading:
-    def plain(value: Any, is_exact: bool) -> Any:
-        if isinstance(value, Grid):
-            return np.array(value.cells, dtype=float)
-        return int(value) if is_exact and math.isfinite(value) else value
-
+def snapshot_of(key: Key) -> Snapshot:
     return {
-        answer.id: [
-            plain(value, isinstance(answer, Count))
-            for value in sorted(key.accepted(answer), key=repr)
-        ]
+        answer.id: [answer.snapshot(value) for value in sorted(key.accepted(answer), key=repr)]
         for answer in key.assignment.answers
     }
 
 
-def _changed(one: Reading, other: Reading) -> list[str]:
+def _changed(one: Snapshot, other: Snapshot) -> list[str]:
     return [id for id in one if not _agree(one[id], other[id])]
 
 
@@ -117,9 +106,9 @@ def _agree(one: Any, other: Any) -> bool:
 
 
 def _uses_hashes(folder: Path) -> bool:
-    for source in sources_in(folder).values():
+    for file in folder.glob("*.py"):
         with contextlib.suppress(SyntaxError, ValueError):  # A file that is never imported.
-            for node in ast.walk(ast.parse(source)):
+            for node in ast.walk(ast.parse(file.read_bytes())):
                 name = node.id if isinstance(node, ast.Name) else ""
                 if isinstance(node, ast.Set | ast.SetComp) or name in ("set", "frozenset", "hash"):
                     return True

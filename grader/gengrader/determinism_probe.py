@@ -16,11 +16,11 @@ import time_machine
 from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
 from gengrader.course import load_assignment
-from gengrader.determinism import SECONDS_FOR_EACH, Reading, Runs, reading_of
+from gengrader.determinism import SECONDS_FOR_EACH, Runs, Snapshot, snapshot_of
 from gengrader.functions.calling import call, draw_trials
 from gengrader.instance import StoredInstance, restore, store
 from gengrader.issuing import issue
-from gengrader.questions import Case
+from gengrader.sandbox.cases import Case
 
 # An instance, or cases by function.
 Sample = StoredInstance | dict[str, list[Case]]
@@ -51,7 +51,7 @@ def _runs(assignment: Assignment, given: bytes | None) -> Runs:
     try:
         # Drawn in one process only: `draw` and `cases` need not be deterministic.
         pickled = given or pickle.dumps(_samples(assignment))
-        return pickled, [_readings(assignment, sample) for sample in pickle.loads(pickled)]
+        return pickled, [_snapshots(assignment, sample) for sample in pickle.loads(pickled)]
     finally:
         signal.alarm(0)
 
@@ -64,7 +64,7 @@ def _samples(assignment: Assignment) -> list[Sample]:
     cases = {
         trial.function.id: trial.cases
         for trial in draw_trials(assignment, 0)
-        if not (trial.function.within or trial.function.accepts)  # Those may well be random.
+        if trial.function.has_one_result
     }
     samples: list[Sample] = [cases]
     until = time.process_time() + _DRAWING_SECONDS
@@ -75,17 +75,17 @@ def _samples(assignment: Assignment) -> list[Sample]:
     return samples
 
 
-def _readings(assignment: Assignment, sample: Sample) -> list[Reading]:
-    readings: list[Reading] = []
+def _snapshots(assignment: Assignment, sample: Sample) -> list[Snapshot]:
+    readings: list[Snapshot] = []
     until = time.process_time() + _RUNNING_SECONDS
     while len(readings) < 2 or (len(readings) < _RUNS and time.process_time() < until):
-        readings.append(_reading(assignment, sample))
+        readings.append(_snapshot(assignment, sample))
     return readings
 
 
-def _reading(assignment: Assignment, sample: Sample) -> Reading:
+def _snapshot(assignment: Assignment, sample: Sample) -> Snapshot:
     if isinstance(sample, StoredInstance):
-        return reading_of(Key(assignment, restore(sample)))
+        return snapshot_of(Key(assignment, restore(sample)))
     return {
         function.id: [_plain(call(function.reference, case)) for case in sample[function.id]]
         for function in assignment.functions

@@ -6,18 +6,22 @@ import functools
 from gengrader.answers.explaining import explanations
 from gengrader.answers.judge import judge_answers
 from gengrader.answers.key import Key
-from gengrader.answers.sheet import read_sheet
-from gengrader.assignment import Assignment
-from gengrader.determinism import require_steady
+from gengrader.answers.marked import receive
+from gengrader.assignment import Assignment, wanted_by
+from gengrader.determinism import require_deterministic
 from gengrader.documents.opener import Opener
 from gengrader.functions.judge import judge_functions
 from gengrader.instance import StoredInstance, restore
 from gengrader.issuing import fixed_answers
+from gengrader.matching.messages import (
+    notes_on,
+    replace_expected_name,
+    under_expected_names,
+    with_submitted_name,
+)
 from gengrader.matching.parts import match_files
-from gengrader.matching.reporting import as_expected, as_sent, in_own_name, notes_on
-from gengrader.matching.wanted import wanted_by
-from gengrader.outputs.marked import receive
-from gengrader.outputs.workbooks import with_workbooks
+from gengrader.matching.workbooks import with_workbooks
+from gengrader.parsing.sheet import read_sheet
 from gengrader.result import Check, Result, nothing_to_grade
 from gengrader.sandbox.runner import Sandbox
 from gengrader.submitted import ANSWERS, Files
@@ -45,10 +49,10 @@ def grade(
     key = functools.cache(lambda: Key(assignment, instance()))
     opener = Opener(sandbox, slice_seconds)
     withheld = fixed_answers(assignment) if stored.is_practice else frozenset()
-    wanted = wanted_by(assignment)
-    matches = with_workbooks(assignment, match_files(wanted, files), files, opener)
-    expected = as_expected(wanted, matches, files)
-    sheet = functools.cache(lambda: read_sheet(expected.get(ANSWERS), wanted.typed))
+    deliverables = wanted_by(assignment)
+    matches = with_workbooks(deliverables, match_files(deliverables, files), files, opener)
+    expected = under_expected_names(deliverables, matches, files)
+    sheet = functools.cache(lambda: read_sheet(expected.get(ANSWERS), deliverables.typed))
 
     @functools.cache
     def answers(seen: frozenset[str]) -> list[Check]:
@@ -56,20 +60,27 @@ def grade(
 
     # The answers are judged again only if the code turns out to have a known mistake.
     checks = judge_functions(
-        assignment, instance, files, seed, sandbox, slice_seconds, lambda: answers(frozenset())
+        assignment,
+        instance,
+        deliverables,
+        files,
+        seed,
+        sandbox,
+        slice_seconds,
+        lambda: answers(frozenset()),
     )
     answered = answers(frozenset(check.mistake for check in checks if check.mistake))
     if any(check.verdict in ("wrong", "partial") for check in answered):
-        require_steady(key())
+        require_deterministic(key())
     checks += answered
     checks += [receive(question, expected, opener) for question in assignment.marked]
-    by_id = {check.id: as_sent(wanted, matches, check) for check in checks}
+    by_id = {check.id: with_submitted_name(deliverables, matches, check) for check in checks}
     if stored.is_practice:
         for id, explanation in explanations(key(), withheld).items():
             by_id[id] = dataclasses.replace(by_id[id], explanation=explanation)
     notes = [_NOTHING_TO_GRADE] if nothing_to_grade(checks) else []
-    notes += notes_on(wanted, matches)
-    notes += [in_own_name(wanted, matches, ANSWERS, note) for note in sheet().notes]
+    notes += notes_on(deliverables, matches)
+    notes += [replace_expected_name(deliverables, matches, ANSWERS, note) for note in sheet().notes]
     return Result(
         assignment.revision,
         [by_id[question.id] for question in assignment.questions],

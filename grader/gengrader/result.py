@@ -1,10 +1,9 @@
 """What grading gives. Points are whole thousandths, so that they add up exactly."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 from gengrader.mistakes import Mistake, hint_for
-from gengrader.questions import Question
 from gengrader.text import Text, join
 
 Verdict = Literal[
@@ -20,6 +19,16 @@ Verdict = Literal[
     "skipped",
     "pending",
 ]
+
+
+class Scored(Protocol):
+    """All that a result needs of a question."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def points(self) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -59,12 +68,12 @@ def nothing_to_grade(checks: list[Check]) -> bool:
     return all(check.verdict in ("missing", "malformed") for check in checks)
 
 
-def worth(question: Question) -> int:
+def worth(question: Scored) -> int:
     return round(question.points * 1000)
 
 
 def check(
-    question: Question,
+    question: Scored,
     verdict: Verdict,
     *lines: Text | str | None,
     mistake: Mistake | None = None,

@@ -1,5 +1,6 @@
-"""An assignment's code as it was at one moment, whatever happens to its files afterwards."""
+"""An assignment's code and data as it was at one moment, whatever happens to its files afterwards."""
 
+import contextlib
 import hashlib
 import importlib.abc
 import importlib.machinery
@@ -8,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import CodeType, ModuleType
 
-Sources = Mapping[str, bytes]  # By module.
+Sources = Mapping[str, bytes]  # By file name.
 
 
 def sources_in(folder: Path) -> dict[str, bytes]:
-    return {path.stem: path.read_bytes() for path in sorted(folder.glob("*.py"))}
+    """Its modules, and the data that they read. Only `verify` reads `examples.toml`."""
+    paths = sorted([*folder.glob("*.py"), *folder.glob("*.toml")])
+    return {path.name: path.read_bytes() for path in paths if path.name != "examples.toml"}
 
 
 def revision_of(sources: Sources) -> str:
@@ -20,7 +23,7 @@ def revision_of(sources: Sources) -> str:
 
 
 class KeptSources(importlib.abc.MetaPathFinder):
-    """Steps in only for a file that has changed, so that the others keep their cached bytecode."""
+    """Steps in only once a file has changed, so that cached bytecode is used until then."""
 
     def __init__(self, package: str, folder: Path, sources: Sources) -> None:
         self._package, self._folder, self._sources = package, folder, sources
@@ -29,14 +32,20 @@ class KeptSources(importlib.abc.MetaPathFinder):
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         package, _, module = name.rpartition(".")
-        if package != self._package or module not in self._sources:
+        file, sources = self._folder / f"{module}.py", self._sources
+        if package != self._package or file.name not in sources:
             return None
-        file, kept = self._folder / f"{module}.py", self._sources[module]
-        if file.is_file() and file.read_bytes() == kept:
-            return None
+        with contextlib.suppress(OSError):
+            if sources_in(self._folder) == sources:
+                return None
 
         class Loader(importlib.machinery.SourceFileLoader):
             def get_code(self, fullname: str) -> CodeType:
-                return self.source_to_code(kept, str(file))
+                return self.source_to_code(sources[file.name], str(file))
+
+            def get_data(self, path: str) -> bytes:
+                """What `pkgutil.get_data` calls."""
+                is_kept = Path(path).parent == file.parent and Path(path).name in sources
+                return sources[Path(path).name] if is_kept else super().get_data(path)
 
         return importlib.util.spec_from_file_location(name, file, loader=Loader(name, str(file)))

@@ -13,7 +13,8 @@ from scipy.stats import binom
 from genassignments.learning_feasibility import cases, reference, scenarios
 from genassignments.learning_feasibility.assignment import assignment
 from gengrader import Instance
-from gengrader.answers.key import Key, is_near
+from gengrader.answers.key import Key
+from gengrader.core.tolerance import is_near
 from gengrader.issuing import issue
 from support.work import checks_for
 

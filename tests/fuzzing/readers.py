@@ -14,13 +14,13 @@ from PIL import ExifTags, Image
 
 from gengrader.answers.judge import judge_answers
 from gengrader.answers.key import Key
-from gengrader.answers.sheet import read_sheet
+from gengrader.answers.marked import receive
 from gengrader.decoding import decode
 from gengrader.documents.opener import Opener
 from gengrader.functions.calling import draw_trials
 from gengrader.functions.judge import judge_outcomes
 from gengrader.instance import restore
-from gengrader.outputs.marked import receive
+from gengrader.parsing.sheet import read_sheet
 from gengrader.sandbox import values
 from gengrader.sandbox.conversation import UNREADABLE
 from gengrader.sandbox.protocol import Failure, Outcome

@@ -3,7 +3,7 @@
 import random
 
 from gengrader.answers.copies import Answers, find_copies
-from gengrader.answers.key import is_near
+from gengrader.core.tolerance import is_near
 from gengrader.instance import Instance
 from gengrader.issuing import fair_key
 from gengrader.verify.samples import judge_values

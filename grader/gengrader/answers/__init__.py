@@ -1,1 +1,1 @@
-"""Typed answers: reading them as people write them, and judging them."""
+"""Grading a submission, by asking each of its questions."""

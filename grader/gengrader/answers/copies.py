@@ -12,7 +12,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from gengrader.answers.key import TOLERANCE, is_near
+from gengrader.core.tolerance import TOLERANCE, is_near
 
 MIN_MATCHES = 2
 # How often the search of a whole honest class may find a match as good, at most.

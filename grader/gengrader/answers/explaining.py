@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gengrader.answers.key import Grid, Key, Value
-from gengrader.questions import Answer, Pick, Table
+from gengrader.answers.key import Key
+from gengrader.kinds.base.answer import Answer
+from gengrader.kinds.base.picks import Pick
+from gengrader.parsing.writing import rounded
 from gengrader.text import LANGUAGES, Text, as_text, join
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ def explanations(key: Key, withheld: Set[str] = frozenset()) -> dict[str, Text]:
         answer.id: join(
             [
                 _working(answer, values, {*secret, *withheld}),
-                _ANSWER.format(value=_shown(answer, key.values[answer.id])),
+                _ANSWER.format(value=answer.show_in_explanation(key.values[answer.id])),
             ]
         )
         for answer in key.assignment.answers
@@ -46,7 +48,7 @@ def _is_same(one: Any, other: Any) -> bool:
     return bool(one == other) if is_plain else repr(one) == repr(other)
 
 
-def _working(answer: Answer, values: dict[str, Any], secret: Set[str]) -> Text | None:
+def _working(answer: Answer[Any], values: dict[str, Any], secret: Set[str]) -> Text | None:
     if not answer.explain:
         return None
     templates = [_template(as_text(answer.explain).pick(language)) for language in LANGUAGES]
@@ -61,24 +63,7 @@ def _template(source: str) -> tuple["jinja2.Template", set[str]]:
     import jinja2.meta  # A graded submission never needs it.
 
     templates = jinja2.Environment(
-        trim_blocks=True, undefined=jinja2.StrictUndefined, finalize=_short
+        trim_blocks=True, undefined=jinja2.StrictUndefined, finalize=rounded
     )
     parsed = templates.parse(inspect.cleandoc(source))
     return templates.from_string(parsed), jinja2.meta.find_undeclared_variables(parsed)
-
-
-def _short(value: Any) -> Any:
-    if not isinstance(value, float | np.floating):
-        return value
-    return (
-        f"{value:.2f}".removesuffix(".00") if 1000 <= abs(float(value)) < 1e15 else f"{value:.4g}"
-    )
-
-
-def _shown(answer: Answer, value: Value) -> str:
-    if isinstance(answer, Table) and isinstance(value, Grid):
-        lines: list[list[object]] = [[answer.row_name, *map(_short, answer.columns)]]
-        for label, row in zip(answer.rows, value.cells, strict=True):
-            lines.append([_short(label), *("-" if cell is None else _short(cell) for cell in row)])
-        return "".join("\n" + "".join(f"{cell:>10}" for cell in line) for line in lines)
-    return ", ".join(value) if isinstance(value, tuple) else str(_short(value))

@@ -1,5 +1,4 @@
 """Workbooks, pictures and documents that a student sent, which are opened only in the sandbox.
 
-`opener`, `pixels` and `faults` run outside, and `protocol` on both sides. The package `decoders`
-runs inside, and only the kits import it.
+This is the grader's end. The other end is `runtime.decoders`, which shares `protocol`.
 """

@@ -16,7 +16,7 @@ from gengrader.documents import protocol
 from gengrader.documents.pixels import Pixels
 from gengrader.documents.protocol import LENGTH, READY, Fault, Refused, Task
 from gengrader.sandbox.protocol import SandboxError
-from gengrader.sandbox.replies import Ended, OutOfSlice, OverLimit, Replies
+from gengrader.sandbox.replies import OutOfSlice, OverLimit, PipeClosed, Replies
 from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.zygote_handle import Child
 from gengrader.text import quoted
@@ -49,9 +49,9 @@ class Opener:
                 self._opened[task, data] = self._open_in_child(task, data)
             except Refused as refusal:
                 self._opened[task, data] = refusal.fault
-        if isinstance(outcome := self._opened[task, data], Contents):
-            return outcome
-        raise Refused(outcome)
+        if isinstance(opened := self._opened[task, data], Contents):
+            return opened
+        raise Refused(opened)
 
     def _open_in_child(self, task: Task, data: bytes) -> Contents:
         slice_left = (self.slice_seconds or math.inf) - self._used
@@ -67,7 +67,7 @@ class Opener:
             return _read_contents(replies)
         except OverLimit:
             raise Refused("time") from None
-        except Ended:
+        except PipeClosed:
             if replies.has_exited() and zygote.end(child) == -signal.SIGKILL:
                 # A child can send no signal, so the machine or its operator did this.
                 raise SandboxError("a child was killed from outside") from None
@@ -84,7 +84,7 @@ def _hand_over(child: Child, replies: Replies, task: Task, data: bytes) -> None:
         replies.exactly(len(READY))
         with open(child.job_pipe, "wb", closefd=False) as pipe:
             pickle.dump((task, data), pipe)
-    except (Ended, OverLimit, OSError):
+    except (PipeClosed, OverLimit, OSError):
         raise SandboxError("a child could not enter the sandbox") from None
 
 

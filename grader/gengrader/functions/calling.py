@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.assignment import Assignment, AssignmentError
+from gengrader.core.errors import AssignmentError
+from gengrader.functions.graded import CodeAssignment, GradedFunction
 from gengrader.mistakes import AnyFunction
-from gengrader.questions import Case, Function, copied
+from gengrader.sandbox.cases import Case, copied
 
 
 class Trial:
     """One function's cases for one submission, drawn when they are first needed."""
 
-    def __init__(self, function: Function, rng: np.random.Generator) -> None:
+    def __init__(self, function: GradedFunction, rng: np.random.Generator) -> None:
         self.function = function
         self._rng = rng
 
@@ -24,12 +25,7 @@ class Trial:
 
     @functools.cached_property
     def cases(self) -> list[Case]:
-        cases = list(self.function.cases(self._rng))
-        if not cases:
-            raise AssignmentError(f"{self.function.id} has no cases")
-        if not all(isinstance(case, tuple | list) for case in cases):
-            raise AssignmentError(f"each case of {self.function.id} must be a tuple, as in `(x,)`")
-        return cases
+        return self.function.draw_cases(self._rng)
 
     @functools.cached_property
     def expected(self) -> list[Any]:
@@ -39,7 +35,7 @@ class Trial:
         return expected
 
 
-def draw_trials(assignment: Assignment, seed: int) -> list[Trial]:
+def draw_trials(assignment: CodeAssignment, seed: int) -> list[Trial]:
     return [
         Trial(function, np.random.default_rng([seed, position]))
         for position, function in enumerate(assignment.functions)

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from gengrader.questions import Case, Function
 from gengrader.sandbox.values import Value
 
 RELATIVE_TOLERANCE = 1e-5
@@ -22,25 +21,11 @@ class Mismatch:
     part: int | None = None  # The element of a tuple that is at fault.
 
 
-def mismatch_in(function: Function, case: Case, expected: Any, got: Value) -> Mismatch | None:
-    """As `compare`, under the function's own rule for what is right."""
-    mismatch = compare(expected, got, None, allowance(function, case))
-    if function.accepts is None or (mismatch and mismatch.kind != "value"):
-        return mismatch
-    with np.errstate(all="ignore"):
-        is_accepted = function.accepts(np.asarray(got, dtype=np.float64), *case)
-    return None if is_accepted else Mismatch("refused", expected, got)
-
-
 def as_arrays(expected: Any, got: Any) -> Any:
     """A value that has passed `compare`, in the reference's shape, whatever held its numbers."""
     if isinstance(expected, tuple):
         return tuple(map(as_arrays, expected, got))
     return np.asarray(got, dtype=np.float64).reshape(np.shape(expected))
-
-
-def allowance(function: Function, case: Case) -> float:
-    return function.within(*case) if function.within else 0
 
 
 def compare(

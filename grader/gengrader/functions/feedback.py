@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from gengrader.functions.compare import Mismatch
-from gengrader.functions.showing import show_call, show_value
-from gengrader.functions.versions import on_versions
-from gengrader.questions import Case, Function
+from gengrader.functions.formatting import show_call, show_value
+from gengrader.functions.graded import GradedFunction
+from gengrader.functions.version_hints import on_versions
 from gengrader.result import Verdict
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.packages import LIBRARIES
 from gengrader.sandbox.protocol import MAX_PRINTED, MEMORY_MB, Failure, FailureKind, Outcome
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
@@ -18,8 +19,6 @@ from gengrader.text import Text, quoted
 Lines = list[Text | str | None]
 
 _INPUT = Text("input:    {call}", "입력:   {call}")
-_EXPECTED = Text("expected: {value}", "정답:   {value}")
-_FOR_EXAMPLE = Text("one right result: {value}", "정답의 한 예: {value}")
 _GOT = Text("got:      {value}", "반환값: {value}")
 _PRINTED = Text(
     "The function prints its result but returns nothing. Use `return` in place of `print`.",
@@ -199,15 +198,12 @@ _FAILURES: dict[FailureKind, tuple[Verdict, Text]] = {
 }
 
 
-def on_mismatch(function: Function, case: Case, mismatch: Mismatch, printed: str) -> Lines:
+def on_mismatch(function: GradedFunction, case: Case, mismatch: Mismatch, printed: str) -> Lines:
     lines: Lines = [_headline(mismatch, printed), _INPUT.format(call=show_call(function, case))]
     if mismatch.part is not None:
         lines.append(_PART.format(number=mismatch.part + 1))
     if mismatch.kind != "shape":
-        wanted = show_value(mismatch.expected)
-        if function.within:
-            wanted += f" ± {function.within(*case):.2g}"
-        lines.append((_FOR_EXAMPLE if function.accepts else _EXPECTED).format(value=wanted))
+        lines.append(function.show_expected(case, mismatch.expected))
         lines.append(_GOT.format(value=show_value(mismatch.got)))
     if mismatch.kind == "value" and np.size(mismatch.got) > 8:
         lines.append(_worst_element(mismatch))
@@ -231,9 +227,9 @@ def _on_printed(printed: str) -> Lines:
 
 
 def on_failure(
-    function: Function, case: Case, outcome: Outcome, added: Sequence[str]
+    function: GradedFunction, case: Case, run: Outcome, added: Sequence[str]
 ) -> tuple[Verdict, Lines]:
-    failure = outcome.failure
+    failure = run.failure
     assert failure is not None
     verdict, advice = _FAILURES[failure.kind]
     headline = advice.format(
@@ -250,12 +246,12 @@ def on_failure(
         return verdict, [headline]
     if failure.kind == "undefined":
         near = _NEAR_NAME.format(name=quoted(failure.code, 80)) if failure.code else None
-        return verdict, [headline, near, *on_skipped(outcome)]
+        return verdict, [headline, near, *on_skipped(run)]
     caret = _CARET if "^" in failure.code and failure.error.startswith("TypeError") else None
     was_called = verdict not in ("missing", "malformed") and not failure.at_top_level
     call = _INPUT.format(call=show_call(function, case)) if was_called else None
     lines = [headline, call, *_where_and_what(failure), caret, on_versions(failure)]
-    return verdict, [*lines, *_on_printed(failure.printed), *on_skipped(outcome)]
+    return verdict, [*lines, *_on_printed(failure.printed), *on_skipped(run)]
 
 
 def _headline(mismatch: Mismatch, printed: str) -> Text:
@@ -294,8 +290,8 @@ def _where_and_what(failure: Failure) -> Lines:
     return [place if failure.line else None, quoted(error, 300)]
 
 
-def on_skipped(outcome: Outcome) -> Lines:
-    skipped = outcome.skipped
-    if skipped is None or (outcome.failure and outcome.failure.at_top_level):
+def on_skipped(run: Outcome) -> Lines:
+    skipped = run.skipped
+    if skipped is None or (run.failure and run.failure.at_top_level):
         return []
     return [_SKIPPED, *_where_and_what(skipped)]

@@ -3,16 +3,17 @@
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from gengrader.assignment import Assignment
 from gengrader.functions import feedback
 from gengrader.functions.calling import Trial, call, draw_trials
-from gengrader.functions.carrying import causes_of_faults
-from gengrader.functions.compare import allowance, as_arrays, compare, mismatch_in
+from gengrader.functions.carry_forward import inherited_faults
+from gengrader.functions.compare import compare
+from gengrader.functions.graded import CodeAssignment, GradedFunction
 from gengrader.functions.sources import NoCode, choose_sources
 from gengrader.instance import DATA_FILES, Instance, data_files
+from gengrader.matching.wanted import Wanted
 from gengrader.mistakes import AnyFunction, Mistake, Variant
-from gengrader.questions import Case, Function
 from gengrader.result import Check, check
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.protocol import Calls, Job, Outcome
 from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.values import Value
@@ -20,8 +21,9 @@ from gengrader.submitted import Files
 
 
 def judge_functions(
-    assignment: Assignment,
+    assignment: CodeAssignment,
     instance: Callable[[], Instance],
+    deliverables: Wanted,
     files: Files,
     seed: int,
     sandbox: Sandbox,
@@ -31,25 +33,29 @@ def judge_functions(
     """`meanwhile` is called while the student's code runs."""
     if not assignment.functions:
         return []
-    chosen = choose_sources(assignment, files)
+    chosen = choose_sources(deliverables, files)
     if isinstance(chosen, NoCode):
         return [check(function, chosen.verdict, chosen.reason) for function in assignment.functions]
     main, sources = chosen
     trials = draw_trials(assignment, seed)
     calls = [Calls(t.function.id, t, t.function.seconds, t.function.without) for t in trials]
-    job = Job(main, sources, _own_files(files, instance), calls, seed % 2**32, assignment.packages)
-    outcomes = sandbox.run(
+    job = Job(
+        main, sources, _readable_files(files, instance), calls, seed % 2**32, assignment.packages
+    )
+    runs = sandbox.run(
         job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
     )
-    checks = judge_outcomes(assignment, trials, outcomes)
-    causes = causes_of_faults(trials, checks, outcomes, job, sandbox, slice_seconds)
+    checks = judge_outcomes(assignment, trials, runs)
+    causes = inherited_faults(trials, checks, runs, job, sandbox, slice_seconds)
     return [
         _carried(assignment, trial.function, each, causes[each.id]) if each.id in causes else each
         for trial, each in zip(trials, checks, strict=True)
     ]
 
 
-def _own_files(files: Files, instance: Callable[[], Instance]) -> dict[str, Callable[[], bytes]]:
+def _readable_files(
+    files: Files, instance: Callable[[], Instance]
+) -> dict[str, Callable[[], bytes]]:
     """What the student sent, and then their data, which takes the place of any copy of it."""
     data = functools.cache(lambda: data_files(instance()))
     sent = {path: files.__getitem__ for path in files if path not in DATA_FILES}
@@ -57,26 +63,28 @@ def _own_files(files: Files, instance: Callable[[], Instance]) -> dict[str, Call
     return {path: functools.partial(read, path) for path, read in readers.items()}
 
 
-def _carried(assignment: Assignment, function: Function, first: Check, causes: list[str]) -> Check:
+def _carried(
+    assignment: CodeAssignment, function: GradedFunction, first: Check, causes: list[str]
+) -> Check:
     mistake = next((each for each in assignment.mistakes if each.id == first.mistake), None)
     return check(function, "partial", feedback.on_carried(causes), mistake=mistake)
 
 
 def judge_outcomes(
-    assignment: Assignment, trials: list[Trial], outcomes: Mapping[str, Outcome]
+    assignment: CodeAssignment, trials: list[Trial], runs: Mapping[str, Outcome]
 ) -> list[Check]:
     checks: list[Check] = []
     for trial in trials:
         variants = _likeliest_first(assignment, trial.function, checks)
-        checks.append(_judge(assignment, trial, variants, outcomes[trial.function.id]))
+        checks.append(_judge(assignment, trial, variants, runs[trial.function.id]))
     return checks
 
 
 def _likeliest_first(
-    assignment: Assignment, function: Function, earlier: list[Check]
+    assignment: CodeAssignment, function: GradedFunction, earlier: list[Check]
 ) -> Iterator[Variant]:
     """Several mistakes can give the same small results. One that an earlier function showed is
-    the likeliest cause, and one that would have spoilt an earlier, correct function the least."""
+    the likeliest cause, and one that would have broken an earlier, correct function the least."""
     seen = {check.mistake for check in earlier}
     passed = [
         f
@@ -90,34 +98,32 @@ def _likeliest_first(
 
 
 def _judge(
-    assignment: Assignment, trial: Trial, variants: Iterator[Variant], outcome: Outcome
+    assignment: CodeAssignment, trial: Trial, variants: Iterator[Variant], run: Outcome
 ) -> Check:
     function, cases = trial.function, trial.cases
     for index, (case, expected, got) in enumerate(
-        zip(cases, trial.expected, outcome.values, strict=False)
+        zip(cases, trial.expected, run.values, strict=False)
     ):
-        if mismatch := mismatch_in(function, case, expected, got):
-            mistake = _recognise(function, variants, cases, outcome.values, case, mismatch.part)
+        if mismatch := function.mismatch(case, expected, got):
+            mistake = _recognise(function, variants, cases, run.values, case, mismatch.part)
             lines = feedback.on_mismatch(
-                function, case, mismatch, "".join(outcome.printed[index : index + 1])
+                function, case, mismatch, "".join(run.printed[index : index + 1])
             )
-            lines += [] if mistake else feedback.on_skipped(outcome)
+            lines += [] if mistake else feedback.on_skipped(run)
             return check(function, "wrong", *lines, mistake=mistake)
-    if outcome.failure:
+    if run.failure:
         verdict, lines = feedback.on_failure(
-            function, cases[len(outcome.values)], outcome, assignment.packages
+            function, cases[len(run.values)], run, assignment.packages
         )
         return check(function, verdict, *lines)
-    assert len(outcome.values) == len(cases), "points are given only for values that were compared"
-    if function.objection:
-        results = list(map(as_arrays, trial.expected, outcome.values))
-        if objection := function.objection(results, cases):
-            return check(function, "wrong", objection)
+    assert len(run.values) == len(cases), "points are given only for values that were compared"
+    if objection := function.objection_to(cases, trial.expected, run.values):
+        return check(function, "wrong", objection)
     return check(function, "correct")
 
 
 def _recognise(
-    function: Function,
+    function: GradedFunction,
     variants: Iterator[Variant],
     cases: list[Case],
     values: Sequence[Value],
@@ -127,9 +133,9 @@ def _recognise(
     """The mistake that gives these very values: all of them, or else in the faulty element."""
     # The failed case goes first: it alone rules out nearly every variant.
     evidence = sorted(zip(cases, values, strict=False), key=lambda pair: pair[0] is not failed)
-    spoiled = [(v.mistake, v.spoil(function.reference)) for v in variants]
+    versions = [(v.mistake, v.spoil(function.reference)) for v in variants]
     for scope in dict.fromkeys([None, part]):
-        for mistake, wrong in spoiled:
+        for mistake, wrong in versions:
             agreements = (_agrees(function, wrong, case, got, scope) for case, got in evidence)
             if next(agreements) and all(agrees is not False for agrees in agreements):
                 return mistake
@@ -137,12 +143,12 @@ def _recognise(
 
 
 def _agrees(
-    function: Function, wrong: AnyFunction, case: Case, got: Value, part: int | None
+    function: GradedFunction, wrong: AnyFunction, case: Case, got: Value, part: int | None
 ) -> bool | None:
     """None where the variant has no value to compare."""
     try:
         mistaken = call(wrong, case)
     except (ArithmeticError, ValueError, IndexError):
         return None
-    mismatch = compare(mistaken, got, part, allowance(function, case))
+    mismatch = compare(mistaken, got, part, function.allowance(case))
     return None if mismatch and mismatch.kind == "nan" else mismatch is None

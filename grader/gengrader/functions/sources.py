@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from gengrader.assignment import Assignment
 from gengrader.decoding import decode
 from gengrader.matching.code import find_code, helpers_of, is_notebook
+from gengrader.matching.messages import ambiguity_message
 from gengrader.matching.names import folder_of, name_of
-from gengrader.matching.reporting import which
-from gengrader.matching.wanted import wanted_by
+from gengrader.matching.wanted import Wanted
 from gengrader.result import Verdict
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
 from gengrader.submitted import Files
@@ -26,12 +25,16 @@ class NoCode:
 
 
 def choose_sources(
-    assignment: Assignment, files: Files
+    deliverables: Wanted, files: Files
 ) -> tuple[str, dict[str, str | None]] | NoCode:
     """The main file's name, and the text of every source; None stands for one that is too big."""
-    match = find_code(wanted_by(assignment), files)
+    match = find_code(deliverables, files)
     if match.path is None:
-        return NoCode("malformed", which(match)) if match.rivals else NoCode("missing", _NO_CODE)
+        return (
+            NoCode("malformed", ambiguity_message(match))
+            if match.rivals
+            else NoCode("missing", _NO_CODE)
+        )
     helpers = helpers_of(match.path, files)
     below = folder_of(match.path)
     helpers |= {

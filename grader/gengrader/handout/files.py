@@ -5,13 +5,11 @@ from gengrader.handout.starter import (
     answer_sheet,
     example_tests,
     loader,
-    paragraph_starter,
     starter,
 )
 from gengrader.handout.statement import as_page, statement
 from gengrader.instance import StoredInstance, data_files, restore
 from gengrader.pictures import drawn
-from gengrader.questions import Paragraph
 from gengrader.submitted import ANSWERS, SOLUTION
 
 
@@ -28,10 +26,9 @@ def handout_files(
         texts["load_solution.py"] = loader(assignment, language)
     if assignment.typed:
         texts[ANSWERS] = answer_sheet(assignment, language)
-    for question in assignment.marked:
-        if isinstance(question, Paragraph):
-            texts[question.file] = paragraph_starter(question, language)
-    if assignment.tables or assignment.marked:
+    for question in assignment.questions:
+        texts |= question.starter_files(language)
+    if any(question.file_names for question in assignment.questions):
         texts["outputs/"] = ""
     pictures = {name: drawn(draw, instance) for name, draw in assignment.pictures.items()}
     return {name: text.encode() for name, text in texts.items()} | data_files(instance) | pictures

@@ -5,16 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.answers.words import listed_options
 from gengrader.assignment import Assignment
 from gengrader.functions.calling import call
-from gengrader.functions.showing import show_call
-from gengrader.handout.bundling import bundled
+from gengrader.functions.formatting import show_call
+from gengrader.handout.bundle import bundled
 from gengrader.handout.templating import environment
-from gengrader.questions import Answer, Choice, Count, Paragraph
 from gengrader.text import Text, as_text, join
 
-_HOW_TO_WRITE = Text("Write below this comment.", "이 주석 아래에 쓰세요.")
 _HOW_TO_ANSWER = Text(
     "Write each answer after its colon. Give numbers to at least three significant digits.",
     "콜론 뒤에 답을 쓰세요. 숫자는 유효숫자 세 자리 이상으로 쓰세요.",
@@ -31,29 +28,9 @@ def starter(assignment: Assignment, language: str) -> str:
 def answer_sheet(assignment: Assignment, language: str) -> str:
     blocks = [_comment(_HOW_TO_ANSWER.pick(language))]
     for answer in assignment.typed:
-        prompt = join([answer.prompt, form_of(answer)], " ").pick(language)
+        prompt = join([answer.prompt, answer.hint], " ").pick(language)
         blocks.append(f"{_comment(prompt)}\n{answer.id}: ")
     return "\n\n".join(blocks) + "\n"
-
-
-def paragraph_starter(question: Paragraph, language: str) -> str:
-    lines = [as_text(question.prompt).pick(language), _HOW_TO_WRITE.pick(language)]
-    return "<!--\n" + "\n".join(textwrap.fill(line, 90) for line in lines) + "\n-->\n\n"
-
-
-def form_of(answer: Answer) -> Text | None:
-    """What to type, where it is not a plain number."""
-    if isinstance(answer, Count):
-        return Text("(a whole number)", "(정수)")
-    if not isinstance(answer, Choice):
-        return None
-    options = listed_options(answer)
-    if answer.size == 1:
-        return Text("(one of {options})", "({options} 중 하나)").format(options=options)
-    return Text(
-        "({size} answers in order, separated by commas, each one of {options})",
-        "(답 {size}개를 순서대로 쉼표로 구분. 각각 {options} 중 하나)",
-    ).format(options=options, size=answer.size)
 
 
 def _comment(words: str) -> str:
@@ -77,7 +54,7 @@ def example_tests(assignment: Assignment, language: str) -> str:
 
 def loader(assignment: Assignment, language: str) -> str:
     hooks = ("in_scratch", "pytest_terminal_summary", "pytest_unconfigure")
-    code = bundled("gengrader.handout.offline.loading", "load", *hooks)
+    code = bundled("gengrader.handout.offline.loader", "load", *hooks)
     template = environment(assignment.folder, language).get_template("load_solution.py.j2")
     return template.render(code=code)
 

@@ -11,12 +11,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from gengrader.assignment import Assignment
-from gengrader.handout.starter import form_of
 from gengrader.handout.templating import environment
 from gengrader.instance import Instance, arrays_of, parameters_of
-from gengrader.sandbox.packages import versions
-from gengrader.sandbox.protocol import MEMORY_MB
-from gengrader.text import LANGUAGES, as_text
+from gengrader.kinds.base.question import Question, Section
+from gengrader.text import LANGUAGES, Text, as_text
 
 _MATHML_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"),
@@ -48,13 +46,23 @@ def statement(
         statement=own.render(vars(instance)).strip(),
         parameters=parameters_of(instance),
         arrays=arrays_of(instance),
-        form_of=form_of,
+        sections=_sections(assignment),
         is_practice=is_practice,
         is_handout=is_handout,
-        least_seconds=min((function.seconds for function in assignment.functions), default=0),
-        memory_mb=MEMORY_MB,
-        versions=", ".join(versions(*assignment.packages)),
     )
+
+
+def _sections(assignment: Assignment) -> list[tuple[Section, list[Question], list[Text]]]:
+    """Each with its questions and its notes. What staff mark comes last."""
+    marked = {question.id for question in assignment.marked}
+    ordered = sorted(assignment.questions, key=lambda it: (it.section.position, it.id in marked))
+    sections: dict[Section, tuple[list[Question], list[Text]]] = {}
+    for question in ordered:
+        questions, notes = sections.setdefault(question.section, ([], []))
+        questions.append(question)
+        own = question.handout_notes(assignment.questions, assignment.packages)
+        notes += [note for note in own if note not in notes]
+    return [(section, *parts) for section, parts in sections.items()]
 
 
 def as_page(assignment: Assignment, markdown: str, language: str) -> str:

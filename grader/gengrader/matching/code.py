@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from gengrader.decoding import decode
-from gengrader.matching.exports import essence_of, exported_code, is_export_of
+from gengrader.matching.colab_exports import essence_of, exported_code, is_export_of
 from gengrader.matching.names import (
     as_meant,
     ending_of,
@@ -16,7 +16,7 @@ from gengrader.matching.names import (
     name_of,
     stem_of,
 )
-from gengrader.matching.settling import Match, picked, settle
+from gengrader.matching.settling import Match, picked, resolve
 from gengrader.matching.wanted import CODE_ENDINGS, Wanted
 from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
 from gengrader.submitted import CHOSEN, NOTEBOOK, SOLUTION, Files
@@ -52,28 +52,28 @@ def is_notebook(path: str, content: bytes) -> bool:
     return ending == ".ipynb" or (ending != ".py" and looks_so)
 
 
-def find_code(wanted: Wanted, files: Files) -> Match:
-    paths = _code_in(wanted, files)
+def find_code(deliverables: Wanted, files: Files) -> Match:
+    paths = _code_in(deliverables, files)
     if len(paths) < 2:
         return Match(next(iter(paths), None))
     chosen = picked(files, SOLUTION, paths)
     if len(chosen) == 1:
         return Match(chosen[0])
-    if not wanted.functions:  # It is only kept for staff to read, so there is nothing to ask.
+    if not deliverables.functions:  # It is only kept for staff to read, so there is nothing to ask.
         return Match(min(paths, key=lambda p: (p.endswith(".py"), not _is_alike(p), len(p), p)))
     if chosen:
-        return settle(files, chosen, [SOLUTION, NOTEBOOK], _is_alike)
-    if working := _holding_work(wanted.functions, files, paths):
-        return settle(files, list(working), [SOLUTION, NOTEBOOK], _is_alike, working)
+        return resolve(files, chosen, [SOLUTION, NOTEBOOK], _is_alike)
+    if working := _holding_work(deliverables.functions, files, paths):
+        return resolve(files, list(working), [SOLUTION, NOTEBOOK], _is_alike, working)
     # Nothing is written yet, or it is misnamed. Any such file gives the advice that is needed.
     return Match(min(paths, key=lambda p: (not _is_alike(p), p != NOTEBOOK, len(p), p)))
 
 
-def is_written(wanted: Wanted, path: str, files: Files) -> bool:
+def is_written(deliverables: Wanted, path: str, files: Files) -> bool:
     """More than the starter's stubs, or than a helper module."""
-    if not wanted.functions:
+    if not deliverables.functions:
         return _is_alike(path) or not path.endswith(".py")
-    return path in _holding_work(wanted.functions, files, _code_in(wanted, files))
+    return path in _holding_work(deliverables.functions, files, _code_in(deliverables, files))
 
 
 def helpers_of(main: str, files: Files) -> dict[str, str]:
@@ -90,10 +90,10 @@ def helpers_of(main: str, files: Files) -> dict[str, str]:
     return helpers | {name_of(path): path for path in near if path.endswith(".py")}
 
 
-def _code_in(wanted: Wanted, files: Files) -> list[str]:
+def _code_in(deliverables: Wanted, files: Files) -> list[str]:
     return [
         path
-        for path in filter(wanted.may_be_work, files)
+        for path in filter(deliverables.may_be_work, files)
         if ending_of(path) in CODE_ENDINGS
         or is_notebook(path, files[path])
         or _is_script_as_text(path, files[path])

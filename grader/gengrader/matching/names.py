@@ -3,7 +3,7 @@
 import difflib
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "venv", "icon\r"}
 # Notepad adds `.txt`, and a browser may add either to a notebook.
@@ -85,6 +85,15 @@ def hinting_at(path: str, ids: Iterable[str]) -> list[str]:
         return word in have or (is_long and any(each.startswith(word) for each in have))
 
     return _best({id: sum(map(is_shared, _telling(id))) for id in ids})
+
+
+def sheets_for(id: str, ids: Collection[str], sheets: Collection[str]) -> list[str]:
+    """Those whose names say most clearly that they are for this table, of all the `ids`."""
+    return (
+        [sheet for sheet in sheets if is_called(sheet, id)]
+        or [sheet for sheet in sheets if named_for(sheet, ids) == [id]]
+        or [sheet for sheet in sheets if len(ids) > 1 and hinting_at(sheet, ids) == [id]]
+    )
 
 
 def _telling(id: str) -> list[str]:

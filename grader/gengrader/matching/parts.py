@@ -2,12 +2,12 @@
 
 import re
 
-from gengrader.answers.sheet import is_formatted_document, read_sheet
 from gengrader.decoding import decode
 from gengrader.matching.code import find_code, is_notebook, is_written
 from gengrader.matching.names import as_meant, ending_of, hinting_at, is_called, likeness, named_for
-from gengrader.matching.settling import Match, chosen_in, picked, settle
+from gengrader.matching.settling import Match, chosen_in, picked, resolve
 from gengrader.matching.wanted import SHEET_ENDINGS, Wanted
+from gengrader.parsing.sheet import is_formatted_document, read_sheet
 from gengrader.submitted import ANSWERS, SOLUTION, Files
 
 Matches = dict[str, Match]
@@ -16,35 +16,37 @@ _LOOKED_AT_BYTES = 16_000  # Of a file that could be an answer sheet or a paragr
 _LOOKED_AT_IN_ALL = 400_000
 
 
-def match_files(wanted: Wanted, files: Files) -> Matches:
-    """A Match for each of the wanted parts."""
-    if wanted.is_plain(files):
-        sent = {part: filter(files.__contains__, names) for part, names in wanted.parts.items()}
+def match_files(deliverables: Wanted, files: Files) -> Matches:
+    """A Match for each part of the deliverables."""
+    if deliverables.is_plain(files):
+        sent = {
+            part: filter(files.__contains__, names) for part, names in deliverables.parts.items()
+        }
         return {part: Match(next(paths, None)) for part, paths in sent.items()}
-    matches = {SOLUTION: find_code(wanted, files)} if SOLUTION in wanted.parts else {}
+    matches = {SOLUTION: find_code(deliverables, files)} if SOLUTION in deliverables.parts else {}
     taken = {path for match in matches.values() for path in match.paths}
-    exact = {name for names in wanted.parts.values() for name in names}
-    free = [p for p in files if p in exact or wanted.may_be_work(p)]
+    exact = {name for names in deliverables.parts.values() for name in names}
+    free = [p for p in files if p in exact or deliverables.may_be_work(p)]
     free = [path for path in free if path not in taken and ending_of(path) != ".py"]
-    named = _named_outputs(wanted, files, free)
+    named = _named_outputs(deliverables, files, free)
     free = [path for path in free if not any(path in paths for paths in named.values())]
-    if ANSWERS in wanted.parts:
-        matches[ANSWERS] = _find_sheet(wanted, files, free)
+    if ANSWERS in deliverables.parts:
+        matches[ANSWERS] = _find_sheet(deliverables, files, free)
         free = [p for p in free if p not in matches[ANSWERS].paths and not _is_sheets_name(p)]
-    for id, names in wanted.outputs.items():
-        matches[id] = _settle_output(files, id, names, named[id])
-    lacking = [id for id in wanted.outputs if all(_is_blank(p, files) for p in named[id])]
-    return matches | _by_elimination(wanted, files, lacking, free)
+    for id, names in deliverables.outputs.items():
+        matches[id] = _resolve_output(files, id, names, named[id])
+    lacking = [id for id in deliverables.outputs if all(_is_blank(p, files) for p in named[id])]
+    return matches | _by_elimination(deliverables, files, lacking, free)
 
 
-def holds_work(wanted: Wanted, part: str, match: Match, files: Files) -> bool:
+def holds_work(deliverables: Wanted, part: str, match: Match, files: Files) -> bool:
     """False for a file that is as the handout gave it."""
     if match.path is None:
         return match.is_in_doubt
     if part == SOLUTION:
-        return is_written(wanted, match.path, files)
+        return is_written(deliverables, match.path, files)
     if part == ANSWERS:
-        return bool(_answered(wanted, match.path, files))
+        return bool(_answered(deliverables, match.path, files))
     return not _is_blank(match.path, files)
 
 
@@ -57,7 +59,7 @@ def _is_sheets_name(path: str) -> bool:
     return likeness(path, "answers") > 0 and ending_of(path) in (*SHEET_ENDINGS, "")
 
 
-def _find_sheet(wanted: Wanted, files: Files, free: list[str]) -> Match:
+def _find_sheet(deliverables: Wanted, files: Files, free: list[str]) -> Match:
     def is_alike(path: str) -> bool:
         return is_called(path, "answers")
 
@@ -66,10 +68,10 @@ def _find_sheet(wanted: Wanted, files: Files, free: list[str]) -> Match:
     if paths + rarer == [ANSWERS]:
         return Match(ANSWERS)
     if chosen := picked(files, ANSWERS, paths + rarer):
-        return settle(files, chosen, [ANSWERS], is_alike)
+        return resolve(files, chosen, [ANSWERS], is_alike)
     for some in (paths, rarer):
-        if working := {path: ids for path in some if (ids := _answered(wanted, path, files))}:
-            return settle(files, list(working), [ANSWERS], is_alike, working)
+        if working := {path: ids for path in some if (ids := _answered(deliverables, path, files))}:
+            return resolve(files, list(working), [ANSWERS], is_alike, working)
     # Reading it will say what is amiss: that it is blank, or was saved by Word.
     documents = [path for path in paths + rarer if is_formatted_document(files[path])]
     return _shortest(documents or list(filter(_is_sheets_name, paths)))
@@ -79,11 +81,11 @@ def _shortest(paths: list[str]) -> Match:
     return Match(min(sorted(paths), key=len, default=None))
 
 
-def _answered(wanted: Wanted, path: str, files: Files) -> set[str]:
+def _answered(deliverables: Wanted, path: str, files: Files) -> set[str]:
     room = min(_LOOKED_AT_BYTES, _LOOKED_AT_IN_ALL // len(files))
     start = files[path] if path == ANSWERS else files[path][:room]
-    sheet = read_sheet(start, wanted.typed)
-    filled = {id for id in wanted.typed if sheet.filled(id)}
+    sheet = read_sheet(start, deliverables.typed)
+    filled = {id for id in deliverables.typed if sheet.filled(id)}
     # In prose, a line may begin with a question's name by chance.
     return filled if likeness(path, "answers") or len(filled) > len(sheet.notes) else set()
 
@@ -93,21 +95,21 @@ def _fits(path: str, names: list[str]) -> bool:
     return ending_of(path) in endings
 
 
-def _named_outputs(wanted: Wanted, files: Files, free: list[str]) -> dict[str, list[str]]:
+def _named_outputs(deliverables: Wanted, files: Files, free: list[str]) -> dict[str, list[str]]:
     """Each file goes to the question that the student gave it to, or that its name is most like."""
-    named: dict[str, list[str]] = {id: [] for id in wanted.outputs}
+    named: dict[str, list[str]] = {id: [] for id in deliverables.outputs}
     chosen = set(chosen_in(files))
     for path in free:
         possible = [
             id
-            for id, names in wanted.outputs.items()
+            for id, names in deliverables.outputs.items()
             # Excel saves a table as text under `.txt`, and Notepad adds that to any name.
             if _fits(path, names)
             or (is_called(path, id) and ending_of(path) == ".txt" and _fits(".csv", names))
         ]
         best = named_for(path, possible)
-        given = [id for id, names in wanted.outputs.items() if f"{id}={path}" in chosen]
-        given = given or [id for id, names in wanted.outputs.items() if path in names]
+        given = [id for id, names in deliverables.outputs.items() if f"{id}={path}" in chosen]
+        given = given or [id for id, names in deliverables.outputs.items() if path in names]
         if path in chosen and not best and ending_of(path) not in SHEET_ENDINGS:
             best = possible
         for id in given or (best if len(best) == 1 else []):
@@ -115,7 +117,7 @@ def _named_outputs(wanted: Wanted, files: Files, free: list[str]) -> dict[str, l
     return named
 
 
-def _settle_output(files: Files, id: str, names: list[str], paths: list[str]) -> Match:
+def _resolve_output(files: Files, id: str, names: list[str], paths: list[str]) -> Match:
     working = picked(files, id, paths) or [path for path in paths if not _is_blank(path, files)]
     if not working:
         return _shortest(paths)
@@ -127,13 +129,15 @@ def _settle_output(files: Files, id: str, names: list[str], paths: list[str]) ->
         return is_called(path, id) and (is_typed or not is_other_format)
 
     exact = [name for name in names if name.lower() in map(str.lower, working)]
-    return settle(files, working, exact[:1] or names, is_alike)
+    return resolve(files, working, exact[:1] or names, is_alike)
 
 
-def _by_elimination(wanted: Wanted, files: Files, lacking: list[str], free: list[str]) -> Matches:
+def _by_elimination(
+    deliverables: Wanted, files: Files, lacking: list[str], free: list[str]
+) -> Matches:
     """As for a phone's `IMG_0042.HEIC`, where one figure is asked for."""
     free = [path for path in free if not _is_blank(path, files)]
-    meant = {path: _could_be_for(wanted, lacking, path, files) for path in free}
+    meant = {path: _could_be_for(deliverables, lacking, path, files) for path in free}
     fitting = {id: [path for path in free if id in meant[path]] for id in lacking}
     matches = {}
     for id, paths in fitting.items():
@@ -142,17 +146,17 @@ def _by_elimination(wanted: Wanted, files: Files, lacking: list[str], free: list
         if is_shared:
             matches[id] = Match(None, sorted(paths), is_shared)
         elif paths:
-            matches[id] = settle(files, paths, wanted.parts[id], lambda path: True)
+            matches[id] = resolve(files, paths, deliverables.parts[id], lambda path: True)
     return matches
 
 
-def _could_be_for(wanted: Wanted, lacking: list[str], path: str, files: Files) -> list[str]:
+def _could_be_for(deliverables: Wanted, lacking: list[str], path: str, files: Files) -> list[str]:
     """A file that is named for a question goes to it whatever its ending. It is then read by its
     content, or the student is told what to save it as."""
-    named = [id for id in named_for(path, wanted.outputs) if id in lacking]
+    named = [id for id in named_for(path, deliverables.outputs) if id in lacking]
     if named and not is_notebook(path, files[path]):
         return named
-    fitting = [id for id in lacking if _fits(path, wanted.parts[id])]
+    fitting = [id for id in lacking if _fits(path, deliverables.parts[id])]
     return hinting_at(path, fitting) or fitting
 
 

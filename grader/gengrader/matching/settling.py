@@ -42,7 +42,7 @@ def picked(files: Files, part: str, paths: Sequence[str]) -> list[str]:
     return [path for path in paths if path in chosen or f"{part}={path}" in chosen]
 
 
-def settle(
+def resolve(
     files: Files,
     paths: Sequence[str],
     names: Sequence[str],

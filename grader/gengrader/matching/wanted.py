@@ -3,10 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from gengrader.assignment import Assignment
 from gengrader.matching.names import ending_of, is_clutter, name_of
-from gengrader.questions import Marked, Table
-from gengrader.submitted import ANSWERS, NOTEBOOK, SOLUTION
+from gengrader.submitted import ANSWERS, SOLUTION
 
 CODE_ENDINGS = (".py", ".ipynb")
 SHEET_ENDINGS = (".yaml", ".yml", ".txt")
@@ -45,15 +43,3 @@ class Wanted:
     def may_be_work(self, path: str) -> bool:
         name = name_of(path)
         return not (is_clutter(path) or name.lower() in _NEVER_WORK or name in self.pictures)
-
-
-def wanted_by(assignment: Assignment) -> Wanted:
-    parts = {SOLUTION: [SOLUTION, NOTEBOOK]} if assignment.has_script else {}
-    parts |= {ANSWERS: [ANSWERS]} if assignment.typed else {}
-    parts |= {q.id: q.names for q in assignment.questions if isinstance(q, Table | Marked)}
-    return Wanted(
-        parts,
-        [function.id for function in assignment.functions],
-        [answer.id for answer in assignment.typed],
-        list(assignment.pictures),
-    )

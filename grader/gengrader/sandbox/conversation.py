@@ -7,9 +7,9 @@ import signal
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
-from gengrader.questions import Case
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.protocol import DOUBTFUL_SECONDS, Calls, Failure, Job, Outcome, SandboxError
-from gengrader.sandbox.replies import Ended, Garbled, OverLimit, Replies
+from gengrader.sandbox.replies import Garbled, OverLimit, PipeClosed, Replies
 from gengrader.sandbox.values import Value
 from gengrader.sandbox.zygote_handle import Zygote
 
@@ -22,20 +22,20 @@ class NeedsScience(Exception):
     """The code imports a large library, so it must start again in the zygote that has it."""
 
 
-class Stopped(Exception):
+class ChildStopped(Exception):
     """The child cannot go on."""
 
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
 
 
-class Called(NamedTuple):
+class CallReply(NamedTuple):
     value: Value
     raised: bool
     reached: set[str]  # Among the watched functions.
 
 
-class Conversation:
+class Session:
     def __init__(self, zygote: Zygote, job: Job, slice_seconds: float | None) -> None:
         self._zygote = zygote
         self._child = zygote.take_child()
@@ -50,7 +50,7 @@ class Conversation:
     def __exit__(self, *error: object) -> None:
         self._replies.kill()
 
-    def outcomes(self, meanwhile: Callable[[], object] = object) -> dict[str, Outcome]:
+    def run_job(self, meanwhile: Callable[[], object] = object) -> dict[str, Outcome]:
         """Those of the functions that this child got to. None, if their shared top level ended it."""
         all_calls = self._job.calls
         # The cases follow, so that they are drawn while the child parses and slices.
@@ -66,39 +66,39 @@ class Conversation:
             self._send(cases)
             meanwhile()
             skipped = self._load(max(calls.seconds for calls in all_calls))
-        except Stopped as stop:
+        except ChildStopped as stop:
             if len(all_calls) > 1 and stop.failure.kind not in UNREADABLE:
                 return {}
             failure = dataclasses.replace(stop.failure, at_top_level=True)
             return {calls.name: Outcome(failure=failure) for calls in all_calls}
-        outcomes = {}
+        runs = {}
         for calls in all_calls:
-            outcome = outcomes[calls.name] = Outcome(skipped=skipped, kit=self._zygote.kit)
+            run = runs[calls.name] = Outcome(skipped=skipped, kit=self._zygote.kit)
             try:
-                self._collect(calls, outcome)
-            except Stopped as stop:
-                outcome.failure = stop.failure
+                self._collect(calls, run)
+            except ChildStopped as stop:
+                run.failure = stop.failure
                 break
-        return outcomes
+        return runs
 
     def allow(self, seconds: float) -> None:
         """For all the single calls that follow."""
         self._replies.allow(seconds)
 
-    def call(self, name: str, case: Case, watched: Sequence[str] = ()) -> Called:
-        """One more call, once `outcomes` has returned. Raises Stopped if the child cannot go on."""
+    def call(self, name: str, case: Case, watched: Sequence[str] = ()) -> CallReply:
+        """One more call, once `run_job` has returned. Raises Stopped if the child cannot go on."""
         match self._next((name, case, watched)), self._next():
             case {"called": called}, {"value": value}:
-                return Called(value, False, set(called) & set(watched))
+                return CallReply(value, False, set(called) & set(watched))
             case {"called": called}, {"failure": Failure(kind="exception")}:
-                return Called(None, True, set(called) & set(watched))
-        raise Stopped(Failure("died"))
+                return CallReply(None, True, set(called) & set(watched))
+        raise ChildStopped(Failure("died"))
 
     def _await_ready(self) -> None:
         try:
             self._replies.allow(_READY_SECONDS)
             self._replies.next()
-        except (Ended, Garbled, OverLimit):
+        except (PipeClosed, Garbled, OverLimit):
             raise SandboxError("a child could not enter the sandbox") from None
 
     def _send(self, message: object) -> None:
@@ -113,36 +113,36 @@ class Conversation:
         self._replies.allow(_PARSING_SECONDS)
         try:
             reply = self._next()
-        except Stopped:
-            raise Stopped(Failure("too_big")) from None
+        except ChildStopped:
+            raise ChildStopped(Failure("too_big")) from None
         if "failure" in reply:
             failure = reply["failure"]
             if failure.kind not in UNREADABLE:
                 raise SandboxError(f"the code could not be sliced: {failure.error}")
-            raise Stopped(failure)
+            raise ChildStopped(failure)
 
     def _load(self, seconds: float) -> Failure | None:
         self._replies.allow(seconds + DOUBTFUL_SECONDS + 2)
         reply = self._next()
         if "skipped" not in reply:
-            raise Stopped(Failure("died"))
+            raise ChildStopped(Failure("died"))
         skipped: Failure | None = reply["skipped"]
         return skipped
 
-    def _collect(self, calls: Calls, outcome: Outcome) -> None:
+    def _collect(self, calls: Calls, run: Outcome) -> None:
         self._replies.allow(calls.seconds)
         for _ in calls.cases:
             match self._next():
                 case {"value": value, "printed": printed}:
-                    outcome.values.append(value)
-                    outcome.printed.append(printed)
+                    run.values.append(value)
+                    run.printed.append(printed)
                 case {"failure": Failure(kind="memory") as failure}:
-                    raise Stopped(failure)
+                    raise ChildStopped(failure)
                 case {"failure": failure}:
-                    outcome.failure = failure
+                    run.failure = failure
                     return
                 case _:
-                    raise Stopped(Failure("died"))
+                    raise ChildStopped(Failure("died"))
 
     def _next(self, request: object = None) -> dict[str, Any]:
         try:
@@ -157,11 +157,11 @@ class Conversation:
             return reply
         except OverLimit as over:
             place = self._replies.ask_where_it_is() or Failure(over.kind)
-            raise Stopped(dataclasses.replace(place, kind=over.kind)) from None
+            raise ChildStopped(dataclasses.replace(place, kind=over.kind)) from None
         except Garbled:
-            raise Stopped(Failure("died")) from None
-        except Ended:
-            raise Stopped(self._cause_of_death()) from None
+            raise ChildStopped(Failure("died")) from None
+        except PipeClosed:
+            raise ChildStopped(self._cause_of_death()) from None
 
     def _cause_of_death(self) -> Failure:
         if not self._replies.has_exited():

@@ -4,10 +4,9 @@ import functools
 import importlib.metadata
 import importlib.util
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gengrader.assignment import Assignment
 from gengrader.sandbox.installed import distribution_of, readable_paths, with_requirements
 
 # By the name that is imported: the name that people know, and the one that is installed.
@@ -43,13 +42,15 @@ def versions(*added: str) -> list[str]:
     ]
 
 
-def faults_in_packages(assignment: Assignment, folder: Path) -> Iterator[str]:
-    ruled_out = [name for function in assignment.functions for name in function.without]
-    for name in [*assignment.packages, *(name.partition(".")[0] for name in ruled_out)]:
+def faults_in_packages(
+    added: Sequence[str], ruled_out: Sequence[str], folder: Path
+) -> Iterator[str]:
+    """For the assignment in `folder`, which adds some packages and rules out parts of others."""
+    for name in [*added, *(name.partition(".")[0] for name in ruled_out)]:
         if not name.isidentifier() or importlib.util.find_spec(name) is None:
             yield f"no installed package is imported as {name!r}; give the name that `import` takes"
             return
-    for name in assignment.packages:
+    for name in added:
         if (needed := with_requirements([name])) & _OURS or _exposing(folder, needed):
             yield f"adding the package {name} would let student code read the references"
 

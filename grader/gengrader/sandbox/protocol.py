@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from gengrader.questions import Case
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.values import Value
 
 Mode = Literal["landlock", "seccomp", "unsafe"]

@@ -30,7 +30,7 @@ class OutOfSlice(Exception):
     """The code needs more than the short first slice of time. It has not failed."""
 
 
-class Ended(Exception):
+class PipeClosed(Exception):
     """The child closed its pipe."""
 
 
@@ -82,7 +82,7 @@ class Replies:
         while len(data) < count:
             if self._poller.poll(_LOOK_EVERY_SECONDS * 1000):
                 if not (piece := os.read(self._pipe, min(count - len(data), 65536))):
-                    raise Ended
+                    raise PipeClosed
                 data += piece
             if len(data) < count and time.monotonic() - self._looked_at >= _LOOK_EVERY_SECONDS:
                 self._check_time()
@@ -107,14 +107,14 @@ class Replies:
             except BlockingIOError:
                 room.poll(_LOOK_EVERY_SECONDS * 1000)
             except BrokenPipeError:
-                raise Ended from None
+                raise PipeClosed from None
 
     def ask_where_it_is(self) -> Failure | None:
         """The line that an overrunning child is on, if it answers promptly."""
         self._cpu_limit = self._cpu_seconds() + 0.1
         self._waiting_limit = self._waited + 0.1
         self.slice_seconds = math.inf
-        with contextlib.suppress(Ended, Garbled, OverLimit, psutil.NoSuchProcess):
+        with contextlib.suppress(PipeClosed, Garbled, OverLimit, psutil.NoSuchProcess):
             self._process.terminate()
             match self.next():
                 case {"failure": Failure() as failure}:
@@ -139,7 +139,7 @@ class Replies:
     def _read(self) -> None:
         data = os.read(self._pipe, 65536)
         if not data:
-            raise Ended
+            raise PipeClosed
         *lines, self._partial_line = (self._partial_line + data).split(b"\n")
         if len(self._partial_line) > MAX_REPLY_BYTES:
             raise Garbled

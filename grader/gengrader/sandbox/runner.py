@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from gengrader.sandbox.conversation import Conversation, NeedsScience
+from gengrader.sandbox.conversation import NeedsScience, Session
 from gengrader.sandbox.protocol import Job, Kit, Mode, Outcome
 from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.zygote_handle import Zygote
@@ -64,29 +64,29 @@ class Sandbox:
 
         `meanwhile` is called while each child works on another core.
         """
-        outcomes: dict[str, Outcome] = {}
+        runs: dict[str, Outcome] = {}
         kit: Kit = "plain"
         at_once = len(job.calls)
-        while remaining := [calls for calls in job.calls if calls.name not in outcomes]:
+        while remaining := [calls for calls in job.calls if calls.name not in runs]:
             alike = [calls for calls in remaining if calls.without == remaining[0].without]
             part = dataclasses.replace(job, calls=alike[:at_once])
             try:
-                with self.conversation(part, kit, slice_seconds) as conversation:
-                    reached = conversation.outcomes(meanwhile)
-                outcomes |= reached
+                with self.session(part, kit, slice_seconds) as session:
+                    reached = session.run_job(meanwhile)
+                runs |= reached
                 if not reached:
                     at_once = 1  # Alone, each function runs only the statements that it needs.
             except NeedsScience:
                 kit = "science"
-        return outcomes
+        return runs
 
-    def conversation(self, job: Job, kit: Kit, slice_seconds: float | None) -> Conversation:
+    def session(self, job: Job, kit: Kit, slice_seconds: float | None) -> Session:
         zygote = self.zygote(kit, job.packages if kit == "science" else ())
         if slice_seconds and kit == "science":
             if not zygote.is_ready(_QUICK_START_SECONDS):
                 raise OutOfSlice  # Others need not wait while the libraries load.
             slice_seconds *= _SCIENCE_SLICES
-        return Conversation(zygote, job, slice_seconds)
+        return Session(zygote, job, slice_seconds)
 
     def zygote(self, kit: Kit, packages: Sequence[str] = ()) -> Zygote:
         """It may still be loading."""

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from gengrader.questions import Case
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.protocol import (
     MAX_THREADS,
     MEMORY_MB,
@@ -90,12 +90,12 @@ def try_mode(mode: Mode) -> Report:
         ]
         try:
             with Sandbox(mode) as sandbox:
-                outcomes = sandbox.run(Job("probes.py", {"probes.py": source}, {}, calls, 0))
+                runs = sandbox.run(Job("probes.py", {"probes.py": source}, {}, calls, 0))
         except SandboxError as error:
             return Report(mode, {}, _explained(str(error)))
-    promises = {_RUNS: outcomes["compute"].values == [2.0]}
+    promises = {_RUNS: runs["compute"].values == [2.0]}
     for name, (refusal, promise) in _GUARDS.items():
-        failure = outcomes[name].failure
+        failure = runs[name].failure
         promises[promise] = failure is not None and failure.kind == refusal
     return Report(mode, promises)
 

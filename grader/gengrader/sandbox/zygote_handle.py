@@ -27,10 +27,10 @@ class Child:
 def start_process(
     entry: str, mode: Mode, kit: Kit, given: socket.socket, errors: int | None
 ) -> Process:
-    """`entry` is a function of the module `zygote`, and `given` becomes its standard input."""
+    """`entry` is a function of `runtime.zygote`, and `given` becomes its standard input."""
     start = (
         f"import sys; sys.path[:] = {[os.path.abspath(each) for each in sys.path if each]!r}; "
-        f"from gengrader.sandbox.zygote import {entry}; {entry}({mode!r}, {kit!r})"
+        f"from gengrader.runtime.zygote import {entry}; {entry}({mode!r}, {kit!r})"
     )
     # None of the server's environment goes along. A fixed hash seed makes a regrade repeatable.
     environment = {"MALLOC_ARENA_MAX": "1", "PYTHONHASHSEED": "0", "TMPDIR": tempfile.gettempdir()}
@@ -61,7 +61,7 @@ class Zygote:
                 socket.send_fds(shared, [b"\0"], [theirs.fileno()])
             else:
                 self._process = start_process("main", mode, kit, theirs, subprocess.PIPE)
-        self._has_spoken = False
+        self._has_reported_ready = False
         self._spare: Child | None = None
         self._used: list[Child] = []
 
@@ -71,7 +71,7 @@ class Zygote:
 
     def is_ready(self, within: float = 0) -> bool:
         """Has it finished loading, or failed to?"""
-        return self._has_spoken or bool(self._events(within))
+        return self._has_reported_ready or bool(self._events(within))
 
     def _events(self, seconds: float) -> int:
         poller = select.poll()
@@ -125,18 +125,18 @@ class Zygote:
 
     def _ask(self, request: int, pipes: list[int] | None = None) -> int:
         try:
-            if not self._has_spoken:
-                self._has_spoken = bool(self._control.recv(NUMBER.size))
+            if not self._has_reported_ready:
+                self._has_reported_ready = bool(self._control.recv(NUMBER.size))
             socket.send_fds(self._control, [NUMBER.pack(request)], pipes or [])
             reply = self._control.recv(NUMBER.size)
         except OSError:
             reply = b""
         if len(reply) != NUMBER.size:
             self._control.close()
-            raise SandboxError(self._last_words() or "the zygote ended")
+            raise SandboxError(self._last_error_line() or "the zygote ended")
         return int(NUMBER.unpack(reply)[0])
 
-    def _last_words(self) -> str:
+    def _last_error_line(self) -> str:
         process, self._process = self._process, None
         if process is None:
             return ""

@@ -1,10 +1,10 @@
 """Guessing does not pay, even for someone who has seen many classmates' answers."""
 
 from collections import Counter
+from typing import Any
 
-from gengrader.answers.key import Key, Value, is_coarse, is_near
+from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
-from gengrader.questions import Choice, Number
 from gengrader.result import worth
 from gengrader.text import Text
 from gengrader.verify.finding import Finding
@@ -37,7 +37,7 @@ def check_guessing(assignment: Assignment, keys: list[Key]) -> Finding:
     """The guesser learns from one half of the instances, and is graded on the other."""
     seen, unseen = keys[::2], keys[1::2]
     guesses = {
-        answer.id: _ranked(seen, answer.id, isinstance(answer, Number))
+        answer.id: answer.guesses([key.values[answer.id] for key in seen])
         for answer in assignment.answers
     }
     once: Counter[str] = Counter()
@@ -51,26 +51,17 @@ def check_guessing(assignment: Assignment, keys: list[Key]) -> Finding:
         "tried": tried.total() / total / len(unseen),
     }
     faults = [_PAYS.format(id=tried.most_common(1)[0][0])] if shares["tried"] >= MAX_SHARE else []
-    choices = [answer for answer in assignment.answers if isinstance(answer, Choice)]
+    choices = [answer for answer in assignment.answers if answer.possible_answers]
     for choice in choices:
-        count = len(choice.options) ** choice.size
-        if not choice.after and count < MIN_POSSIBLE_ANSWERS:
+        count = choice.possible_answers
+        if count and count < MIN_POSSIBLE_ANSWERS and not choice.after:
             faults.append(_STANDS_ALONE.format(id=choice.id, count=count))
     if 5 * sum(map(worth, choices)) > total:
         faults.append(_TOO_MANY_CHOICES)
     return Finding(_SUMMARY.format(**shares, tries=TRIES, instances=len(unseen)), faults)
 
 
-def _ranked(keys: list[Key], id: str, is_real: bool) -> list[Value]:
-    """The guesses to try in turn: one for a number, the likeliest first for a choice."""
-    if is_real:
-        numbers = [key.number(id) for key in keys]
-        return [max(numbers, key=lambda guess: sum(is_near(guess, number) for number in numbers))]
-    ranked = [value for value, _ in Counter(key.values[id] for key in keys).most_common()]
-    return ranked if is_coarse(ranked[0]) else ranked[:1]
-
-
-def _earned(key: Key, guesses: dict[str, list[Value]], tries: int) -> dict[str, int]:
+def _earned(key: Key, guesses: dict[str, list[Any]], tries: int) -> dict[str, int]:
     """Keeps each answer that was accepted, and moves on from each that was refused."""
     position = dict.fromkeys(guesses, 0)
     points: dict[str, int] = {}

@@ -3,15 +3,14 @@
 import re
 
 from gengrader.answers.explaining import explanations
-from gengrader.answers.key import Key, is_coarse
+from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
-from gengrader.determinism import require_steady
+from gengrader.determinism import require_deterministic
 from gengrader.grading import grade
 from gengrader.handout.files import handout_files
 from gengrader.instance import store
 from gengrader.issuing import fixed_answers, issue
 from gengrader.pictures import drawn
-from gengrader.questions import Figure
 from gengrader.sandbox.runner import Sandbox
 from gengrader.text import LANGUAGES, Text, join
 from gengrader.verify.finding import Finding
@@ -39,13 +38,13 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
     always_shown = {answer.id for answer in assignment.typed} if len(keys) > 1 else set()
     for seed, key in enumerate(keys):
         stored = store(key.instance)
-        require_steady(key)
+        require_deterministic(key)
         explanations(
             Key(assignment, issue(assignment, seed + len(keys), practice_for=key.instance))
         )
-        for figure in assignment.marked:
-            if seed == 0 and isinstance(figure, Figure) and figure.reference:
-                drawn(figure.reference, key.instance)
+        for question in assignment.marked:
+            if seed == 0 and question.draw_reference:
+                drawn(question.draw_reference, key.instance)
         handouts = [handout_files(assignment, stored, language) for language in LANGUAGES]
         results = [grade(assignment, stored, files, seed, sandbox) for files in handouts]
         if any(result.score or result.pending for result in results):
@@ -59,11 +58,8 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
         shown = {
             float(f"{float(number):.3g}") for number in re.findall(rb"\d+\.?\d*(?:e-\d+)?", texts)
         }
-        always_shown = {
-            id
-            for id in always_shown
-            if not is_coarse(key.values[id]) and float(f"{abs(key.number(id)):.3g}") in shown
-        }
+        numbers = key.fine_numbers().items()
+        always_shown &= {id for id, number in numbers if float(f"{abs(number):.3g}") in shown}
     faults += [_GIVEN_AWAY.format(id=id) for id in sorted(always_shown)]
     summary = _SUMMARY.format(instances=len(keys), languages=len(LANGUAGES))
     withheld = ", ".join(sorted(fixed_answers(assignment)))

@@ -1,7 +1,6 @@
 """Right work earns full marks, and the shipped examples get the verdicts that they expect."""
 
-from gengrader.answers.key import Grid, Key
-from gengrader.answers.reading import Reading
+from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
 from gengrader.grading import grade
 from gengrader.instance import store
@@ -46,7 +45,10 @@ def check_honest(assignment: Assignment, keys: list[Key], sandbox: Sandbox) -> F
     for seed, key in enumerate(keys):
         # With no solution to try, this still shows that the key survives being typed.
         own = [check for check in judge_values(key, key.values) if check.verdict != "correct"]
-        faults += [_REFUSED.format(name="solve()", seed=seed, **_facts(check)) for check in own[:1]]
+        faults += [
+            _REFUSED.format(name="solve()", seed=seed, **_message_fields(check))
+            for check in own[:1]
+        ]
         stored = store(key.instance)
         for position, solution in enumerate(solutions):
             files = honest_submission(assignment, solution, key.instance)
@@ -79,7 +81,7 @@ def surprises(assignment: Assignment, example: Example, result: Result) -> list[
     for id, verdict in expected.items():
         got = ":".join(filter(None, [checks[id].verdict, checks[id].mistake]))
         if got != verdict:
-            facts = _facts(checks[id]) | {"got": got, "expected": verdict}
+            facts = _message_fields(checks[id]) | {"got": got, "expected": verdict}
             faults.append(_UNEXPECTED.format(name=example.name, **facts))
     feedback = "\n".join(check.message.en for check in result.checks if check.message)
     unsaid = [words for words in example.says if words not in feedback]
@@ -88,12 +90,12 @@ def surprises(assignment: Assignment, example: Example, result: Result) -> list[
 
 def _with_values(check: Check, key: Key) -> dict[str, object]:
     """An author, unlike a student, may see the key."""
-    if check.verdict != "wrong" or check.id not in key.values:
-        return _facts(check)
-    values = _VALUES.format(given=check.read_as, key=Reading(key.values[check.id]).shown)
-    is_table = isinstance(key.values[check.id], Grid)
-    return _facts(check) | ({} if is_table else {"message": values})
+    answer = next((each for each in key.assignment.typed if each.id == check.id), None)
+    if check.verdict != "wrong" or answer is None:
+        return _message_fields(check)
+    values = _VALUES.format(given=check.read_as, key=answer.show(key.values[check.id]))
+    return _message_fields(check) | {"message": values}
 
 
-def _facts(check: Check) -> dict[str, object]:
+def _message_fields(check: Check) -> dict[str, object]:
     return {"id": check.id, "verdict": check.verdict, "message": check.message or ""}

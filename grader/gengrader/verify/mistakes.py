@@ -5,9 +5,9 @@ from gengrader.assignment import Assignment
 from gengrader.functions.calling import Trial, call, draw_trials
 from gengrader.functions.judge import judge_outcomes
 from gengrader.mistakes import AnyFunction, Variant
-from gengrader.questions import Case
 from gengrader.result import Check
 from gengrader.sandbox import values
+from gengrader.sandbox.cases import Case
 from gengrader.sandbox.protocol import Failure, Outcome
 from gengrader.text import Text
 from gengrader.verify.finding import Finding
@@ -49,23 +49,23 @@ def check_mistakes(assignment: Assignment, keys: list[Key]) -> Finding:
     return Finding(_SUMMARY.format(**counts, instances=len(keys), missed=len(faults)), faults)
 
 
-def outcome_of(function: AnyFunction, cases: list[Case]) -> Outcome:
+def run_trusted(function: AnyFunction, cases: list[Case]) -> Outcome:
     """What the sandbox would report for a trusted function."""
-    outcome = Outcome()
+    run = Outcome()
     for case in cases:
         try:
-            outcome.values.append(values.decode(values.encode(call(function, case))))
+            run.values.append(values.decode(values.encode(call(function, case))))
         except Exception as error:
-            outcome.failure = Failure("exception", repr(error))
+            run.failure = Failure("exception", repr(error))
             break
-    return outcome
+    return run
 
 
 def _judge_code(assignment: Assignment, variant: Variant, trials: list[Trial]) -> list[Check]:
-    outcomes = {
-        t.function.id: outcome_of(variant.spoil(t.function.reference), t.cases) for t in trials
+    runs = {
+        t.function.id: run_trusted(variant.spoil(t.function.reference), t.cases) for t in trials
     }
-    return judge_outcomes(assignment, trials, outcomes)
+    return judge_outcomes(assignment, trials, runs)
 
 
 def _judge_typed(key: Key, variant: Variant) -> list[Check]:
@@ -74,9 +74,9 @@ def _judge_typed(key: Key, variant: Variant) -> list[Check]:
 
 def _escapes_in_answers(key: Key, variant: Variant) -> bool:
     """Does an answer that must expose this mistake, and is changed by it, still pass unnamed?"""
-    exposing = {a.id for a in key.assignment.answers if variant.mistake.id in a.exposes}
+    exposing = {a.id: a for a in key.assignment.answers if variant.mistake.id in a.exposes}
     return any(
         check.verdict in ("correct", "wrong") and not check.mistake
         for check in _judge_typed(key, variant)
-        if check.id in exposing and key.is_changed(check.id, variant)
+        if check.id in exposing and key.is_changed(exposing[check.id], variant)
     )

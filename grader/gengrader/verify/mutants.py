@@ -14,11 +14,11 @@ import numpy as np
 
 from gengrader.assignment import Assignment
 from gengrader.functions.calling import call, draw_trials
-from gengrader.functions.compare import mismatch_in
-from gengrader.functions.showing import show_call
+from gengrader.functions.formatting import show_call
+from gengrader.functions.graded import GradedFunction
 from gengrader.mistakes import AnyFunction, Mistake, Variant, reached_from
-from gengrader.questions import Case, Function
 from gengrader.sandbox import values
+from gengrader.sandbox.cases import Case
 from gengrader.text import Text
 from gengrader.verify.finding import Finding
 
@@ -57,7 +57,7 @@ class _Mutant:
     variant: Variant
     line: int
     change: str
-    functions: list[Function]  # The graded functions that call the mutated one.
+    functions: list[GradedFunction]  # The graded functions that call the mutated one.
 
 
 def check_mutants(assignment: Assignment, seeds: int) -> Finding:
@@ -83,7 +83,7 @@ def check_mutants(assignment: Assignment, seeds: int) -> Finding:
 
 
 def _mutants(assignment: Assignment) -> Iterator[_Mutant]:
-    callers: dict[AnyFunction, list[Function]] = {}
+    callers: dict[AnyFunction, list[GradedFunction]] = {}
     for function in assignment.functions:
         for callee in reached_from(function.reference):
             callers.setdefault(callee, []).append(function)
@@ -131,9 +131,9 @@ def _first_difference(mutant: _Mutant, cases: dict[str, list[Case]]) -> str | No
         wrong = mutant.variant.spoil(function.reference)
         for case in cases[function.id]:
             expected = _result(function.reference, case)
-            if expected is None or mismatch_in(function, case, expected, _plain(expected)):
+            if expected is None or function.mismatch(case, expected, _plain(expected)):
                 continue  # Outside the reference's domain.
-            if mismatch_in(function, case, expected, _plain(_result(wrong, case))):
+            if function.mismatch(case, expected, _plain(_result(wrong, case))):
                 return show_call(function, case)
     return None
 

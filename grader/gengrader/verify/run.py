@@ -26,7 +26,7 @@ def verify(assignment: Assignment, instances: int, sandbox: Sandbox) -> Iterator
         yield Finding(_STOPPED, [fault])
         return
     try:
-        for name in (name for function in assignment.functions for name in function.without):
+        for name in assignment.ruled_out:
             pkgutil.resolve_name(name)  # A misspelt name would rule out nothing.
         seeds = range(max(instances, _LEAST_FOR_GUESSING))
         keys = [Key(assignment, issue(assignment, seed)) for seed in seeds]

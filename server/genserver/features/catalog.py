@@ -5,23 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gengrader.assignment import Assignment, AssignmentError
+from gengrader.assignment import Assignment, wanted_by
+from gengrader.core.errors import AssignmentError
 from gengrader.course import COURSE_FILE, ENTRY_FILE, Course, load_course
 from gengrader.determinism import unsteady_among
-from gengrader.handout.starter import form_of
-from gengrader.matching.wanted import Wanted, wanted_by
-from gengrader.questions import (
-    Answer,
-    Choice,
-    Count,
-    Figure,
-    Function,
-    Marked,
-    Number,
-    Paragraph,
-    Question,
-    Table,
-)
+from gengrader.kinds.base.question import FormField, Preview, Question
+from gengrader.matching.wanted import Wanted
 from gengrader.result import worth
 from gengrader.revisions import revision_of, sources_in
 from gengrader.submitted import SOLUTION
@@ -59,17 +48,9 @@ class CatalogQuestion:
     max_points: int
     outcome: int | None
     outcome_title: Text
-    file_names: list[str]  # For what is handed in as a file of its own.
-    form: Text | None  # What to type, where it is not a plain number.
-    options: list[str]
-
-    @property
-    def is_typed(self) -> bool:
-        return self.kind in ("number", "count", "choice")
-
-    @property
-    def is_marked(self) -> bool:
-        return self.kind in ("figure", "paragraph")
+    field: FormField | None  # None if it is answered in the student's code.
+    preview: Preview | None
+    is_marked: bool
 
 
 @dataclass(frozen=True)
@@ -80,6 +61,7 @@ class CatalogEntry:
     hints: dict[str, Text] = field(default_factory=dict)  # By known mistake.
     wanted: Wanted = field(default_factory=Wanted)
     code_seconds: float = 0
+    sandbox_seconds: float = 0  # The most CPU time that one submission may take there.
     pictures: list[str] = field(default_factory=list)
     reference_figures: list[str] = field(default_factory=list)  # By question.
     folder: Path = Path()
@@ -96,7 +78,11 @@ class CatalogEntry:
 
     @property
     def functions(self) -> list[str]:
-        return [id for id, question in self.questions.items() if question.kind == "function"]
+        return self.wanted.functions
+
+    @property
+    def fields(self) -> dict[str, FormField]:
+        return {id: question.field for id, question in self.questions.items() if question.field}
 
     @property
     def marked(self) -> dict[str, CatalogQuestion]:
@@ -129,7 +115,7 @@ def read_course(folders: list[Path]) -> Course:
 
 def load_catalog(folders: list[Path]) -> Catalog:
     course = read_course(folders)
-    working = {id: _listing(each, course) for id, each in course.assignments.items()}
+    working = {id: _catalog_entry(each, course) for id, each in course.assignments.items()}
     return working | {
         id: CatalogEntry(id, Text(id), fault=fault) for id, fault in course.broken.items()
     }
@@ -150,37 +136,37 @@ def checked_catalog(folders: list[Path]) -> Catalog:
     return catalog | {id: replace(catalog[id], fault=fault) for id, fault in faults.items()}
 
 
-def _listing(assignment: Assignment, course: Course) -> CatalogEntry:
+def _catalog_entry(assignment: Assignment, course: Course) -> CatalogEntry:
     return CatalogEntry(
         id=assignment.id,
         title=as_text(assignment.title),
-        questions={each.id: _listed(each, course) for each in assignment.questions},
+        questions={
+            each.id: _catalog_question(each, assignment, course) for each in assignment.questions
+        },
         hints={mistake.id: mistake.hint for mistake in assignment.mistakes},
         wanted=wanted_by(assignment),
         code_seconds=sum(function.seconds for function in assignment.functions),
+        sandbox_seconds=sum(question.sandbox_seconds for question in assignment.questions),
         pictures=list(assignment.pictures),
-        reference_figures=[
-            q.id for q in assignment.marked if isinstance(q, Figure) and q.reference
-        ],
+        reference_figures=[each.id for each in assignment.marked if each.draw_reference],
         folder=assignment.folder,
         revision=assignment.revision,
     )
 
 
-def _listed(question: Question, course: Course) -> CatalogQuestion:
-    kinds = (Function, Number, Count, Choice, Table, Figure, Paragraph)
+def _catalog_question(
+    question: Question, assignment: Assignment, course: Course
+) -> CatalogQuestion:
     return CatalogQuestion(
         id=question.id,
-        kind=next(kind.__name__.lower() for kind in kinds if isinstance(question, kind)),
+        kind=type(question).__name__.lower(),
         prompt=as_text(question.prompt),
         max_points=worth(question),
         outcome=question.outcome,
         outcome_title=course.outcomes.get(question.outcome or 0, Text()),
-        file_names=question.names if isinstance(question, Table | Marked) else [],
-        form=form_of(question) if isinstance(question, Answer) else None,
-        options=list(question.options)
-        if isinstance(question, Choice) and question.size == 1
-        else [],
+        field=question.form_field,
+        preview=question.preview,
+        is_marked=any(each is question for each in assignment.marked),
     )
 
 

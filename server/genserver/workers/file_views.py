@@ -12,7 +12,7 @@ from gengrader.decoding import decode
 from gengrader.documents.opener import Opener
 from gengrader.documents.protocol import Refused
 from gengrader.matching.code import is_notebook
-from gengrader.outputs.marked import is_document, open_paragraph
+from gengrader.parsing.files import is_document, open_paragraph
 from gengrader.script.limits import MAX_NOTEBOOK_BYTES
 
 # For all files together. The download has the rest.

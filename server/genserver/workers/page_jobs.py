@@ -1,20 +1,27 @@
 """What the pages ask of a grading process: whatever runs an assignment's code, or reads a
-student's file. As in `jobs`, each imports what it needs when it runs."""
+student's file."""
 
 import abc
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
+from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
+from gengrader.documents.opener import Opener
+from gengrader.documents.protocol import SECONDS, Refused
+from gengrader.handout.starter import starter
 from gengrader.instance import StoredInstance, restore
-from gengrader.questions import Figure
+from gengrader.pictures import drawn
+from gengrader.sandbox.replies import OutOfSlice
+from gengrader.sandbox.runner import Sandbox
+from genserver.workers.file_views import (
+    ReadableFile,
+    ReadableParagraph,
+    readable_files,
+    readable_paragraph,
+)
 
-if TYPE_CHECKING:
-    from gengrader.documents.opener import Opener
-    from gengrader.sandbox.runner import Sandbox
-    from genserver.workers.file_views import ReadableFile, ReadableParagraph
-
-Outcome = TypeVar("Outcome")
+Opened = TypeVar("Opened")
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,8 @@ class WriteStatement:
     instance: StoredInstance
     language: str
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> str:
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> str:
+        # Markdown and LaTeX are slow to import, and the web process needs neither.
         from gengrader.handout.statement import as_html, statement
 
         return as_html(
@@ -36,8 +44,7 @@ class WriteStarter:
     assignment: str
     language: str
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> str:
-        from gengrader.handout.starter import starter
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> str:
 
         return starter(assignment, self.language)
 
@@ -47,16 +54,10 @@ class WriteKey:
     assignment: str
     instance: StoredInstance
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> dict[str, str]:
-        from gengrader.answers.key import Key
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> dict[str, str]:
 
-        values, shown = Key(assignment, restore(self.instance)).values, {}
-        for id, value in values.items():
-            if isinstance(value, float):
-                shown[id] = f"{value:.0f}" if value.is_integer() else f"{value:.4g}"
-            elif isinstance(value, tuple):
-                shown[id] = ", ".join(value)
-        return shown
+        values = Key(assignment, restore(self.instance)).values
+        return {answer.id: answer.show_to_markers(values[answer.id]) for answer in assignment.typed}
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,7 @@ class DrawPicture:
     instance: StoredInstance
     name: str
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> bytes:
-        from gengrader.pictures import drawn
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> bytes:
 
         return drawn(assignment.pictures[self.name], restore(self.instance))
 
@@ -77,26 +77,22 @@ class DrawReference:
     instance: StoredInstance
     question: str
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> bytes:
-        from gengrader.pictures import drawn
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> bytes:
 
-        figure = next(each for each in assignment.marked if each.id == self.question)
-        assert isinstance(figure, Figure) and figure.reference
-        return drawn(figure.reference, restore(self.instance))
+        draw = next(each.draw_reference for each in assignment.marked if each.id == self.question)
+        assert draw is not None
+        return drawn(draw, restore(self.instance))
 
 
 @dataclass(frozen=True)
-class Opening(abc.ABC, Generic[Outcome]):
+class Opening(abc.ABC, Generic[Opened]):
     """A job that opens a file which grading has accepted."""
 
     assignment: str
     slice_seconds: float | None = field(default=None, kw_only=True)
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Outcome | None:
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> Opened | None:
         """None if the file needs more than its slice."""
-        from gengrader.documents.opener import Opener
-        from gengrader.documents.protocol import SECONDS
-        from gengrader.sandbox.replies import OutOfSlice
 
         try:
             # What only just kept to its time at grading must not fail now.
@@ -105,16 +101,15 @@ class Opening(abc.ABC, Generic[Outcome]):
             return None
 
     @abc.abstractmethod
-    def read(self, opener: "Opener") -> Outcome: ...
+    def read(self, opener: Opener) -> Opened: ...
 
 
 @dataclass(frozen=True)
 class ShowPixels(Opening[bytes]):
     picture: bytes
 
-    def read(self, opener: "Opener") -> bytes:
+    def read(self, opener: Opener) -> bytes:
         """A PNG of our own making, so that no browser reads a student's bytes. Empty if none."""
-        from gengrader.documents.protocol import Refused
 
         try:
             pixels = opener.open("figure", self.picture).pixels
@@ -124,23 +119,21 @@ class ShowPixels(Opening[bytes]):
 
 
 @dataclass(frozen=True)
-class ReadParagraph(Opening["ReadableParagraph"]):
+class ReadParagraph(Opening[ReadableParagraph]):
     content: bytes
 
-    def read(self, opener: "Opener") -> "ReadableParagraph":
-        from genserver.workers.file_views import readable_paragraph
+    def read(self, opener: Opener) -> ReadableParagraph:
 
         return readable_paragraph(opener, self.content)
 
 
 @dataclass(frozen=True)
-class ReadFiles(Opening["list[ReadableFile]"]):
+class ReadFiles(Opening[list[ReadableFile]]):
     files: dict[str, bytes]
     earlier: dict[str, bytes] | None
     paragraphs: list[str]  # The paths that grading has accepted as such.
 
-    def read(self, opener: "Opener") -> "list[ReadableFile]":
-        from genserver.workers.file_views import readable_files, readable_paragraph
+    def read(self, opener: Opener) -> list[ReadableFile]:
 
         documents = {path: readable_paragraph(opener, self.files[path]) for path in self.paragraphs}
         return readable_files(self.files, self.earlier, documents)

@@ -14,7 +14,7 @@ import traceback
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from gengrader.assignment import AssignmentError
+from gengrader.core.errors import AssignmentError
 from gengrader.course import id_of, load_assignment, located
 from gengrader.determinism import NotDeterministic
 from gengrader.sandbox.protocol import Mode, SandboxError

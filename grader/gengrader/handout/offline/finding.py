@@ -9,7 +9,7 @@ import contextlib
 import re
 from pathlib import Path
 
-from gengrader.matching.exports import essence_of, exported_code, is_export_of
+from gengrader.matching.colab_exports import essence_of, exported_code, is_export_of
 from gengrader.matching.names import ending_of, folder_of, is_called, likeness, name_of, stem_of
 from gengrader.script.cells import Cell, NotANotebook, TooBig, cells_of, parse, written_files
 from gengrader.submitted import NOTEBOOK, SOLUTION

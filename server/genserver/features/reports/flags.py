@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 
 from gengrader.answers.copies import Answers, Copy, find_copies
-from gengrader.answers.key import is_near
+from gengrader.core.tolerance import is_near
 from gengrader.text import Text
 from genserver.db.database import Database, rows
 from genserver.db.models import Instance, Person, Result, Submission

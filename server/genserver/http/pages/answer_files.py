@@ -17,7 +17,7 @@ from genserver.features.catalog import CatalogEntry
 from genserver.features.submissions.drafts import HELPERS, ChosenFile, fingerprint
 from genserver.features.submissions.paths import by_path
 from genserver.features.submissions.zips import unzipped
-from genserver.http.pages.answer_form import answers_in, is_editable, is_for_any_part
+from genserver.http.pages.answer_form import answers_in, fields_with, is_editable, is_for_any_part
 from genserver.http.pages.forms import Form
 
 Files = dict[str, bytes]
@@ -102,8 +102,8 @@ def files_from(
             work.new.add(part)
     if listing.wanted.typed:
         _add_answers(work, form)
-    for id, question in listing.questions.items():
-        if question.kind == "paragraph" and _is_changed(form, id):
+    for id in fields_with(listing, "textarea"):
+        if _is_changed(form, id):
             _add_paragraph(work, id, form[f"typed:{id}"].strip())
     if listing.has_script:
         _add_code(work, form)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gengrader.answers.sheet import is_formatted_document, read_sheet
 from gengrader.decoding import decode
 from gengrader.matching.names import ending_of
 from gengrader.matching.parts import match_files
 from gengrader.matching.settling import Match
 from gengrader.matching.wanted import CODE_ENDINGS
-from gengrader.outputs.marked import paragraph_in
+from gengrader.parsing.files import paragraph_in
+from gengrader.parsing.sheet import is_formatted_document, read_sheet
 from gengrader.script.limits import MAX_CODE_BYTES
 from gengrader.submitted import ANSWERS, SOLUTION, Files
 from gengrader.text import Text, quoted
@@ -62,11 +62,10 @@ def filled_from(listing: CatalogEntry, files: Files, starter: str) -> Filled:
     paths = {part: match.path for part, match in matches.items() if match.path}
     texts = answers_in(files.get(paths.get(ANSWERS, "")), listing.wanted.typed)
     kept = {part: path for part, path in paths.items() if part != ANSWERS}
-    for id, question in listing.questions.items():
-        if question.kind == "paragraph":
-            is_shown = id in kept and is_editable(kept[id], files[kept[id]])
-            start = files[kept.pop(id)][:MAX_CODE_BYTES] if is_shown else b""
-            texts[id] = _shown(paragraph_in(start))
+    for id in fields_with(listing, "textarea"):
+        is_shown = id in kept and is_editable(kept[id], files[kept[id]])
+        start = files[kept.pop(id)][:MAX_CODE_BYTES] if is_shown else b""
+        texts[id] = _shown(paragraph_in(start))
     code = matches.get(SOLUTION, Match())
     script = files[kept.pop(SOLUTION)] if ending_of(code.path or "") == ".py" else b""
     is_elsewhere = SOLUTION in kept or code.is_in_doubt
@@ -120,12 +119,16 @@ def rebased(listing: CatalogEntry, form: Form, latest: Filled) -> Form:
 
 
 def text_fields(listing: CatalogEntry) -> list[str]:
-    questions = listing.questions.items()
-    return [SOLUTION, *(id for id, it in questions if it.is_typed or it.kind == "paragraph")]
+    return [SOLUTION, *fields_with(listing, "line", "textarea")]
+
+
+def fields_with(listing: CatalogEntry, *controls: str) -> list[str]:
+    """The ids of the questions whose fields have one of these controls."""
+    return [id for id, field in listing.fields.items() if field.control in controls]
 
 
 def chosen_in(listing: CatalogEntry, form: Form) -> list[ChosenFile]:
-    fields = [f"file:{id}" for id, question in listing.questions.items() if question.file_names]
+    fields = [f"file:{id}" for id in fields_with(listing, "textarea", "file")]
     new = [
         ChosenFile(field, quoted(tidied(each.name), MAX_PATH_LENGTH), each.content)
         for field in [ANY_FILES, *fields] + ["solution", HELPERS] * listing.has_script

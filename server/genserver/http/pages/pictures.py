@@ -69,7 +69,7 @@ def _accepted_picture(visit: PageRequest, id: int, question: str) -> tuple[Catal
     if path is None or question not in listing.marked:
         raise HTTPException(404)
     content = result_views.submitted_files(visit.database, visit.person, id)[path]
-    if listing.marked[question].kind != "figure" and not is_pdf(content):
+    if listing.marked[question].preview != "image" and not is_pdf(content):
         raise HTTPException(404)
     return listing, content
 

@@ -48,6 +48,6 @@ async def files_to_read(
         before = await run_sync(
             result_views.submitted_files, visit.database, visit.person, earlier.id
         )
-    written = {id for id, question in listing.marked.items() if question.kind == "paragraph"}
+    written = {id for id, question in listing.marked.items() if question.preview == "text"}
     paragraphs = [check.file for check in result.checks if check.file and check.id in written]
     return await opened(visit, listing, ReadFiles(listing.id, files, before, paragraphs))

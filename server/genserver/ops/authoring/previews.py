@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gengrader.assignment import Assignment
+from gengrader.assignment import Assignment, wanted_by
 from gengrader.handout.files import handout_files
 from gengrader.instance import Instance, data_files, store
 from gengrader.issuing import issue
 from gengrader.matching.names import is_clutter
-from gengrader.matching.wanted import wanted_by
 from gengrader.text import Text
 from genserver.core.errors import invalid
 from genserver.features.submissions.file_choices import sorted_out

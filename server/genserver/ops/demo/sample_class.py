@@ -17,7 +17,6 @@ from gengrader.answers.key import Key
 from gengrader.assignment import Assignment
 from gengrader.instance import Instance, restore
 from gengrader.pictures import drawn
-from gengrader.questions import Figure
 from gengrader.submitted import ANSWERS
 from gengrader.verify.samples import examples, honest_solutions, honest_submission, written
 from genserver.core.language import say
@@ -105,8 +104,8 @@ def _work(
     instance = _issued(database, json.loads((folder / MANIFEST).read_bytes())["instance"])
     files = honest_submission(assignment, solutions[turn % len(solutions)], instance)
     for question in assignment.marked:
-        if isinstance(question, Figure) and question.reference:
-            files[question.file] = drawn(question.reference, instance)
+        if question.draw_reference:
+            files[question.file] = drawn(question.draw_reference, instance)
     if habit == "answers only":
         files = {name: content for name, content in files.items() if name == ANSWERS}
     elif habit == "mistaken":

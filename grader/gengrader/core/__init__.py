@@ -1,0 +1,1 @@
+"""Plain data and small functions that every other package uses."""

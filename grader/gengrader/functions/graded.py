@@ -1,0 +1,65 @@
+"""What this package needs to know of a function that is graded, and of its assignment."""
+
+import abc
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from gengrader.functions.compare import Mismatch
+from gengrader.mistakes import AnyFunction, Mistake, Variant
+from gengrader.sandbox.cases import Case
+from gengrader.sandbox.values import Value
+from gengrader.text import Text
+
+
+class GradedFunction(abc.ABC):
+    id: str
+    points: float
+    reference: AnyFunction
+    examples: Sequence[Case]
+    seconds: float
+    without: Sequence[str]
+    follows: Sequence[AnyFunction]
+
+    @property
+    @abc.abstractmethod
+    def signature(self) -> str: ...
+
+    @property
+    @abc.abstractmethod
+    def has_one_result(self) -> bool:
+        """If not, its reference may well be random."""
+
+    @abc.abstractmethod
+    def draw_cases(self, rng: np.random.Generator) -> list[Case]: ...
+
+    @abc.abstractmethod
+    def allowance(self, case: Case) -> float:
+        """The distance from the reference's result that is allowed beyond rounding error."""
+
+    @abc.abstractmethod
+    def mismatch(self, case: Case, expected: Any, got: Value) -> Mismatch | None: ...
+
+    @abc.abstractmethod
+    def objection_to(
+        self, cases: list[Case], expected: list[Any], got: list[Value]
+    ) -> Text | str | None:
+        """Why results that have each passed are refused together."""
+
+    @abc.abstractmethod
+    def show_expected(self, case: Case, expected: Any) -> Text: ...
+
+
+class CodeAssignment(Protocol):
+    @property
+    def functions(self) -> Sequence[GradedFunction]: ...
+
+    @property
+    def mistakes(self) -> Sequence[Mistake]: ...
+
+    @property
+    def variants(self) -> Sequence[Variant]: ...
+
+    @property
+    def packages(self) -> Sequence[str]: ...

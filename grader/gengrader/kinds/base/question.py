@@ -1,0 +1,107 @@
+"""What the grader and the server's pages may ask of any question."""
+
+import abc
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from gengrader.documents.protocol import SECONDS
+from gengrader.functions.graded import GradedFunction
+from gengrader.submitted import Files
+from gengrader.text import Text
+
+# How the pages show a file that was handed in.
+Preview = Literal["image", "text"]
+
+
+@dataclass(frozen=True)
+class FormField:
+    """A question's place in the answer form.
+
+    A `line` goes into `answers.yaml`. A `textarea` becomes the question's file, and a file may be
+    chosen in its place. A `file` is only chosen.
+    """
+
+    control: Literal["line", "textarea", "file"]
+    hint: Text | None = None  # What to type. It follows the prompt.
+    suggestions: Sequence[str] = ()
+    accept: Sequence[str] = ()  # The endings and media types that the file chooser offers.
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the handout's README: a table with a row for each question, and notes below it."""
+
+    position: int
+    heading: Text
+    columns: Text  # The headings over a question's name and description.
+
+
+FILES_SECTION = Section(
+    3,
+    Text("Files to put in `outputs/`", "`outputs/`에 넣을 파일"),
+    Text("File | Holds", "파일 | 내용"),
+)
+
+
+class Question(abc.ABC):
+    """Each kind is a frozen dataclass, whose fields are the arguments that an author gives."""
+
+    id: str
+    points: float
+    prompt: Text | str
+    outcome: int | None
+
+    section: ClassVar[Section]
+    # With endings, it is handed in as a file of its own. The handout names the first.
+    endings: ClassVar[tuple[str, ...]] = ()
+    preview: ClassVar[Preview | None] = None
+
+    def faults(self, questions: Sequence["Question"], mistakes: Collection[str]) -> Iterator[str]:
+        """What is wrong with its declaration, among an assignment's questions and mistakes."""
+        if not (self.id.isidentifier() and self.points > 0):
+            yield f"{self.id!r} needs an id like a Python name, and points above 0"
+
+    @property
+    def functions(self) -> Sequence[GradedFunction]:
+        """Those that the student writes for it, which are run in the sandbox."""
+        return ()
+
+    @property
+    def file_names(self) -> list[str]:
+        return [f"outputs/{self.id}{ending}" for ending in self.endings]
+
+    @property
+    def file(self) -> str:
+        return self.file_names[0]
+
+    def file_among(self, files: Files) -> str | None:
+        """`matching` has put the student's file under one of the expected names."""
+        return next((name for name in self.file_names if name in files), None)
+
+    @property
+    def sandbox_seconds(self) -> float:
+        """The most CPU time that the sandbox may spend on the student's work for it."""
+        return SECONDS if self.endings else 0
+
+    @property
+    @abc.abstractmethod
+    def form_field(self) -> FormField | None:
+        """None if it is answered in the student's code."""
+
+    @abc.abstractmethod
+    def handout_row(self) -> tuple[str, Text]:
+        """Its name and description in its section."""
+
+    def handout_notes(self, questions: Sequence["Question"], packages: Sequence[str]) -> list[Text]:
+        """The rules below its section. One that several questions give is shown once."""
+        return []
+
+    def starter_files(self, language: str) -> dict[str, str]:
+        """Files of its own in the handout."""
+        return {}
+
+
+def as_list(words: Sequence[str]) -> Sequence[str]:
+    """One string would pass for a list of its letters."""
+    return [words] if isinstance(words, str) else words

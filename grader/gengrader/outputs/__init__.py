@@ -1,1 +1,0 @@
-"""The files under `outputs/`: tables, figures and paragraphs."""

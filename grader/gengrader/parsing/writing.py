@@ -1,0 +1,28 @@
+"""Writing values as a person would, for worked answers and sample submissions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+
+def rounded(value: Any) -> Any:
+    """A real number as short text. Any other value is left as it is."""
+    if not isinstance(value, float | np.floating):
+        return value
+    return (
+        f"{value:.2f}".removesuffix(".00") if 1000 <= abs(float(value)) < 1e15 else f"{value:.4g}"
+    )
+
+
+def as_typed(value: Any) -> str:
+    """With the three significant digits that students are told to give."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(as_typed, value))
+    if isinstance(value, float | np.floating):
+        return f"{value:.0f}" if float(value).is_integer() else f"{value:.3g}"
+    return str(value)
+
+
+def write_sheet(answers: Mapping[str, Any]) -> bytes:
+    return "".join(f"{id}: {as_typed(value)}\n" for id, value in answers.items()).encode()

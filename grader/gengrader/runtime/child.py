@@ -1,0 +1,127 @@
+"""Inside the sandbox: load the student's code, call it, and report what it returned.
+
+Student code shares this interpreter and can forge any of it. That gains nothing, because the
+expected values are not here.
+"""
+
+import dataclasses
+import functools
+import json
+import pickle
+import posix
+import random
+import select
+import signal
+import sys
+import threading
+from os import _exit as end_process
+from types import FrameType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from gengrader.runtime.environment import console
+from gengrader.runtime.environment.filesystem import MemoryFiles
+from gengrader.runtime.environment.imports import ImportGate
+from gengrader.runtime.environment.ruled_out import rule_out
+from gengrader.runtime.execution import Script
+from gengrader.runtime.subfolders import Subfolders
+from gengrader.runtime.warmup import run_sample_job
+from gengrader.sandbox import values
+from gengrader.sandbox.cases import Case, copied
+from gengrader.sandbox.packages import SCIENCE
+from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE, Failure, Job
+from gengrader.sandbox.tracing import calls_to
+from gengrader.script.failures import Places
+from gengrader.script.program import read_program
+
+_asking = threading.Lock()
+
+
+def serve(packages: frozenset[str], *, has_science: bool) -> None:
+    # What does not depend on the job is done while the child waits for it.
+    screen, places, scratch, gate = console.attach(), Places(), MemoryFiles(), ImportGate(packages)
+    scratch.install()
+    sys.meta_path.insert(0, gate)
+
+    def report_where_it_was_stopped(signal_number: int, frame: FrameType | None) -> None:
+        _fail(dataclasses.replace(places.of_frame("timeout", frame), printed=screen.take()))
+
+    signal.signal(signal.SIGTERM, report_where_it_was_stopped)
+    if not select.select([JOB_PIPE], [], [], 0)[0]:  # In a rush, the job is there already.
+        run_sample_job()
+    _send(ready=True)
+
+    job: Job = _receive()
+    np.random.seed(job.seed)  # Every child inherits the same generators from the zygote.
+    random.seed(job.seed)
+    scratch.offer(job.files, _fetch)
+    if not has_science:
+        gate.move_for({*SCIENCE, *job.packages}, _ask_for_science)
+    names = [calls.name for calls in job.calls]
+    try:
+        program = read_program(job.main, job.sources, names, places)
+    except Exception as error:
+        _fail(places.of_error(error))
+    _send(parsed=True)
+
+    all_cases: list[list[Case]] = _receive()
+    if without := job.calls[0].without:
+        rule_out(without, places.holds)
+    if any("/" in file for file in job.sources):
+        sys.meta_path.insert(0, Subfolders(job.sources, places))
+    script = Script(program, places, max(calls.seconds for calls in job.calls))
+    script.run(names)
+    _send(skipped=dataclasses.asdict(script.skipped[0]) if script.skipped else None)
+    for name, cases in zip(names, all_cases, strict=True):
+        for case in cases:
+            reply = _call(script, name, case, screen)
+            _send(**reply)
+            if "failure" in reply:
+                break
+
+    while True:  # Single calls, as the grader asks for them.
+        name, case, watched = _receive()
+        with calls_to({each: script.function(each) for each in watched}) as called:
+            reply = _call(script, name, case, screen)
+        _send(called=sorted(called))
+        _send(**reply)
+
+
+def _call(script: Script, name: str, case: Case, screen: console.Screen) -> dict[str, Any]:
+    function = script.function(name)
+    if isinstance(function, Failure):
+        return {"failure": dataclasses.asdict(function)}
+    screen.take()
+    try:
+        return {"value": values.encode(function(*map(copied, case))), "printed": screen.take()}
+    except BaseException as error:
+        return {"failure": dataclasses.asdict(script.explain(error)) | {"printed": screen.take()}}
+
+
+@functools.cache
+def _fetch(path: str) -> bytes:
+    with _asking:
+        _send(needs_file=path)
+        return bytes(_receive())
+
+
+def _ask_for_science() -> NoReturn:
+    _send(needs_science=True)
+    end_process(0)
+
+
+def _fail(failure: Failure) -> NoReturn:
+    _send(failure=dataclasses.asdict(failure))
+    end_process(0)
+
+
+def _receive() -> Any:
+    with open(JOB_PIPE, "rb", closefd=False) as pipe:
+        return pickle.load(pipe)
+
+
+def _send(**fields: Any) -> None:
+    line = memoryview(json.dumps(fields).encode() + b"\n")
+    while line:
+        line = line[posix.write(REPLY_PIPE, line) :]

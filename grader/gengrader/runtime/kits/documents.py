@@ -1,0 +1,13 @@
+"""The decoders of workbooks, and of Word's and Hangul's documents."""
+
+from gengrader.runtime.decoders import word_processors, workbooks, worker
+
+PACKAGES = ()  # All is loaded beforehand, so that both modes read a file alike.
+
+
+def warm_up(can_open_files: bool) -> None:
+    worker.load_encodings()
+
+
+def serve(packages: frozenset[str]) -> None:
+    worker.serve({"workbook": workbooks.decode, "document": word_processors.decode})

@@ -1,0 +1,23 @@
+"""The decoders of figures, and of PDF."""
+
+import functools
+
+from gengrader.documents.protocol import is_pdf
+from gengrader.runtime.decoders import pdf, raster, svg, worker
+
+PACKAGES = ()  # All is loaded beforehand, so that both modes read a file alike.
+
+
+def warm_up(can_open_files: bool) -> None:
+    worker.load_encodings()
+
+
+def serve(packages: frozenset[str]) -> None:
+    worker.serve({"figure": _figure, "pdf": functools.partial(pdf.decode, with_text=True)})
+
+
+def _figure(data: bytes) -> worker.Decoded:
+    """By what the file holds, whatever its name."""
+    if is_pdf(data):
+        return pdf.decode(data)
+    return svg.decode(data) if svg.is_xml(data) else raster.decode(data)
