@@ -13,18 +13,16 @@ from benchmarks.history import fill, roster_of, staff_secret
 from benchmarks.stage import HOEFFDING, data_folder, enrol, exchange, request, serving, timed
 from benchmarks.verdicts import COLD, interleaved, verdicts_of
 from benchmarks.yardsticks import cold_python
+from genserver.app.components import build_server
 from genserver.core.settings import Settings
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog, course_folders, load_catalog
-from genserver.features.context import Server
 from genserver.features.reports import exports
 from genserver.features.reports.insights import insight
 from genserver.features.roster.imports import import_roster
 from genserver.http.server.application import create_app
 from genserver.spreadsheets.roster import read_roster
 from genserver.spreadsheets.writing import as_file
-from genserver.workers.pool import Pool
-from genserver.workers.scheduler import Queue
 
 FEW, MANY = 300, 3000
 _ROUNDS = 3
@@ -72,8 +70,7 @@ def _jobs_for(database: Database, catalog: Catalog, students: int) -> dict[str, 
             import_roster(empty, None, read_roster(roster_of(students), {}))
 
     # The real application. Its grading processes are never started.
-    pool, settings = Pool(2, "landlock", []), Settings(data=database.folder)
-    server = Server(database, catalog, pool, Queue(database, pool, catalog), "landlock", settings)
+    server = build_server(Settings(data=database.folder), database, catalog, "landlock", "web")
     cookies = {"session": staff_secret(database, "session")}
     browser = TestClient(create_app(server, lambda: None), cookies=cookies, follow_redirects=False)
     return {

@@ -23,6 +23,7 @@ from gengrader.issuing import fair_key
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.db.database import Database
 from genserver.db.models import Instance, Person
+from genserver.db.sqlite import SqliteDatabase
 from genserver.features.catalog import course_folders, read_course
 from genserver.features.people import tokens
 
@@ -70,7 +71,7 @@ class Stage:
 def data_folder() -> Iterator[Database]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        contextlib.closing(Database(Path(folder))) as database,
+        contextlib.closing(SqliteDatabase(Path(folder))) as database,
     ):
         yield database
 

@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from procrastinate import App, SyncPsycopgConnector
+from procrastinate.manager import JobManager
+
 from drills.checks import require, wait_until
 from drills.cluster import Cluster, query, running_cluster
 from drills.stage import COURSE, GENSERVER, Stage, enrol, lift_attempt_limits
+from genserver.db.postgres.connection import JOBS_SCHEMA
+from genserver.workers.postgres.jobs import as_entry
 
 
 class SharedStage(Stage):
@@ -26,11 +31,18 @@ class SharedStage(Stage):
         """PostgreSQL holds the constraints itself. No job may outlive its submission's verdict."""
         wait_until(lambda: not self.jobs(), "the last job was removed")
 
-    def jobs(self) -> list[tuple[int, str, str]]:
-        """Each as its submission, its queue and its status."""
-        ((schema,),) = self.query("SELECT nspname FROM pg_namespace WHERE nspname ~ '^procras'")
-        columns = "(args ->> 'submission')::integer, queue_name, status::text"
-        return self.query(f"SELECT {columns} FROM {schema}.procrastinate_jobs")
+    def jobs(self) -> list[int]:
+        """Each one's submission."""
+        with job_manager(self.url) as manager:
+            return [as_entry(job).submission_id for job in manager.list_jobs()]
+
+
+@contextlib.contextmanager
+def job_manager(url: str) -> Iterator[JobManager]:
+    options = {"options": f"-c search_path={JOBS_SCHEMA}"}
+    connector = SyncPsycopgConnector(conninfo=url, kwargs=options, min_size=1)
+    with App(connector=connector).open() as app:
+        yield app.job_manager
 
 
 class Worker(SharedStage):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gengrader.instance import StoredInstance
-from genserver.db.database import Database
+from genserver.db.sqlite import SqliteDatabase
 from genserver.features.people import accounts, tokens
 from support.pages import sign_in
 from support.server import User
@@ -165,7 +165,7 @@ def test_an_instructor_goes_from_set_up_to_exported_grades(course, open_browser)
 
 
 def sign_out_behind_their_back(course, user):
-    database = Database(course.data)
+    database = SqliteDatabase(course.data)
     with database.writing() as session:
         person = accounts.require(session, user.login)
         tokens.revoke_all(session, person, "session")

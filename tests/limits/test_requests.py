@@ -13,8 +13,8 @@ from sqlmodel import select as query
 
 from genserver.core.clock import now
 from genserver.core.errors import AppError
-from genserver.db.database import Database
 from genserver.db.models import Instance, Submission
+from genserver.db.sqlite import SqliteDatabase
 from genserver.features.people import accounts
 from genserver.features.submissions import quotas, store
 from support import loopback
@@ -171,7 +171,7 @@ def test_submissions_in_a_minute(capped):
 
 @pytest.fixture
 def database(capped):
-    with contextlib.closing(Database(capped.data)) as opened:
+    with contextlib.closing(SqliteDatabase(capped.data)) as opened:
         yield opened
 
 

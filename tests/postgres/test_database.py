@@ -75,7 +75,7 @@ def test_a_read_sees_one_moment(course, another):
 
 
 def test_a_held_lock_is_waited_for_and_then_is_an_error(url, another, monkeypatch):
-    monkeypatch.setattr("genserver.db.postgres.database._BUSY_SECONDS", 2)
+    monkeypatch.setattr("genserver.db.database._BUSY_SECONDS", 2)
     database = another()
     with psycopg.connect(url) as other:
         other.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK])

@@ -11,8 +11,8 @@ from drills.cluster import query
 from genserver.core.errors import AppError
 from genserver.db.backup_file import save_backup
 from genserver.db.connect import connect, connect_to_postgres
-from genserver.ops.move_to_postgres import load_file, move
-from genserver.ops.restore import restore_backup
+from genserver.ops.move_to_postgres import move_course
+from genserver.ops.restore import restore_course
 from support.manual import follow
 from support.server import SAMPLE_COURSE, Course, run
 
@@ -79,23 +79,23 @@ def test_servers_on_postgres_share_a_folder_and_keep_their_temporary_files(cours
     assert list(first.parent.iterdir()) == [first]
 
 
-def test_a_move_overwrites_nothing(course, old, target):
+def test_a_move_overwrites_nothing(course, old):
     with pytest.raises(AppError, match="no course"):
-        move(course.data, target)
+        move_course(course.settings)
     there = course.enrol().login
     here = old.enrol().login
     with pytest.raises(AppError, match="not empty"):
-        move(course.data, target)
+        move_course(course.settings)
     url = course.environment["GENSERVER_DATABASE_URL"]
     assert query(url, "SELECT login FROM person") == [(there,)]
     assert old.sql("SELECT login FROM person") == [(here,)]
 
 
-def test_a_copy_that_differs_is_given_up(course, old, target):
+def test_a_copy_that_differs_is_given_up(course, old):
     login = old.enrol().login
     old.sql("UPDATE token SET purpose = 'a' || char(0)")  # Which PostgreSQL cannot hold.
     with pytest.raises(AppError, match="`token` differs"):
-        move(course.data, target)
+        move_course(course.settings)
     assert query(course.environment["GENSERVER_DATABASE_URL"], "SELECT * FROM person") == []
     assert old.sql("SELECT login FROM person") == [(login,)]
 
@@ -105,7 +105,7 @@ def test_a_restore_overwrites_nothing(course, target, tmp_path):
     save_backup(target, tmp_path / "saved.zip")
     backup = io.BytesIO((tmp_path / "saved.zip").read_bytes())
     with pytest.raises(AppError, match="not empty"):
-        restore_backup(backup, tmp_path / "new", lambda file: load_file(file, target))
+        restore_course(backup, course.settings.model_copy(update={"data": tmp_path / "new"}))
     assert course.sql("SELECT login FROM person") == [(login,)]
     assert list((tmp_path / "new").iterdir()) == []
 

@@ -3,15 +3,18 @@
 import asyncio
 import contextlib
 import shutil
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
-from drills.fleet import SharedStage, Worker
+from drills.fleet import SharedStage, Worker, job_manager
 
 from genserver.db.connect import connect
-from genserver.db.postgres.locks import while_chosen
-from genserver.workers.postgres import jobs, worker_loop
+from genserver.db.postgres.locks import run_as_leader
+from genserver.workers.postgres import jobs
+from genserver.workers.postgres.revisions import announce
+from genserver.workers.queue import Entry
 from support import loopback
 from support.server import SAMPLE_COURSE, Course, User, eventually
 
@@ -54,7 +57,7 @@ def test_two_web_processes_and_a_worker_serve_one_course(course, start_worker, t
             replies = list(sent)
         assert sorted(reply.status_code for reply in replies) == [201] * 3 + [409] * 5
         ids = sorted(reply.json()["id"] for reply in replies if reply.is_success)
-        assert sorted(id for id, _, _ in jobs_of(course)) == ids
+        assert sorted(jobs_of(course)) == ids
 
         worker = start_worker("worker")
         assert [doors[1].get(f"/submissions/{id}?wait=100").json()["score"] for id in ids] == [
@@ -71,13 +74,43 @@ def test_two_web_processes_and_a_worker_serve_one_course(course, start_worker, t
 
 
 def test_a_job_is_committed_with_its_submission_and_made_again_if_lost(course):
+    url = course.environment["GENSERVER_DATABASE_URL"]
+    with psycopg.connect(url, autocommit=True) as leader:  # So that no one sweeps.
+        leader.execute("SELECT pg_advisory_lock(%s)", [zlib.crc32(b"sweep")])
+        course.serve("--course", SAMPLE_COURSE, **WEB_ONLY)
+        id = course.enrol().submit("doubling", work(), wait=0)["id"]
+        assert jobs_of(course) == [id]
+        with job_manager(url) as manager:
+            (job,) = manager.list_jobs()
+            assert manager.cancel_job_by_id(job.id, delete_job=True)
+        assert jobs_of(course) == []
+    assert eventually(lambda: jobs_of(course)) == [id]
+
+
+def test_a_job_is_rolled_back_with_its_submission(course):
+    with contextlib.closing(connect(course.settings)) as database:
+        jobs.create_tables(database)
+        announce(database, {"doubling": "sample"})
+        with database.writing() as session:
+            jobs.enqueue(session, 1, "doubling")
+        with pytest.raises(KeyError), database.writing() as session:
+            jobs.enqueue(session, 2, "doubling")
+            raise KeyError
+    assert jobs_of(course) == [1]
+
+
+def test_a_job_that_release_0_1_0_left_is_graded(course, start_worker):
     course.serve("--course", SAMPLE_COURSE, **WEB_ONLY)
-    id = course.enrol().submit("doubling", work(), wait=0)["id"]
-    # `xmin` is the transaction that wrote a row.
-    together = "SELECT s.id FROM submission s JOIN procrastinate_jobs j ON j.xmin = s.xmin"
-    assert course.sql(together) == [(id,)]
-    course.sql("DELETE FROM procrastinate_jobs")
-    assert [job[0] for job in eventually(lambda: jobs_of(course))] == [id]
+    student = course.enrol()
+    id = student.submit("doubling", work(), wait=0)["id"]
+    with job_manager(course.environment["GENSERVER_DATABASE_URL"]) as manager:
+        (job,) = manager.list_jobs()
+        arguments = {"submission": id, "assignment": "doubling"}
+        manager.defer_job(job.evolve(id=None, task_name="grade", task_kwargs=arguments, priority=0))
+        manager.cancel_job_by_id(job.id, delete_job=True)
+    start_worker("worker")
+    assert student.get(f"/submissions/{id}?wait=100").json()["score"] == 60
+    eventually(lambda: not jobs_of(course))
 
 
 def test_another_revision_takes_no_job_and_a_correction_strands_none(
@@ -115,48 +148,31 @@ def test_a_worker_keeps_its_revision_when_its_files_change(course, start_worker,
     assert student.submit("doubling", work())["score"] == 60
 
 
-def test_the_slow_lane_takes_students_in_turn_and_one_job_of_each(course):
-    with contextlib.closing(connect(course.settings)) as database:
-        jobs.create_tables(database)
-        jobs.announce(database, {"doubling": "sample"})
-        for id, person in [(1, 7), (2, 7), (3, 7), (4, 8)]:
-            jobs.pass_on(database, jobs._job("quick", id, "doubling", "sample"), "slow", person)
-
-    def take():
-        fetch = (
-            "SELECT (args ->> 'submission')::integer FROM procrastinate_fetch_job_v2(NULL, NULL)"
-        )
-        return course.sql(fetch)[0][0]
-
-    def finish():
-        course.sql("DELETE FROM procrastinate_jobs WHERE status = 'doing'")
-
-    assert take() == 1
-    finish()
-    assert [take(), take(), take()] == [4, 2, None]
-
-
 def test_taking_a_job_does_not_read_the_rush_that_followed_a_quiet_time(course):
     with contextlib.closing(connect(course.settings)) as database:
         jobs.create_tables(database)
-    fetch = "SELECT id FROM procrastinate_fetch_job_v2('{sample}', NULL)"
-    rush = "SELECT 'sample', 'grade' FROM generate_series(1, 1000)"
-    read = """
-        SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
-        WHERE relname = 'procrastinate_jobs'
-    """
+    rush = [jobs.as_job(Entry(id), "sample", {"sample": "1"}) for id in range(1, 1001)]
+    queues = [rush[0].queue]
 
-    async def rows_read():
-        async with await psycopg.AsyncConnection.connect(**database.parameters) as connection:
-            await worker_loop._configure(connection)
-            for statement in ["ANALYZE procrastinate_jobs", *[fetch] * 10]:
-                await connection.execute(statement)
-            course.sql(f"INSERT INTO procrastinate_jobs (queue_name, task_name) {rush}")
-            async with connection.transaction():
-                assert await (await connection.execute(fetch)).fetchone() == (1,)
-                return (await (await connection.execute(read)).fetchone())[0]
+    async def rows_read(pool):
+        async with pool.connection() as connection:
+            await connection.execute("SELECT pg_stat_force_next_flush()")
+            read = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables"
+            return (await (await connection.execute(read)).fetchone())[0]
 
-    assert 0 < asyncio.run(rows_read()) < 100
+    async def rows_for_one_job():
+        async with jobs.open_manager(database.parameters) as (manager, pool):
+            await pool.resize(1, 1)  # Plans are kept by each connection.
+            worker = await manager.register_worker()
+            course.sql("ANALYZE")
+            for _ in range(10):
+                assert await manager.fetch_job(queues, worker) is None
+            await manager.batch_defer_jobs_async(rush)
+            before = await rows_read(pool)
+            assert jobs.as_entry(await manager.fetch_job(queues, worker)).submission_id == 1
+            return await rows_read(pool) - before
+
+    assert 0 < asyncio.run(rows_for_one_job()) < 100
 
 
 def test_one_process_does_a_chore_until_it_is_unfit_or_gone(course):
@@ -169,7 +185,7 @@ def test_one_process_does_a_chore_until_it_is_unfit_or_gone(course):
             started.put_nowait(name)
             await asyncio.Event().wait()
 
-        await while_chosen(parameters, "sample", chore, lambda: name not in unfit)
+        await run_as_leader(parameters, "sample", chore, lambda: name not in unfit)
 
     async def watch():
         tasks = {name: asyncio.create_task(take_part(name)) for name in "abc"}

@@ -18,9 +18,9 @@ from gengrader.course import load_assignment
 from gengrader.instance import restore
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.core.clock import now
-from genserver.db.database import Database
 from genserver.db.migrate import MIGRATIONS
 from genserver.db.models import Instance, Person
+from genserver.db.sqlite import SqliteDatabase
 from genserver.features.submissions.store import store_submission
 from genserver.ops.client_download import client_wheel
 from support import loopback
@@ -147,7 +147,7 @@ def run_a_term(course, sample, laptop):
 
 
 def leave_one_queued(course, x):
-    with contextlib.closing(Database(course.data)) as database:
+    with contextlib.closing(SqliteDatabase(course.data)) as database:
         with database.reading() as session:
             theirs = select(Person, Instance).join(Instance).where(Person.login == "sample-ta")
             ta, instance = session.exec(theirs).one()

@@ -1,6 +1,5 @@
 """The commands that take a backup, and restore one."""
 
-import contextlib
 import os
 import signal
 import sys
@@ -15,11 +14,10 @@ from genserver.cli.options import data_option
 from genserver.cli.terminal import show_note
 from genserver.core.errors import invalid
 from genserver.core.settings import load_settings
-from genserver.db.connect import connect_to_postgres
 from genserver.db.database import Database
 from genserver.features.people.accounts import has_anyone
 from genserver.ops.backup import back_up_to_file, back_up_to_stream
-from genserver.ops.restore import restore_backup
+from genserver.ops.restore import restore_course
 
 _NO_ONE = Text(
     "Warning: the course in {folder} has no people yet. Is that the data folder that you meant?",
@@ -40,7 +38,6 @@ _COURSE_IS_AT = Text(
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @data_option
 def backup(file: Path) -> None:
-
     _clean_up_when_stopped()
     database = open_database()
     if not has_anyone(database):
@@ -66,7 +63,6 @@ def _clean_up_when_stopped() -> None:
 
 
 def _to_standard_output(database: Database) -> None:
-
     if sys.stdout.isatty():
         raise invalid(_TO_A_TERMINAL)
     back_up_to_stream(database, sys.stdout.buffer)
@@ -77,16 +73,9 @@ def _to_standard_output(database: Database) -> None:
 @click.argument("file", type=click.File("rb"))
 @data_option
 def restore(file: IO[bytes]) -> None:
-
     _clean_up_when_stopped()
     settings = load_settings()
-    if settings.database_url:
-        with contextlib.closing(connect_to_postgres(settings)) as target:
-            from genserver.ops.move_to_postgres import load_file
-
-            course = restore_backup(file, settings.data, lambda copy: load_file(copy, target))
-    else:
-        course = restore_backup(file, settings.data)
+    course = restore_course(file, settings)
     show_note(_RESTORED.format(folder="PostgreSQL" if settings.database_url else settings.data))
     if course:
         show_note(_COURSE_IS_AT.format(folder=course))

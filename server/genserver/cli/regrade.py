@@ -1,26 +1,21 @@
 """The command that grades stored submissions again."""
 
-import asyncio
 import contextlib
 import sys
+from collections.abc import Callable, Iterator
 
 import click
 
 from gengrader.text import Text
+from genserver.app.regrade import propose_regrade
 from genserver.cli.context import open_database
 from genserver.cli.options import data_option, dry_run_option, json_option, unsafe_option
 from genserver.cli.terminal import show_error, show_json, show_note, show_table
-from genserver.core.errors import AppError, invalid
+from genserver.core.errors import invalid
 from genserver.core.language import say
 from genserver.core.settings import load_settings
-from genserver.db.database import Database
-from genserver.features.catalog import Catalog, checked_catalog, course_folders, require_working
 from genserver.features.regrades import regrades
-from genserver.features.regrades.regrades import RegradeView, preview
-from genserver.features.regrades.runner import run_regrade
-from genserver.ops.course import own_course
-from genserver.ops.sandbox_mode import refuse_exposed, require_safe_mode
-from genserver.workers.pool import Pool, default_size
+from genserver.features.regrades.regrades import RegradeView
 
 _RESTART = Text(
     "If the server has run since before your correction, restart it, and regrade once more.",
@@ -42,17 +37,11 @@ _NEEDS_YES = Text(
 def regrade(
     assignment: str, dry_run: bool, yes: bool, unsafe_no_sandbox: bool, wants_json: bool
 ) -> None:
-
     settings, database = load_settings(), open_database()
-    catalog = checked_catalog(course_folders(own_course(database)))
-    folder = require_working(catalog, assignment).folder
-    refuse_exposed([settings.data, folder])
-    mode = "unsafe" if unsafe_no_sandbox else require_safe_mode(settings)
-    id = regrades.start(database, catalog, assignment, by_command=True)
-    try:
-        asyncio.run(
-            _grade(database, catalog, Pool(settings.workers or default_size(), mode, [folder]), id)
-        )
+    proposing = propose_regrade(
+        settings, database, assignment, _progress_bar, is_unsafe=unsafe_no_sandbox
+    )
+    with proposing as (catalog, id):
         view = regrades.preview(database, catalog, id)
         if not wants_json:
             _show(view)
@@ -61,9 +50,6 @@ def regrade(
         is_applied = not dry_run and (yes or (may_ask and click.confirm(question)))
         if is_applied:
             view = regrades.apply(database, catalog, None, id)
-    finally:
-        with contextlib.suppress(AppError):  # Once applied, there is nothing to discard.
-            regrades.discard(database, id)
     if wants_json:
         show_json(
             view.model_dump(exclude={"id", "ready", "outdated", "done"}) | {"applied": is_applied}
@@ -88,17 +74,10 @@ def regrade(
         sys.exit(1)
 
 
-async def _grade(database: Database, catalog: Catalog, pool: Pool, id: int) -> None:
-
-    count = preview(database, catalog, id).submissions
-    await pool.start()
-    try:
-        with click.progressbar(
-            length=count, file=sys.stderr, hidden=not sys.stderr.isatty()
-        ) as bar:
-            await run_regrade(database, pool, catalog, id, asyncio.Semaphore(pool.size), bar.update)
-    finally:
-        pool.stop()
+@contextlib.contextmanager
+def _progress_bar(length: int) -> Iterator[Callable[[int], object]]:
+    with click.progressbar(length=length, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield bar.update
 
 
 def _show(view: RegradeView) -> None:

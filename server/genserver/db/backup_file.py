@@ -7,15 +7,13 @@ import sqlite3
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from gengrader.text import Text
 from genserver.core.errors import AppError
 from genserver.db.data_folder import BACKUPS, FILE_NAME, MOVED_NAME, SCRATCH, free_bytes
+from genserver.db.database import Database
 from genserver.db.temp_folders import scratch_beside
-
-if TYPE_CHECKING:
-    from genserver.db.database import Database
 
 COURSE = "course"
 
@@ -36,7 +34,7 @@ _DAMAGED = Text(
 log = logging.getLogger(__name__)
 
 
-def save_backup(database: "Database", target: Path) -> None:
+def save_backup(database: Database, target: Path) -> None:
     """`target` is whole and on disk when this returns, and otherwise stays as it was."""
     with scratch_beside(target, database.folder) as scratch:
         unfinished = scratch / "backup.zip"
@@ -46,7 +44,7 @@ def save_backup(database: "Database", target: Path) -> None:
         move_durably(unfinished, target)
 
 
-def write_backup(database: "Database", stream: IO[bytes], scratch: Path) -> None:
+def write_backup(database: Database, stream: IO[bytes], scratch: Path) -> None:
     """`scratch` is a private folder, for the copy of the database."""
     _require_room(scratch, 2 * database.size() + _RESERVE_BYTES)
     database.copy_to(scratch / FILE_NAME)

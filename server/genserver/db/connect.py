@@ -8,7 +8,8 @@ from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 from genserver.db.data_folder import FILE_NAME, MOVED_NAME
 from genserver.db.database import Database
-from genserver.db.folder_locks import using
+from genserver.db.folder_locks import lock_for_use
+from genserver.db.sqlite import SqliteDatabase
 
 if TYPE_CHECKING:
     from genserver.db.postgres.database import PostgresDatabase
@@ -36,15 +37,15 @@ _MOVED = Text(
 
 
 def connect(settings: Settings) -> Database:
-    with using(settings.data):
-        database = _chosen(settings)
+    with lock_for_use(settings.data):
+        database = _open(settings)
         # From here on the open connection keeps a move away, and the file keeps a restore away.
         with database.reading() as session:
             session.connection()
     return database
 
 
-def _chosen(settings: Settings) -> Database:
+def _open(settings: Settings) -> Database:
     has_file = (settings.data / FILE_NAME).exists()
     if settings.database_url:
         if has_file:
@@ -52,7 +53,7 @@ def _chosen(settings: Settings) -> Database:
         return connect_to_postgres(settings)
     if not has_file and (settings.data / MOVED_NAME).exists():
         raise invalid(_MOVED.format(folder=settings.data))
-    return Database(settings.data)
+    return SqliteDatabase(settings.data)
 
 
 def connect_to_postgres(settings: Settings) -> "PostgresDatabase":

@@ -38,7 +38,7 @@ _HALF_RESTORED = Text(
 
 
 @contextlib.contextmanager
-def locked(folder: Path, *, shared: bool = False) -> Iterator[bool]:
+def try_lock(folder: Path, *, shared: bool = False) -> Iterator[bool]:
     """Gives whether the lock was had. It never waits."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
@@ -53,10 +53,10 @@ def locked(folder: Path, *, shared: bool = False) -> Iterator[bool]:
 
 
 @contextlib.contextmanager
-def using(data: Path) -> Iterator[None]:
+def lock_for_use(data: Path) -> Iterator[None]:
     """Beside any other user, but not while the course is being restored or moved."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(data, shared=True) as is_ours:
+    with try_lock(data, shared=True) as is_ours:
         if not is_ours:
             raise conflict(_BEING_REPLACED.format(folder=data))
         # Going on would start an empty course where a restored one is expected.
@@ -66,21 +66,21 @@ def using(data: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def serving(data: Path, *, shared: bool) -> Iterator[None]:
+def lock_for_server(data: Path, *, shared: bool) -> Iterator[None]:
     """Commands may run beside a server. Other servers may only if all of them say `shared`."""
-    with using(data):
+    with lock_for_use(data):
         (data / SCRATCH).mkdir(mode=0o700, exist_ok=True)
-        with locked(data / SCRATCH, shared=shared) as is_ours:
+        with try_lock(data / SCRATCH, shared=shared) as is_ours:
             if not is_ours:
                 raise conflict(_ALREADY_SERVED.format(folder=data))
             yield
 
 
 @contextlib.contextmanager
-def replacing(data: Path) -> Iterator[None]:
+def lock_exclusively(data: Path) -> Iterator[None]:
     """Alone, to put a whole course into the folder or take one out."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(data) as is_ours:
+    with try_lock(data) as is_ours:
         if not is_ours:
             raise conflict(_IN_USE.format(folder=data))
         yield

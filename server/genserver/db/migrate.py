@@ -8,6 +8,8 @@ from sqlalchemy import Connection, inspect, text
 
 from gengrader.text import Text
 from genserver.core.errors import AppError
+from genserver.db.backup_file import save_backup
+from genserver.db.database import Database
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -50,6 +52,15 @@ def is_current(revision: str | None) -> bool:
 def _revisions() -> list[str]:
     """Answered without Alembic, which is slow to import and stays in memory."""
     return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/*.py"))
+
+
+def upgrade(database: Database, connection: Connection, backups: Path) -> None:
+    """Call it in a write. A database that holds an older revision is backed up first."""
+    revision = revision_in(connection)  # Under the lock: another process may have been first.
+    if revision and not is_current(revision):
+        backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+        save_backup(database, backups / f"before-upgrade-{revision}.zip")
+    migrate(connection)
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from genserver.db.data_folder import SCRATCH, UNFINISHED_BACKUP
-from genserver.db.folder_locks import locked
+from genserver.db.folder_locks import try_lock
 
 _PREFIX = "tmp"
 
@@ -59,13 +59,13 @@ def _held(parent: Path, prefix: str) -> Iterator[Path]:
         while True:  # Until it is locked, another process may take it for a leftover.
             folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
             with contextlib.suppress(FileNotFoundError):
-                if stack.enter_context(locked(folder)) and folder.exists():
+                if stack.enter_context(try_lock(folder)) and folder.exists():
                     break
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         yield folder
 
 
 def _remove_if_abandoned(folder: Path) -> None:
-    with contextlib.suppress(OSError), locked(folder) as is_abandoned:
+    with contextlib.suppress(OSError), try_lock(folder) as is_abandoned:
         if is_abandoned:
             shutil.rmtree(folder)

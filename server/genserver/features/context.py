@@ -11,7 +11,7 @@ from genserver.core.settings import Settings
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog
 from genserver.workers.pool import Pool
-from genserver.workers.scheduler import Queue
+from genserver.workers.scheduler import Scheduler
 
 
 class FailedUpload(NamedTuple):
@@ -38,7 +38,7 @@ class Server:
     database: Database
     catalog: Catalog
     pool: Pool
-    queue: Queue
+    queue: Scheduler
     mode: Mode
     settings: Settings
     condition: Condition = field(default_factory=Condition)

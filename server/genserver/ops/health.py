@@ -23,7 +23,7 @@ def health_of(server: Server) -> Literal["ok", "cannot_store", "cannot_grade"]:
     return "ok" if server.queue.can_grade else "cannot_grade"
 
 
-async def keep_watch(server: Server) -> NoReturn:
+async def keep_checking_storage(server: Server) -> NoReturn:
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
         fault = await run_sync(_storage_fault, server)

@@ -1,5 +1,6 @@
-"""Bringing a course into PostgreSQL, from a data folder or a backup: all of it, or nothing."""
+"""Moving a course from its data folder into PostgreSQL: all of it, or nothing."""
 
+import contextlib
 import sqlite3
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from sqlalchemy.exc import OperationalError
 
 from gengrader.text import Text
 from genserver.core.errors import conflict, invalid
+from genserver.core.settings import Settings
 from genserver.db.backup_file import move_durably
+from genserver.db.connect import connect_to_postgres
 from genserver.db.data_folder import FILE_NAME, MOVED_NAME
-from genserver.db.database import Database
-from genserver.db.folder_locks import replacing
-from genserver.db.postgres.database import PostgresDatabase, allow_pauses
-from genserver.db.postgres.sqlite_copy import load, sqlite_file
+from genserver.db.folder_locks import lock_exclusively
+from genserver.db.postgres.sqlite_copy import sqlite_file
+from genserver.db.sqlite import SqliteDatabase
 
 _NO_COURSE = Text(
     "{folder} holds no course in SQLite. Give the data folder with --data.",
@@ -25,35 +27,21 @@ _IN_USE = Text(
 )
 
 
-def move(data: Path, target: PostgresDatabase) -> dict[str, int]:
+def move_course(settings: Settings) -> dict[str, int]:
     """The file is kept under another name, so that no server goes on with it by mistake."""
-    file = data / FILE_NAME
-    with replacing(data):
+    data, file = settings.data, settings.data / FILE_NAME
+    with contextlib.closing(connect_to_postgres(settings)) as target, lock_exclusively(data):
         if not file.exists():
             raise invalid(_NO_COURSE.format(folder=data))
-        Database(data).close()  # Brings it up to this version.
+        SqliteDatabase(data).close()  # Brings it up to this version.
         with sqlite_file(file) as sqlite:
-            _take_for_ourselves(sqlite, file)
-            counts = _load(sqlite, target)
+            _lock_file(sqlite, file)
+            counts = target.copy_from(sqlite)
             move_durably(file, data / MOVED_NAME)
     return counts
 
 
-def load_file(file: Path, target: PostgresDatabase) -> None:
-    with sqlite_file(file) as sqlite:
-        _load(sqlite, target)
-
-
-def _load(sqlite: Connection, target: PostgresDatabase) -> dict[str, int]:
-    with target.writing() as session:
-        allow_pauses(session)
-        counts = load(sqlite, session.connection())
-        # Until autovacuum comes round, queries would be planned for empty tables.
-        session.connection().exec_driver_sql("ANALYZE " + ", ".join(f'"{t}"' for t in counts))
-    return counts
-
-
-def _take_for_ourselves(sqlite: Connection, file: Path) -> None:
+def _lock_file(sqlite: Connection, file: Path) -> None:
     """Leaving WAL mode fails while anyone else has the file open, and leaves no journal beside it."""
     try:
         for statement in (

@@ -10,14 +10,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
+from sqlalchemy import Connection
+
 from gengrader.text import Text, quoted
 from genserver.core.errors import invalid
+from genserver.core.settings import Settings
 from genserver.db.backup_file import COURSE, flush, move_durably
+from genserver.db.connect import connect_to_postgres
 from genserver.db.data_folder import FILE_NAME, SCRATCH, UNFINISHED_RESTORE, free_bytes
-from genserver.db.database import Database
-from genserver.db.folder_locks import replacing
+from genserver.db.folder_locks import lock_exclusively
 from genserver.db.migrate import require_known
+from genserver.db.postgres.sqlite_copy import sqlite_file
 from genserver.db.saved_settings import save_setting
+from genserver.db.sqlite import SqliteDatabase
 from genserver.features import audit
 
 _NOT_EMPTY = Text(
@@ -37,27 +42,33 @@ _NO_ROOM = Text(
 _NO_DATABASE = Text("it holds no course database", "강의 데이터베이스가 들어 있지 않음")
 
 
-def restore_backup(
-    backup: IO[bytes], data: Path, load: Callable[[Path], None] | None = None
-) -> Path | None:
-    """Returns where the instructor's own course folder now is, if the backup had one.
+def restore_course(backup: IO[bytes], settings: Settings) -> Path | None:
+    """Returns where the instructor's own course folder now is, if the backup had one."""
+    if not settings.database_url:
+        return restore_backup(backup, settings.data)
+    with contextlib.closing(connect_to_postgres(settings)) as postgres:
+        return restore_backup(backup, settings.data, postgres.copy_from)
 
-    `load` takes the unpacked database somewhere else than into the data folder.
-    """
-    with replacing(data), _scratch_in_empty(data) as unpacked:
+
+def restore_backup(
+    backup: IO[bytes], data: Path, load: Callable[[Connection], object] | None = None
+) -> Path | None:
+    """`load` takes the unpacked database somewhere else than into the data folder."""
+    with lock_exclusively(data), _scratch_in_empty(data) as unpacked:
         try:
             _unpack(backup, unpacked)
             _check(unpacked / FILE_NAME)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, sqlite3.Error) as error:
             raise invalid(_NOT_A_BACKUP.format(why=quoted(str(error)))) from None
         course = data.resolve() / COURSE if (unpacked / COURSE).is_dir() else None
-        with contextlib.closing(Database(unpacked)) as database:
+        with contextlib.closing(SqliteDatabase(unpacked)) as database:
             if course:
                 save_setting(database, "course_folder", COURSE)
             with database.writing() as session:
                 audit.record(session, None, "restore")
         if load:  # It may refuse, and then the folder must stay empty.
-            load(unpacked / FILE_NAME)
+            with sqlite_file(unpacked / FILE_NAME) as sqlite:
+                load(sqlite)
         if course:
             for path in (unpacked / COURSE).rglob("*"):
                 flush(path)

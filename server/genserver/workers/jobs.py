@@ -14,15 +14,15 @@ from gengrader.result import Result
 if TYPE_CHECKING:
     from gengrader.sandbox.runner import Sandbox
 
-Outcome_co = TypeVar("Outcome_co", covariant=True)
+Output_co = TypeVar("Output_co", covariant=True)
 Drawn = tuple[StoredInstance, dict[str, float]]  # With its key.
 
 
-class Job(Protocol[Outcome_co]):
+class Job(Protocol[Output_co]):
     @property
     def assignment(self) -> str: ...
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Outcome_co: ...
+    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Output_co: ...
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Long-lived grading processes. One that hangs or dies is replaced, and costs only its job.
 
-A job that overruns is set aside: it starts again in one further process, which runs only then.
+A job that overruns is isolated: it starts again in one further process, which runs only then.
 So a reference that hangs cannot take the processes that everyone shares.
 """
 
@@ -27,14 +27,14 @@ from genserver.core.clock import now
 from genserver.workers.jobs import Job
 from genserver.workers.protocol import LENGTH, Fault, Setup, framed
 
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 # Far more than our own part of any job takes. Student code has its own, tighter limits.
-PATIENCE_SECONDS = 60
-_SHARED_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 60
+_SHARED_TIMEOUT_SECONDS = 10
 # One overrun may be that job's doing. After this many in a row, it is the assignment's.
-_OVERRUNS_TO_SET_ASIDE = 2
-_MOST_BY_DEFAULT = 8
+_OVERRUNS_TO_ISOLATE = 2
+_MAX_DEFAULT_SIZE = 8
 _QUIET_SECONDS = 10
 _MAX_IDLE_GROWTH_BYTES = 20_000_000
 
@@ -71,10 +71,10 @@ class LatestFault(NamedTuple):
 def default_size() -> int:
     """One for each core, but two at least, so that the slow lane never takes them all."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(max(cores, 2), _MOST_BY_DEFAULT)
+    return min(max(cores, 2), _MAX_DEFAULT_SIZE)
 
 
-class _Worker:
+class _Process:
     def __init__(self, mode: Mode, science: SharedScience, setup: Setup) -> None:
         self._mode, self._science, self._setup = mode, science, setup
         self._process: subprocess.Popen[bytes] | None = None
@@ -97,7 +97,7 @@ class _Worker:
         self.stop()
         try:
             await self._spawn()
-            await self.exchange(self._setup, PATIENCE_SECONDS)
+            await self.exchange(self._setup, _TIMEOUT_SECONDS)
         except (GradingFault, OSError) as error:
             self.can_start = False
             raise CannotStart(f"a grading process could not start: {error}") from None
@@ -158,9 +158,9 @@ class Pool:
         course: dict[Path, Sources] = {each: sources_in(each) for each in assignment_folders}
         self._science = SharedScience(mode)
         setup = Setup(course, preload)
-        self._workers = [_Worker(mode, self._science, setup) for _ in range(size)]
-        self._free: asyncio.Queue[_Worker] = asyncio.Queue()
-        self._aside, self._aside_turn = _Worker(mode, self._science, setup), asyncio.Lock()
+        self._workers = [_Process(mode, self._science, setup) for _ in range(size)]
+        self._free: asyncio.Queue[_Process] = asyncio.Queue()
+        self._isolated, self._isolation_lock = _Process(mode, self._science, setup), asyncio.Lock()
         # In a row, by assignment and kind of job: a statement can be shown while grading hangs.
         self._overruns: Counter[tuple[str, type]] = Counter()
         self.latest_faults: dict[str, LatestFault] = {}  # By assignment, for staff to see.
@@ -170,26 +170,26 @@ class Pool:
         return any(worker.can_start for worker in self._workers)
 
     @property
-    def set_aside(self) -> list[str]:
-        """The assignments with a kind of job that is set aside, until one such job ends in time."""
+    def isolated_assignments(self) -> list[str]:
+        """The assignments with a kind of job that is isolated, until one such job ends in time."""
         overruns = list(self._overruns.items())
-        return sorted({id for (id, _), count in overruns if count >= _OVERRUNS_TO_SET_ASIDE})
+        return sorted({id for (id, _), count in overruns if count >= _OVERRUNS_TO_ISOLATE})
 
     async def start(self) -> None:
         await asyncio.gather(*map(self._start, self._workers))
 
     def stop(self) -> None:
-        for worker in (*self._workers, self._aside):
+        for worker in (*self._workers, self._isolated):
             worker.stop()
         self._science.close()
 
-    async def keep_fit(self) -> NoReturn:
+    async def supervise(self) -> NoReturn:
         """Replace a process that has died and, in a quiet moment, one that has grown, as drawing
         a picture makes it."""
         while True:
             await asyncio.sleep(_QUIET_SECONDS / 10)
-            if not self._aside_turn.locked() and self._aside.idle_seconds >= _QUIET_SECONDS:
-                self._aside.stop()
+            if not self._isolation_lock.locked() and self._isolated.idle_seconds >= _QUIET_SECONDS:
+                self._isolated.stop()
             is_quiet = all(worker.idle_seconds >= _QUIET_SECONDS for worker in self._workers)
             for _ in range(self._free.qsize()):
                 worker = self._free.get_nowait()
@@ -200,12 +200,12 @@ class Pool:
                     break
                 self._free.put_nowait(worker)
 
-    async def _start(self, worker: _Worker) -> None:
-        with contextlib.suppress(CannotStart):  # `can_grade` tells, and `keep_fit` tries again.
+    async def _start(self, worker: _Process) -> None:
+        with contextlib.suppress(CannotStart):  # `can_grade` tells, and `supervise` tries again.
             await worker.ensure_started()
         self._free.put_nowait(worker)
 
-    async def run(self, job: Job[Outcome], student_seconds: float = 0) -> Outcome:
+    async def run(self, job: Job[Output], student_seconds: float = 0) -> Output:
         """`student_seconds` is how long the job may wait for student code, beside our own part."""
         try:
             # A job changes nothing, and every process may have been killed a moment ago.
@@ -214,45 +214,45 @@ class Pool:
                     return await self.run_shared(job, student_seconds)
             return await self.run_shared(job, student_seconds)
         except Overrun:
-            return await self.run_aside(job, student_seconds)
+            return await self.run_isolated(job, student_seconds)
 
-    async def run_shared(self, job: Job[Outcome], student_seconds: float = 0) -> Outcome:
-        """Raises Overrun if the job belongs aside. That is no fault yet: the machine may be busy."""
+    async def run_shared(self, job: Job[Output], student_seconds: float = 0) -> Output:
+        """Raises Overrun if the job must be isolated. That is no fault yet: the machine may be busy."""
         worker = await self._free.get()
         try:
-            if self._overruns[job.assignment, type(job)] >= _OVERRUNS_TO_SET_ASIDE:
+            if self._overruns[job.assignment, type(job)] >= _OVERRUNS_TO_ISOLATE:
                 raise Overrun(f"{job.assignment} is set aside")
-            return await self._run_on(worker, job, _SHARED_PATIENCE_SECONDS + student_seconds)
+            return await self._run_on(worker, job, _SHARED_TIMEOUT_SECONDS + student_seconds)
         except Overrun:
             self._overruns[job.assignment, type(job)] += 1
             raise
         finally:
             self._free.put_nowait(worker)
 
-    async def run_aside(self, job: Job[Outcome], student_seconds: float = 0) -> Outcome:
-        async with self._aside_turn:
+    async def run_isolated(self, job: Job[Output], student_seconds: float = 0) -> Output:
+        async with self._isolation_lock:
             try:
-                return await self._run_on(self._aside, job, PATIENCE_SECONDS + student_seconds)
+                return await self._run_on(self._isolated, job, _TIMEOUT_SECONDS + student_seconds)
             except Overrun as overrun:
-                raise self._noted(job, GradingFault(str(overrun))) from None
+                raise self._note_fault(job, GradingFault(str(overrun))) from None
 
-    async def _run_on(self, worker: _Worker, job: Job[Outcome], seconds: float) -> Outcome:
+    async def _run_on(self, worker: _Process, job: Job[Output], seconds: float) -> Output:
         await worker.ensure_started()
         try:
-            reply: Outcome | Fault = await worker.exchange(job, seconds)
+            reply: Output | Fault = await worker.exchange(job, seconds)
         except Overrun:
             raise
         except GradingFault as fault:
-            raise self._noted(job, fault) from None
+            raise self._note_fault(job, fault) from None
         finally:
             worker.used_at = time.monotonic()
         self._overruns.pop((job.assignment, type(job)), None)
         if isinstance(reply, Fault):
             kind: type[GradingFault] = LostProcess if reply.is_lost_process else GradingFault
             kind = UnsteadyKey if reply.is_unsteady else kind
-            raise self._noted(job, kind(reply.summary, reply.traceback))
+            raise self._note_fault(job, kind(reply.summary, reply.traceback))
         return reply
 
-    def _noted(self, job: Job[object], fault: GradingFault) -> GradingFault:
+    def _note_fault(self, job: Job[object], fault: GradingFault) -> GradingFault:
         self.latest_faults[job.assignment] = LatestFault(now(), str(fault))
         return fault

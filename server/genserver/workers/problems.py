@@ -14,7 +14,7 @@ _CANNOT_GRADE = Text(
     "채점 프로세스를 시작할 수 없습니다. 제출물은 보관했다가 복구되는 대로 채점합니다. 서버 로그를 "
     "확인하고 `genserver doctor`를 실행하세요.",
 )
-_SET_ASIDE = Text(
+_ISOLATED = Text(
     "The code of {id} does not finish in time, so its work waits apart from the other assignments'. "
     "Look for an endless loop in its reference, then restart the server.",
     "{id} 과제의 코드가 제시간에 끝나지 않아 다른 과제와 분리해 처리하고 있습니다. 기준 풀이에 무한 "
@@ -29,7 +29,7 @@ _FAULT = Text(
 def pool_problems(pool: Pool) -> list[Text]:
     return [
         *([] if pool.can_grade else [_CANNOT_GRADE]),
-        *(_SET_ASIDE.format(id=id) for id in pool.set_aside),
+        *(_ISOLATED.format(id=id) for id in pool.isolated_assignments),
         *_recent_faults(pool),
     ]
 

@@ -13,7 +13,7 @@ LENGTH = struct.Struct("!Q")
 
 @dataclass(frozen=True)
 class Fault:
-    """Sent in place of a job's outcome."""
+    """Sent in place of a job's output."""
 
     summary: str
     traceback: str

@@ -1,59 +1,58 @@
-"""The order in which queued submissions are run.
+"""Which submission runs next, and for how long, on either database.
 
-The database is the queue: what is held here is only its order, and is rebuilt after a restart.
 Every job first gets a short slice. One that needs more starts again in the slow lane, which has
 half the processes at most and takes students in turn, so endless loops delay no one else.
-While work is waiting, the first slice is shorter still, and both kinds of longer go give way.
-A job that the pool sets aside waits in a lane of its own, so a hanging reference delays no one else.
+In a rush the first slice is shorter still, and both kinds of longer run give way.
+A job that the pool isolates waits in a lane of its own, so a hanging reference delays no one else.
 """
 
 import asyncio
 import contextlib
-import logging
-import time
+import dataclasses
 import weakref
-from collections import deque
-from collections.abc import Callable, Coroutine
-from typing import Any, NoReturn
-
-from anyio.to_thread import run_sync
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from typing import Literal, NamedTuple, NoReturn
 
 from gengrader.text import Text
-from genserver.db.database import Database
-from genserver.features.catalog import Catalog
-from genserver.features.submissions import records
-from genserver.features.submissions.grading import SLICE_SECONDS, Again, Outcome, Runner
 from genserver.workers.pool import Pool
+from genserver.workers.queue import SWEEP_SECONDS, Entry, Lane, Queue, Task
 
+SLICE_SECONDS = 0.3
 _SLICE_IN_A_RUSH_SECONDS = 0.06
 _GIVING_WAY_SECONDS = 20  # At most, so that a long rush starves no one.
-_SWEEP_SECONDS = 2
-
-log = logging.getLogger(__name__)
 
 
-class Queue:
-    def __init__(self, database: Database, pool: Pool, catalog: Catalog) -> None:
-        self._database = database
-        self._pool = pool
-        self._runner = Runner(database, pool, catalog)
-        # Shared with regrades, so that the two together leave half the processes free.
+# `unfinished` used up its slice, or met a fault. `overran` hung outside the student's code.
+# `stuck` could not run just now: it stays queued, and the next sweep finds it.
+RunStatus = Literal["done", "unfinished", "overran", "stuck"]
+
+
+class RunReport(NamedTuple):
+    status: RunStatus
+    person_id: int | None = None
+
+
+# Is given a submission's id, its lane, and its slice in seconds if it has one. It never raises.
+RunSubmission = Callable[[int, Lane, float | None], Awaitable[RunReport]]
+
+
+class Scheduler:
+    def __init__(self, queue: Queue, pool: Pool, run_submission: RunSubmission) -> None:
+        self._queue, self._pool, self._run_submission = queue, pool, run_submission
+        # Shared with regrades and pages, so that all together leave half the processes free.
         self.slow_places = asyncio.Semaphore(pool.size // 2)
-        self._known: set[int] = set()
-        # Its turn as a time, its id, and whether it has had the shorter slice.
-        self._quick: asyncio.PriorityQueue[tuple[float, int, bool]] = asyncio.PriorityQueue()
-        self._slow_turns: asyncio.Queue[int] = asyncio.Queue()
-        self._slow_by_person: dict[int, deque[int]] = {}
-        self._aside: asyncio.Queue[int] = asyncio.Queue()
+        # Two for each process, so that it has its next job while the last result is being stored.
+        self._quick_places = 2 * pool.size
+        self._quick_running = 0
+        self._is_rush = False  # From when every quick place is in use, until no job is waiting.
+        self._quick_is_idle = asyncio.Event()
+        self._taking: defaultdict[Lane, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.is_stopping = False
-        self._finished: weakref.WeakValueDictionary[int, asyncio.Event] = (
-            weakref.WeakValueDictionary()
-        )
+        self._finished = weakref.WeakValueDictionary[int, asyncio.Event]()
 
     def add(self, submission_id: int) -> None:
-        if submission_id not in self._known:
-            self._known.add(submission_id)
-            self._quick.put_nowait((time.monotonic(), submission_id, False))
+        self._queue.add(submission_id)
 
     def finished(self, submission_id: int) -> asyncio.Event:
         return self._finished.setdefault(submission_id, asyncio.Event())
@@ -61,84 +60,101 @@ class Queue:
     def release_waiters(self) -> None:
         """The server is stopping: whoever waits for a verdict is told that the work is stored."""
         self.is_stopping = True
-        for event in list(self._finished.values()):
-            event.set()
+        self._wake_waiters(None)
 
     @property
     def can_grade(self) -> bool:
-        return self._pool.can_grade
+        return self._pool.can_grade and self._queue.has_consumer
 
     def problems(self) -> list[Text]:
-        """Those of other processes, where the queue is shared."""
-        return []
+        return self._queue.problems()
 
-    async def once_for_all(
-        self, name: str, chore: Callable[[], Coroutine[Any, Any, object]]
-    ) -> None:
-        """Where the queue is shared, only one process at a time does the chore."""
-        await chore()
+    async def run_as_leader(self, name: str, task: Task) -> None:
+        await self._queue.run_as_leader(name, task)
 
     async def run(self) -> None:
-        # Two for each process, so that it has its next job while the last result is being stored.
-        quick = [self._quick_lane() for _ in range(2 * self._pool.size)]
-        slow = [self._slow_lane() for _ in range(self._pool.size // 2)]
-        await asyncio.gather(
-            self._sweep(), self._pool.keep_fit(), self._aside_lane(), *quick, *slow
-        )
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._pool.supervise())
+            tasks.create_task(self._queue.run(self._run_lanes, self._wake_waiters))
 
-    async def _sweep(self) -> NoReturn:
-        while True:
-            try:
-                for submission_id in await run_sync(records.queued_ids, self._database):
-                    self.add(submission_id)
-            except Exception:
-                log.exception("the queue could not be read")
-            await asyncio.sleep(_SWEEP_SECONDS)
+    async def _run_lanes(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for _ in range(self._quick_places):
+                tasks.create_task(self._quick_lane())
+            for _ in range(self._pool.size // 2):
+                tasks.create_task(self._slow_lane())
+            tasks.create_task(self._isolated_lane())
 
     async def _quick_lane(self) -> NoReturn:
         while True:
-            turn, submission_id, was_cut_short = await self._quick.get()
-            is_short = not (was_cut_short or self._quick.empty())
-            seconds = _SLICE_IN_A_RUSH_SECONDS if is_short else SLICE_SECONDS
-            outcome = await self._runner.run(submission_id, "quick", seconds)
-            if is_short and isinstance(outcome, Again) and outcome.lane == "slow":
-                self._quick.put_nowait((turn + _GIVING_WAY_SECONDS, submission_id, True))
-            else:
-                self._send_on(submission_id, outcome)
-            self._quick.task_done()
+            entry = await self._take("quick")
+            is_short = self._is_rush and not entry.was_cut_short
+            self._count_quick(+1)
+            try:
+                await self._run(entry, _SLICE_IN_A_RUSH_SECONDS if is_short else SLICE_SECONDS)
+            finally:
+                self._count_quick(-1)
 
     async def _slow_lane(self) -> NoReturn:
         while True:
-            person_id = await self._slow_turns.get()
+            entry = await self._take("slow")
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._quick.join(), _GIVING_WAY_SECONDS)
+                async with asyncio.timeout(_GIVING_WAY_SECONDS):
+                    await self._quick_is_idle.wait()
             async with self.slow_places:
-                submission_id = self._slow_by_person[person_id].popleft()
-                self._send_on(submission_id, await self._runner.run(submission_id, "slow"))
-            if self._slow_by_person[person_id]:
-                self._slow_turns.put_nowait(person_id)
-            else:
-                del self._slow_by_person[person_id]
+                await self._run(entry)
 
-    async def _aside_lane(self) -> NoReturn:
+    async def _isolated_lane(self) -> NoReturn:
         while True:
-            submission_id = await self._aside.get()
-            self._send_on(submission_id, await self._runner.run(submission_id, "aside"))
+            await self._run(await self._take("aside"))
 
-    def _send_on(self, submission_id: int, outcome: Outcome) -> None:
-        match outcome:
-            case Again("slow", person_id):
-                if person_id not in self._slow_by_person:
-                    self._slow_turns.put_nowait(person_id)
-                self._slow_by_person.setdefault(person_id, deque()).append(submission_id)
-            case Again():
-                self._aside.put_nowait(submission_id)
-            case "done":
-                self._known.discard(submission_id)
-                self._wake_waiters(submission_id)
-            case "stuck":
-                self._known.discard(submission_id)
+    async def _take(self, lane: Lane) -> Entry:
+        async with self._taking[lane]:  # So that one change costs the queue one look.
+            changed = self._queue.changed[lane]
+            while True:
+                changed.clear()  # Before looking, so that no signal falls between.
+                if entry := await self._queue.take(lane):
+                    return entry
+                if lane == "quick":
+                    self._is_rush = False
+                    self._count_quick(0)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(SWEEP_SECONDS):  # In case a signal is lost.
+                        await changed.wait()
 
-    def _wake_waiters(self, submission_id: int) -> None:
-        if event := self._finished.pop(submission_id, None):
-            event.set()
+    def _count_quick(self, change: int) -> None:
+        self._quick_running += change
+        self._is_rush |= self._quick_running == self._quick_places
+        if self._quick_running or self._is_rush:
+            self._quick_is_idle.clear()
+        else:
+            self._quick_is_idle.set()
+
+    async def _run(self, entry: Entry, slice_seconds: float | None = None) -> None:
+        id = entry.submission_id
+        status, person_id = await self._run_submission(id, entry.lane, slice_seconds)
+        if status in ("done", "stuck"):
+            await self._queue.remove(entry, is_done=status == "done")
+            return
+        if status == "overran" or entry.lane == "aside":
+            successor = Entry(id, "aside")
+        elif slice_seconds == _SLICE_IN_A_RUSH_SECONDS:
+            rank = entry.rank + _GIVING_WAY_SECONDS
+            successor = dataclasses.replace(entry, rank=rank, was_cut_short=True)
+        else:
+            lock = f"person-{person_id}"
+            successor = Entry(id, "slow", _slow_rank(await self._queue.entries("slow"), lock), lock)
+        await self._queue.replace(entry, successor)
+
+    def _wake_waiters(self, submission_id: int | None) -> None:
+        for id in list(self._finished) if submission_id is None else [submission_id]:
+            if event := self._finished.pop(id, None):
+                event.set()
+
+
+def _slow_rank(entries: list[Entry], lock: str) -> int:
+    """Round robin, where a round is two ranks: a student's next job goes a round after their last,
+    and a newcomer's goes before the second job of whoever is first now."""
+    if own := [entry.rank for entry in entries if entry.lock == lock]:
+        return max(own) + 2
+    return min((entry.rank for entry in entries), default=0) + 1

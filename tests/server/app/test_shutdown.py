@@ -5,7 +5,7 @@ from genserver.app import shutdown
 
 
 def test_a_task_that_swallows_its_cancellation_does_not_keep_us_running(monkeypatch):
-    monkeypatch.setattr(shutdown, "_TIDYING_SECONDS", 0.01)
+    monkeypatch.setattr(shutdown, "_CLEAN_UP_SECONDS", 0.01)
 
     async def deaf_once():
         with contextlib.suppress(asyncio.CancelledError):
@@ -20,7 +20,7 @@ def test_a_task_that_swallows_its_cancellation_does_not_keep_us_running(monkeypa
         spared, running = asyncio.all_tasks(), asyncio.create_task(chores())
         await asyncio.sleep(0.01)
         async with asyncio.timeout(30):
-            await shutdown.stop([running], spared)
+            await shutdown.cancel_tasks([running], spared)
         return running.cancelled()
 
     assert asyncio.run(main())

@@ -14,7 +14,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from genserver.db.database import Database
+from genserver.db.sqlite import SqliteDatabase
 from support import loopback
 from support.server import SAMPLE_COURSE, Course, User
 from support.work import BIAS_VARIANCE, HOEFFDING
@@ -80,7 +80,7 @@ def test_the_data_folder_is_private_and_can_be_named_either_side(course, tmp_pat
 
 @pytest.mark.sqlite_only
 def test_the_migrations_give_the_models_tables_with_durable_settings(tmp_path):
-    database = Database(tmp_path)
+    database = SqliteDatabase(tmp_path)
     with database.reading() as session:
         connection = session.connection()
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []

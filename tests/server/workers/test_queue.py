@@ -6,7 +6,7 @@ import json
 import pytest
 from sqlmodel import select
 
-from genserver.db.database import Database
+from genserver.db.connect import connect
 from genserver.db.models import Result
 from support.server import SAMPLE_COURSE, eventually, is_gone
 
@@ -86,7 +86,6 @@ def test_slow_honest_code_passes(student):
     assert student.submit("doubling", {"solution.py": slow})["score"] == 60
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_in_a_rush_quick_work_goes_first_and_slower_work_still_passes(course, student, tmp_path):
     slower = (
@@ -105,6 +104,6 @@ def test_in_a_rush_quick_work_goes_first_and_slower_work_still_passes(course, st
         each.get(f"/submissions/{id}?wait=100").json() for each, id in zip(people, ids, strict=True)
     ]
     assert [result["score"] for result in results] == [60] * len(people)
-    with contextlib.closing(Database(course.data)) as database, database.reading() as session:
+    with contextlib.closing(connect(course.settings)) as database, database.reading() as session:
         order = session.exec(select(Result.submission_id).order_by(Result.id)).all()
     assert min(map(order.index, ids[4:8])) > order.index(ids[11])

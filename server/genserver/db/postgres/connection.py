@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 import psycopg
+from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.types.string import StrDumperUnknown
 
 from gengrader.text import Text
 from genserver.core.errors import invalid
@@ -59,8 +59,8 @@ def new_connection(parameters: dict[str, Any], *statements: str) -> psycopg.Conn
     return connection
 
 
-class _WithoutNul(StrDumperUnknown):
+class _WithoutNul(Dumper):
     """PostgreSQL's text cannot hold NUL. Nothing stored has one, so a search for it finds nothing."""
 
-    def dump(self, obj: str) -> Any:
-        return super().dump(obj.replace("\0", "\ufffd"))
+    def dump(self, obj: str) -> bytes:
+        return obj.replace("\0", "\ufffd").encode()

@@ -5,12 +5,10 @@ its first read, and ids are committed in their order.
 """
 
 import contextlib
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psycopg
 from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -18,15 +16,13 @@ from sqlmodel import Session
 
 from gengrader.text import Text
 from genserver.core.errors import AppError, invalid
-from genserver.db.backup_file import save_backup
 from genserver.db.data_folder import BACKUPS
 from genserver.db.database import Database
-from genserver.db.migrate import is_current, migrate, revision_in
+from genserver.db.migrate import is_current, revision_in, upgrade
 from genserver.db.postgres.connection import new_connection, parameters_of
-from genserver.db.postgres.sqlite_copy import export
+from genserver.db.postgres.sqlite_copy import export, load
 
 WRITE_LOCK = 0x67656E63  # Any number would do. Advisory locks belong to one database.
-_BUSY_SECONDS = 10
 _READERS = 8
 _OLDEST_VERSION = 14
 
@@ -61,19 +57,19 @@ class PostgresDatabase(Database):
     is_shared = True
 
     def __init__(self, folder: Path, url: str, backups: Path | None = None) -> None:
-        self.folder = folder
         self.parameters = parameters_of(url)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        super().__init__(folder)
         self._engine = self._engine_for(_READERS, _ONE_SNAPSHOT)
-        waiting = f"SET lock_timeout = {int(_BUSY_SECONDS * 1000)}"
+        waiting = f"SET lock_timeout = {int(self._busy_seconds * 1000)}"
         self._writer = self._engine_for(1, _FRESH_READS, _DURABLE, _NEVER_IDLE, waiting)
-        event.listen(self._writer, "begin", _take_the_lock)
-        self._turn = threading.Lock()
+        event.listen(self._writer, "begin", _take_write_lock)
         with self.reading() as session:
             _require_suited(session.connection())
             revision = revision_in(session.connection())
         if not is_current(revision):
-            self._migrate(backups or folder / BACKUPS)
+            with self.writing() as session:
+                _allow_pauses(session)
+                upgrade(self, session.connection(), backups or folder / BACKUPS)
 
     def _engine_for(self, size: int, *statements: str) -> Engine:
         return create_engine(
@@ -82,44 +78,25 @@ class PostgresDatabase(Database):
             hide_parameters=True,
             pool_size=size,
             max_overflow=0,
-            pool_timeout=_BUSY_SECONDS,
+            pool_timeout=self._busy_seconds,
             pool_pre_ping=True,  # After a restart of PostgreSQL, no request meets a dead connection.
         )
-
-    def _migrate(self, backups: Path) -> None:
-        with self.writing() as session:
-            allow_pauses(session)
-            # Asked again under the lock: another process may have been first.
-            revision = revision_in(session.connection())
-            if revision and not is_current(revision):
-                backups.mkdir(mode=0o700, parents=True, exist_ok=True)
-                save_backup(self, backups / f"before-upgrade-{revision}.zip")
-            migrate(session.connection())
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[Session]:
         try:
-            with super().reading() as session:
+            with Session(self._engine, expire_on_commit=False) as session:
                 yield session
         except PoolTimeout:
-            raise _busy("every connection to the database is in use") from None
+            why = TimeoutError("every connection to the database is in use")
+            raise OperationalError(None, None, why) from None
 
     @contextlib.contextmanager
-    def writing(self) -> Iterator[Session]:
-        if not self._turn.acquire(timeout=_BUSY_SECONDS):
-            raise _busy("the database is locked")
-        try:
-            with Session(self._writer, expire_on_commit=False) as session:
-                yield session
-                session.flush()
-                _commit(session)
-        finally:
-            self._turn.release()
-
-    def enqueue(self, session: Session, submission_id: int, assignment: str) -> None:
-        from genserver.workers.postgres.jobs import enqueue  # Most commands need no Procrastinate.
-
-        enqueue(session, submission_id, assignment)
+    def _write_transaction(self) -> Iterator[Session]:
+        with Session(self._writer, expire_on_commit=False) as session:
+            yield session
+            session.flush()
+            _commit(session)
 
     def size(self) -> int:
         with self.reading() as session:
@@ -130,6 +107,15 @@ class PostgresDatabase(Database):
         with self.reading() as session:
             export(session.connection(), file)
 
+    def copy_from(self, sqlite: Connection) -> dict[str, int]:
+        """All of it or nothing, into an empty course. Gives each table's number of rows."""
+        with self.writing() as session:
+            _allow_pauses(session)
+            counts = load(sqlite, session.connection())
+            # Until autovacuum comes round, queries would be planned for empty tables.
+            session.connection().exec_driver_sql("ANALYZE " + ", ".join(f'"{t}"' for t in counts))
+        return counts
+
     def empty_journal(self) -> bool:
         """PostgreSQL keeps old rows and its journal by rules of its own, so nothing is left to do."""
         return True
@@ -139,12 +125,12 @@ class PostgresDatabase(Database):
         self._writer.dispose()
 
 
-def allow_pauses(session: Session) -> None:
+def _allow_pauses(session: Session) -> None:
     """For a write that waits on a long copy."""
     session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
 
 
-def _take_the_lock(connection: Connection) -> None:
+def _take_write_lock(connection: Connection) -> None:
     connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
 
 
@@ -155,10 +141,6 @@ def _commit(session: Session) -> None:
         if error.connection_invalidated:  # It may have been lost before the commit, or after.
             raise AppError(503, "unavailable", _UNCONFIRMED, retry_after=30) from None
         raise
-
-
-def _busy(why: str) -> OperationalError:
-    return OperationalError(None, None, psycopg.OperationalError(why))
 
 
 def _require_suited(connection: Connection) -> None:

@@ -1,4 +1,4 @@
-"""Chores that one process does for all, and that another takes up when it is gone."""
+"""Electing a leader by an advisory lock: one process runs a task, and another once it is gone."""
 
 import asyncio
 import contextlib
@@ -8,43 +8,48 @@ from typing import Any, NoReturn
 
 import psycopg
 
-_LOOK_EVERY_SECONDS = 1
+_POLL_SECONDS = 1
 # PostgreSQL ends the session of a process that has frozen, and with it the lock.
-_LET_GO = "SET idle_session_timeout = '20s'"
+_IDLE_TIMEOUT = "SET idle_session_timeout = '20s'"
 
-Chore = Callable[[], Coroutine[Any, Any, object]]
+_Task = Callable[[], Coroutine[Any, Any, object]]
+_Connection = psycopg.AsyncConnection[Any]
 
 
-async def while_chosen(
-    parameters: dict[str, Any], name: str, chore: Chore, is_fit: Callable[[], bool] = lambda: True
+async def run_as_leader(
+    parameters: dict[str, Any],
+    name: str,
+    task: _Task,
+    is_eligible: Callable[[], bool] = lambda: True,
 ) -> NoReturn:
-    """Two may overlap for a moment, so the chore must be harmless to do twice."""
-    lock = [zlib.crc32(name.encode())]
+    """Two may overlap for a moment, so the task must be harmless to run twice."""
     while True:
         with contextlib.suppress(psycopg.Error):  # The health check tells of an outage.
             connecting = psycopg.AsyncConnection.connect(**parameters, autocommit=True)
             async with await connecting as connection:
-                await connection.execute(_LET_GO)
-                while is_fit() and not await _takes(connection, lock):
-                    await asyncio.sleep(_LOOK_EVERY_SECONDS)
-                if is_fit():
-                    await _do(chore, connection, is_fit)
-        await asyncio.sleep(_LOOK_EVERY_SECONDS)
+                await connection.execute(_IDLE_TIMEOUT)
+                while is_eligible() and not await _try_lock(connection, name):
+                    await asyncio.sleep(_POLL_SECONDS)
+                if is_eligible():
+                    await _run_while_locked(task, connection, is_eligible)
+        await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _takes(connection: psycopg.AsyncConnection[Any], lock: list[int]) -> bool:
-    cursor = await connection.execute("SELECT pg_try_advisory_lock(%s)", lock)
+async def _try_lock(connection: _Connection, name: str) -> bool:
+    cursor = await connection.execute(
+        "SELECT pg_try_advisory_lock(%s)", [zlib.crc32(name.encode())]
+    )
     return await cursor.fetchone() == (True,)
 
 
-async def _do(
-    chore: Chore, connection: psycopg.AsyncConnection[Any], is_fit: Callable[[], bool]
+async def _run_while_locked(
+    task: _Task, connection: _Connection, is_eligible: Callable[[], bool]
 ) -> None:
-    task = asyncio.create_task(chore())
+    running = asyncio.create_task(task())
     try:
-        while is_fit() and not task.done():
+        while is_eligible() and not running.done():
             await connection.execute("SELECT")
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)

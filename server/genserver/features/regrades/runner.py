@@ -24,7 +24,7 @@ _LOOK_EVERY_SECONDS = 1
 log = logging.getLogger(__name__)
 
 # The new result, with the key that the present reference gives; or None after a fault.
-Outcome = tuple[graded.Result, dict[str, float]] | None
+_Regraded = tuple[graded.Result, dict[str, float]] | None
 
 
 async def keep_regrading(
@@ -52,7 +52,7 @@ async def run_regrade(
     places: asyncio.Semaphore,
     on_progress: Callable[[int], object] = int,
 ) -> None:
-    async def grade(submission: Submission) -> Outcome:
+    async def grade(submission: Submission) -> _Regraded:
         async with places:
             loaded = await run_sync(lambda: load_job(database, submission.id, even_if_graded=True))
             if loaded is None:
@@ -67,8 +67,8 @@ async def run_regrade(
                 return None
 
     while batch := await run_sync(_next_batch, database, id):
-        outcomes = await asyncio.gather(*map(grade, batch))
-        await run_sync(_propose, database, id, batch, outcomes)
+        results = await asyncio.gather(*map(grade, batch))
+        await run_sync(_propose, database, id, batch, results)
         on_progress(len(batch))
 
 
@@ -85,18 +85,20 @@ def _next_batch(database: Database, id: int) -> list[Submission]:
         return batch
 
 
-def _propose(database: Database, id: int, batch: list[Submission], outcomes: list[Outcome]) -> None:
+def _propose(
+    database: Database, id: int, batch: list[Submission], results: list[_Regraded]
+) -> None:
     with database.writing() as session:
         regrade = session.get(Regrade, id)
         if regrade is None or regrade.done_up_to >= batch[0].id:
             return
-        for submission, outcome in zip(batch, outcomes, strict=True):
+        for submission, regraded in zip(batch, results, strict=True):
             if session.get(Submission, submission.id) is None:
                 continue
-            if outcome is None:
+            if regraded is None:
                 regrade.failures += 1
                 continue
-            result, key = outcome
+            result, key = regraded
             session.merge(ProposedKey(regrade_id=id, instance_id=submission.instance_id, key=key))
             new = Result(**as_row(session, submission.id, result))
             old = session.get(Result, submission.result_id) if submission.result_id else None

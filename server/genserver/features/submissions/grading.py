@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-from typing import Literal, NamedTuple, get_args
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
@@ -23,8 +22,9 @@ from genserver.workers.pool import (
     Pool,
     UnsteadyKey,
 )
+from genserver.workers.queue import Lane
+from genserver.workers.scheduler import RunReport, RunStatus
 
-SLICE_SECONDS = 0.3
 # How much longer than its CPU limit code or a file may take on a busy machine before we blame ourselves.
 _BUSY_FACTOR = 10
 _RERUNS = 3
@@ -33,62 +33,45 @@ _RERUNS_AFTER: dict[type[GradingFault], int] = {LostProcess: 7, UnsteadyKey: 0}
 
 log = logging.getLogger(__name__)
 
-Lane = Literal["quick", "slow", "aside"]
-LANES: tuple[Lane, ...] = get_args(Lane)
-
-
-class Again(NamedTuple):
-    lane: Lane
-    person_id: int
-
-
-# A `stuck` submission stays queued, and the next sweep finds it.
-Outcome = Again | Literal["done", "stuck"]
-
 
 def student_seconds(listing: CatalogEntry) -> float:
     files = sum(each.is_marked or each.kind == "table" for each in listing.questions.values())
     return _BUSY_FACTOR * (listing.code_seconds + files * SECONDS_TO_OPEN)
 
 
-class Runner:
+class Grader:
     def __init__(self, database: Database, pool: Pool, catalog: Catalog) -> None:
         self._database, self._pool, self._catalog = database, pool, catalog
         # Threads of its own, or grading would wait behind every upload of a rush.
         self._threads = CapacityLimiter(4 * pool.size)
 
-    async def run(self, id: int, lane: Lane, slice_seconds: float = SLICE_SECONDS) -> Outcome:
-        """Never raises. Only the quick lane has a slice."""
+    async def run(self, id: int, lane: Lane, slice_seconds: float | None) -> RunReport:
         try:
             loaded = await run_sync(records.load_job, self._database, id, limiter=self._threads)
             if loaded is None:
-                return "done"
+                return RunReport("done")
             person_id, job = loaded
-            if lane == "quick":
-                job = dataclasses.replace(job, slice_seconds=slice_seconds)
-            next_lane = await self._grade(id, job, lane)
-            return Again(next_lane, person_id) if next_lane else "done"
+            job = dataclasses.replace(job, slice_seconds=slice_seconds)
+            return RunReport(await self._grade(id, job, lane), person_id)
         except Exception as error:
             is_expected = isinstance(error, CannotStart | OperationalError | AppError)
             details = {"submission": id, "error": str(error)}
             log.error("a submission stays queued", extra=details, exc_info=not is_expected)
-            return "stuck"
+            return RunReport("stuck")
 
-    async def _grade(self, id: int, job: Grade, lane: Lane) -> Lane | None:
-        """The lane of its next run, if it needs one."""
+    async def _grade(self, id: int, job: Grade, lane: Lane) -> RunStatus:
         listing = self._catalog.get(job.assignment)
         if listing and listing.fault:
-            return None  # It stays queued until the assignment is mended.
+            return "done"  # It stays queued until the assignment is mended.
         details = {"submission": id, "assignment": job.assignment, "lane": lane}
-        seconds = student_seconds(listing) if listing and lane != "quick" else 0
-        run = self._pool.run_aside if lane == "aside" else self._pool.run_shared
-        longer_lane: Lane = "aside" if lane == "aside" else "slow"
+        seconds = student_seconds(listing) if listing and job.slice_seconds is None else 0
+        run = self._pool.run_isolated if lane == "aside" else self._pool.run_shared
         try:
             with metrics.GRADING_SECONDS.labels(lane).time():
                 result = await run(job, seconds)
         except Overrun:
             log.warning("a submission is set aside", extra={"submission": id})
-            return "aside"
+            return "overran"
         except CannotStart:
             raise
         except GradingFault as fault:
@@ -96,9 +79,9 @@ class Runner:
             log.error("grading failed", extra=details | {"error": fault.traceback or str(fault)})
             reruns = _RERUNS_AFTER.get(type(fault), _RERUNS)
             may_rerun = await run_sync(records.record_fault, self._database, id, reruns)
-            return longer_lane if may_rerun else None
+            return "unfinished" if may_rerun else "done"
         if result is None:
-            return longer_lane
+            return "unfinished"
         await run_sync(records.record_result, self._database, id, result, limiter=self._threads)
         log.info("graded", extra=details)
-        return None
+        return "done"

@@ -6,9 +6,10 @@ import weakref
 from typing import TypeVar
 
 from genserver.features.catalog import CatalogEntry
-from genserver.features.submissions.grading import SLICE_SECONDS, student_seconds
+from genserver.features.submissions.grading import student_seconds
 from genserver.http.pages.auth import PageRequest
 from genserver.workers.page_jobs import Opening
+from genserver.workers.scheduler import SLICE_SECONDS
 
 Outcome = TypeVar("Outcome")
 

@@ -11,6 +11,7 @@ from typing import Any
 import uvicorn
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from genserver.app.shutdown import STOP_SIGNALS
 from genserver.features.context import Server
 from genserver.http.server.application import create_app
 from genserver.http.server.connection import ConnectionMiddleware, EventLoop
@@ -26,8 +27,9 @@ def serve_until_stopped(
 ) -> None:
     def start() -> None:
         # The lifespan hears of a stop only after uvicorn has waited for the open requests.
-        for number in (signal.SIGTERM, signal.SIGINT):
+        for number in STOP_SIGNALS:
             _also_on_signal(number, server.queue.release_waiters)
+        listener.listen(2048)  # So that whoever is told of the address finds it open.
         on_ready()
 
     keep_heap_small()

@@ -1,10 +1,15 @@
-"""The queue that many processes share. The lanes' rules are those of `workers/scheduler.py`."""
+"""The queue that many processes share.
+
+Any doubt about a job ends this process's registration as a worker, which hands back every job that
+it holds. Procrastinate's own worker loop is not used, because the scheduler decides what runs.
+"""
 
 import asyncio
 import contextlib
 import functools
 import logging
-from typing import Literal, NoReturn
+from collections.abc import Callable
+from typing import NoReturn, get_args
 
 import psycopg
 from anyio.to_thread import run_sync
@@ -14,193 +19,145 @@ from sqlalchemy.exc import OperationalError
 
 from gengrader.text import Text
 from genserver.core.errors import AppError
+from genserver.db.database import Database
 from genserver.db.postgres.database import PostgresDatabase
-from genserver.db.postgres.locks import Chore, while_chosen
-from genserver.features.catalog import Catalog
-from genserver.features.submissions.grading import LANES, Again, Lane
-from genserver.workers.pool import Pool
-from genserver.workers.postgres import jobs, status_reports
-from genserver.workers.postgres.worker_loop import Shift, shift_at
-from genserver.workers.problems import pool_problems
-from genserver.workers.scheduler import Queue
+from genserver.db.postgres.locks import run_as_leader
+from genserver.workers.postgres import jobs
+from genserver.workers.postgres.node import REPORT_EVERY_SECONDS, Node
+from genserver.workers.queue import SWEEP_SECONDS, Entry, Lane, Queue, Task
 
-_SWEEP_SECONDS = 2
-_PAUSE_SECONDS = 1
+_HEARTBEAT_SECONDS = 2
+_RECONNECT_SECONDS = 1
+_VERDICTS = "genserver_verdicts"
 _OUTAGE = (ConnectorException, psycopg.OperationalError, OperationalError, AppError)
-
-_OTHER_REVISION = Text(
-    "This process has revision {ours} of {id}, and the course is at {theirs}, so it takes none of "
-    "its jobs. Give it the same files as the server that started last, and restart it.",
-    "이 프로세스의 {id} 과제는 리비전 {ours}인데 강의는 리비전 {theirs}여서 이 과제를 채점하지 "
-    "않습니다. 마지막에 시작한 서버와 같은 파일을 넣고 다시 시작하세요.",
-)
-_LACKING = Text(
-    "This process lacks a working {id}, so it takes none of its jobs. Give it the same files as the "
-    "server that started last, and restart it.",
-    "이 프로세스에는 정상인 {id} 과제가 없어 이 과제를 채점하지 않습니다. 마지막에 시작한 서버와 "
-    "같은 파일을 넣고 다시 시작하세요.",
-)
-_NO_WORKER = Text(
-    "No worker is grading {ids}. Submissions are kept. Start `genserver worker` with the same "
-    "course as the server.",
-    "다음 과제를 채점하는 워커가 없습니다: {ids}. 제출물은 보관됩니다. 서버와 같은 강의로 "
-    "`genserver worker`를 실행하세요.",
-)
-_UNCONFINED = Text("Student code runs without a sandbox.", "학생 코드가 샌드박스 없이 실행됩니다.")
-_ON = Text("{host}: {problem}")
 
 log = logging.getLogger(__name__)
 
-Role = Literal["web and worker", "web", "worker"]
 
-
-class SharedQueue(Queue):
-    def __init__(
-        self, database: PostgresDatabase, pool: Pool, catalog: Catalog, role: Role
-    ) -> None:
-        super().__init__(database, pool, catalog)
-        self._parameters, self._role = database.parameters, role
-        self._ours = jobs.revisions_in(catalog)
-        self._others: list[status_reports.Report] = []
-        self._mismatches: list[Text] = []
+class PostgresQueue(Queue):
+    def __init__(self, database: Database, node: Node) -> None:
+        assert isinstance(database, PostgresDatabase)
+        super().__init__()
+        self._database, self._node = database, node
+        self._taken: dict[Entry, Job] = {}
         jobs.create_tables(database)
-        if role != "worker":
-            jobs.announce(database, self._ours)
-        self._compare_notes()
+        database.on_enqueue = jobs.enqueue
 
     def add(self, submission_id: int) -> None:
         """Its job was committed with it."""
 
-    @property
-    def can_grade(self) -> bool:
-        return self._pool.can_grade and (
-            self._role != "web" or any(report.grades for report in self._others)
+    async def take(self, lane: Lane) -> Entry | None:
+        queues = jobs.queue_names(self._node.gradable(), lane)
+        if (job := await jobs.fetch(self._manager, queues, self._worker_id)) is None:
+            return None
+        self._taken[entry := jobs.as_entry(job)] = job
+        return entry
+
+    async def entries(self, lane: Lane) -> list[Entry]:
+        return list(map(jobs.as_entry, await self._manager.list_jobs_async(task=lane)))
+
+    async def replace(self, taken: Entry, successor: Entry) -> None:
+        assignment = str(self._taken[taken].task_kwargs["assignment"])
+        await self._manager.defer_job_async(
+            jobs.as_job(successor, assignment, self._node.revisions)
         )
+        await self.remove(taken, is_done=False)
 
-    def problems(self) -> list[Text]:
-        graded = {*self._graded_here(), *(id for each in self._others for id in each.grades)}
-        left = [id for id in self._announced if id not in graded]
-        return [
-            *([_NO_WORKER.format(ids=", ".join(left))] if left else []),
-            *self._mismatches,
-            *dict.fromkeys(
-                _ON.format(host=report.host, problem=problem)
-                for report in self._others
-                for problem in report.problems
-            ),
-        ]
+    async def remove(self, taken: Entry, *, is_done: bool) -> None:
+        if is_done:
+            async with self._connections.connection() as connection:
+                arguments = _VERDICTS, str(taken.submission_id)
+                await connection.execute("SELECT pg_notify(%s, %s)", arguments)
+        await jobs.delete(self._manager, self._taken.pop(taken))
+        if taken.lock:
+            self.changed[taken.lane].set()
 
-    async def once_for_all(self, name: str, chore: Chore) -> None:
-        # With another revision, this process would regrade by the wrong reference.
-        await while_chosen(self._parameters, name, chore, lambda: not self._mismatches)
-
-    async def run(self) -> None:
-        chores = [self._pool.keep_fit(), self._keep_comparing_notes(), self._keep_working()]
+    async def run(self, consume: Task, on_done: Callable[[int | None], None]) -> None:
+        report = functools.partial(run_sync, self._node.exchange_reports)
+        work = functools.partial(self._work, consume, on_done)
         try:
             async with asyncio.TaskGroup() as tasks:
-                for chore in chores:
-                    tasks.create_task(chore)
+                tasks.create_task(
+                    _repeat(report, REPORT_EVERY_SECONDS, "the other processes cannot be told")
+                )
+                tasks.create_task(
+                    _repeat(work, _RECONNECT_SECONDS, "jobs cannot be taken just now")
+                )
         finally:
             with contextlib.suppress(*_OUTAGE):
-                await run_sync(status_reports.withdraw, self._database)
+                await run_sync(self._node.leave)
 
-    async def _keep_working(self) -> NoReturn:
-        while True:
+    @property
+    def has_consumer(self) -> bool:
+        return self._node.is_worker or any(report.grades for report in self._node.others)
+
+    def problems(self) -> list[Text]:
+        return self._node.problems()
+
+    async def run_as_leader(self, name: str, task: Task) -> None:
+        # With another revision, this process would regrade by the wrong reference.
+        parameters = self._database.parameters
+        await run_as_leader(parameters, name, task, lambda: not self._node.mismatches)
+
+    async def _work(self, consume: Task, on_done: Callable[[int | None], None]) -> None:
+        """For as long as the database answers."""
+        parameters = self._database.parameters
+        async with jobs.open_manager(parameters) as (self._manager, self._connections):
+            self._worker_id = await self._manager.register_worker()
             try:
-                async with shift_at(self._parameters) as shift:
-                    await self._work(shift)
-            except Exception as error:
-                _log_failure("jobs cannot be taken just now", error)
-            await asyncio.sleep(_PAUSE_SECONDS)
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._keep_alive())
+                    tasks.create_task(run_as_leader(parameters, "sweep", self._keep_sweeping))
+                    if self._node.is_web:
+                        tasks.create_task(self._listen_for_verdicts(on_done))
+                    if self._node.is_worker:
+                        tasks.create_task(self._listen_for_jobs())
+                        tasks.create_task(consume())
+            finally:
+                self._taken.clear()
+                with contextlib.suppress(ConnectorException, TimeoutError):  # Its silence tells.
+                    await asyncio.wait_for(self._manager.unregister_worker(self._worker_id), 1)
 
-    async def _work(self, shift: Shift) -> None:
-        places = {
-            "quick": asyncio.Semaphore(self._pool.size),
-            "slow": self.slow_places,
-            "aside": asyncio.Semaphore(1),
-        }
-        wake_by_queue: dict[str, asyncio.Event] = {}
-        async with asyncio.TaskGroup() as tasks:
-            for lane in () if self._role == "web" else LANES:
-                wake, queues = asyncio.Event(), functools.partial(self._queues, lane)
-                wake_by_queue |= dict.fromkeys(jobs.queue_names(lane, self._ours), wake)
-                work = functools.partial(self._grade_job, shift, lane)
-                tasks.create_task(shift.take_jobs(queues, places[lane], wake, work))
-            on_verdict = None if self._role == "worker" else self._wake_waiters
-            tasks.create_task(shift.listen(wake_by_queue, on_verdict))
-            tasks.create_task(shift.keep_alive())
-            sweep = functools.partial(self._keep_sweeping, shift)
-            tasks.create_task(while_chosen(self._parameters, "sweep", sweep))
-            await asyncio.sleep(_PAUSE_SECONDS)
-            for submission_id in list(self._finished):  # Graded, perhaps, before we listened.
-                self._wake_waiters(submission_id)
-
-    def _graded_here(self) -> dict[str, str]:
-        if self._role == "web" or not self._pool.can_grade:
-            return {}
-        return {
-            id: revision
-            for id, revision in self._ours.items()
-            if self._announced.get(id) == revision
-        }
-
-    def _queues(self, lane: Lane) -> list[str]:
-        return jobs.queue_names(lane, self._graded_here())
-
-    async def _grade_job(self, shift: Shift, lane: Lane, job: Job) -> None:
-        submission_id = jobs.submission_of(job)
-        match await self._runner.run(submission_id, lane):
-            case "done":
-                await shift.tell_of_verdict(submission_id)
-            case Again(next_lane, person_id):
-                await run_sync(jobs.pass_on, self._database, job, next_lane, person_id)
-
-    async def _keep_sweeping(self, shift: Shift) -> NoReturn:
+    async def _keep_alive(self) -> NoReturn:
         while True:
-            try:
-                for job in await shift.remove_stalled_jobs():
-                    log.warning("taken over", extra={"submission": jobs.submission_of(job)})
-                await run_sync(jobs.enqueue_missing, self._database)
-            except Exception as error:
-                _log_failure("the queue could not be swept", error)
-            await asyncio.sleep(_SWEEP_SECONDS)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            await self._manager.update_heartbeat(self._worker_id)
 
-    async def _keep_comparing_notes(self) -> NoReturn:
-        while True:
-            await asyncio.sleep(status_reports.REPORT_EVERY_SECONDS)
-            try:
-                await run_sync(self._compare_notes)
-            except Exception as error:
-                _log_failure("the other processes cannot be told", error)
+    async def _keep_sweeping(self) -> NoReturn:
+        sweep = functools.partial(jobs.sweep, self._manager, self._database)
+        await _repeat(sweep, SWEEP_SECONDS, "the queue could not be swept")
 
-    def _compare_notes(self) -> None:
-        with self._database.reading() as session:
-            self._announced = jobs.announced(session)
-        mismatches = _mismatches(self._ours, self._announced)
-        for mismatch in mismatches:
-            if mismatch not in self._mismatches:
-                log.error("another revision", extra={"error": mismatch.en})
-        self._mismatches = mismatches
-        problems = [*mismatches, *pool_problems(self._pool)]
-        if self._pool.mode == "unsafe" and self._role != "web":
-            problems.append(_UNCONFINED)
-        status_reports.leave(self._database, list(self._graded_here()), problems)
-        if self._role != "worker":
-            self._others = status_reports.of_others(self._database)
+    async def _listen_for_jobs(self) -> None:
+        ours = self._node.revisions
+        lanes = {name: lane for lane in get_args(Lane) for name in jobs.queue_names(ours, lane)}
+
+        async def wake(*, channel: str, notification: object) -> None:
+            # If the channel's name does not tell the queue, every lane looks.
+            named = {lane for name, lane in lanes.items() if name in channel}
+            for lane in named or get_args(Lane):
+                self.changed[lane].set()
+
+        await self._manager.listen_for_jobs(on_notification=wake, queues=list(lanes))
+
+    async def _listen_for_verdicts(self, on_done: Callable[[int | None], None]) -> None:
+        connecting = psycopg.AsyncConnection.connect(**self._database.parameters, autocommit=True)
+        async with await connecting as connection:
+            await connection.execute(f"LISTEN {_VERDICTS}".encode())
+            on_done(None)  # Some may have been graded before we listened.
+            async for notification in connection.notifies():
+                on_done(int(notification.payload))
 
 
-def _mismatches(ours: jobs.Revisions, announced: jobs.Revisions) -> list[Text]:
-    return [
-        _OTHER_REVISION.format(id=id, ours=ours[id], theirs=theirs)
-        if id in ours
-        else _LACKING.format(id=id)
-        for id, theirs in announced.items()
-        if ours.get(id) != theirs
-    ]
-
-
-def _log_failure(message: str, error: BaseException) -> None:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    details = {"error": str(error.__cause__ or error)}
-    log.error(message, extra=details, exc_info=None if isinstance(error, _OUTAGE) else error)
+async def _repeat(task: Task, pause_seconds: float, failure: str) -> NoReturn:
+    while True:
+        try:
+            await task()
+        except Exception as raised:
+            error: BaseException = raised
+            while isinstance(error, BaseExceptionGroup):
+                error = error.exceptions[0]
+            details = {"error": str(error.__cause__ or error)}
+            log.error(
+                failure, extra=details, exc_info=None if isinstance(error, _OUTAGE) else error
+            )
+        await asyncio.sleep(pause_seconds)

@@ -1,0 +1,116 @@
+"""Starting and stopping a web process, but for HTTP itself."""
+
+import asyncio
+import contextlib
+import gc
+import os
+import socket
+import tempfile
+from collections.abc import AsyncIterator, Callable, Iterator
+from pathlib import Path
+
+from sqlalchemy.exc import OperationalError
+
+from gengrader.sandbox.protocol import Mode
+from gengrader.text import Text
+from genserver.app.components import build_server, load_course
+from genserver.app.housekeeping import keep_mailing, keep_purging
+from genserver.app.listener import bind, is_loopback, public_url
+from genserver.app.shutdown import cancel_tasks
+from genserver.core.errors import invalid
+from genserver.core.logs import start_logging
+from genserver.core.settings import Settings
+from genserver.db.folder_locks import lock_for_server
+from genserver.db.saved_settings import save_course_folder, save_setting
+from genserver.db.temp_folders import scratch_in
+from genserver.features.catalog import faults_in
+from genserver.features.context import Server
+from genserver.features.privacy.erasure import keep_finishing_erasures
+from genserver.features.regrades.runner import keep_regrading
+from genserver.features.submissions.failed_uploads import log_failed_uploads
+from genserver.integrations.lti.watching import keep_lms_informed
+from genserver.integrations.oidc.extra import require_extra
+from genserver.ops.backup_schedule import keep_backing_up
+from genserver.ops.course import adopt_timezone, open_upgraded
+from genserver.ops.demo.launch import refuse_real_course
+from genserver.ops.health import keep_checking_storage
+from genserver.ops.sandbox_mode import require_safe_mode, safe_mode
+
+_NO_ONE_WOULD_GRADE = Text(
+    "GENSERVER_WEB_ONLY leaves grading to workers, which need GENSERVER_DATABASE_URL.",
+    "GENSERVER_WEB_ONLY는 채점을 워커에 맡기므로 GENSERVER_DATABASE_URL이 필요합니다.",
+)
+
+
+@contextlib.contextmanager
+def open_server(
+    settings: Settings,
+    host: str,
+    port: int,
+    course: Path | None,
+    *,
+    is_demo: bool,
+    is_unsafe: bool,
+    on_fault: Callable[[Text], None],
+) -> Iterator[tuple[Server, socket.socket]]:
+    with contextlib.ExitStack() as stack:
+        # Before the database is opened, which may migrate it.
+        stack.enter_context(lock_for_server(settings.data, shared=bool(settings.database_url)))
+        database = stack.enter_context(contextlib.closing(open_upgraded(settings)))
+        if settings.web_only and not settings.database_url:
+            raise invalid(_NO_ONE_WOULD_GRADE)
+        if settings.oidc_issuer:
+            require_extra()
+        start_logging(settings.log_level)
+        adopt_timezone(database)
+        catalog = load_course(settings, database, course)
+        for fault in faults_in(catalog):
+            on_fault(fault)
+        if is_demo:
+            refuse_real_course(database)
+        listener = stack.enter_context(bind(host, port))
+        # Large uploads spool to disk, and a container may have nothing else that is writable.
+        scratch = stack.enter_context(scratch_in(settings.data.resolve()))
+        os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+        mode = "unsafe" if is_unsafe else _sandbox_mode(settings, is_demo and is_loopback(listener))
+        save_setting(database, "address", public_url(settings, listener))
+        if course:
+            save_course_folder(database, course)
+        server = build_server(
+            settings, database, catalog, mode, "web" if settings.web_only else "web and worker"
+        )
+        yield server, listener
+
+
+@contextlib.asynccontextmanager
+async def background_tasks(server: Server) -> AsyncIterator[None]:
+    await server.pool.start()
+    coroutines = (
+        server.queue.run(),
+        keep_checking_storage(server),
+        server.queue.run_as_leader("mail", lambda: keep_mailing(server.database, server.settings)),
+        server.queue.run_as_leader("chores", lambda: _course_tasks(server)),
+    )
+    spared = asyncio.all_tasks()
+    tasks = list(map(asyncio.create_task, coroutines))
+    gc.freeze()  # What start-up made stays for good, so collections need not walk it.
+    yield
+    # Whatever is being graded stays queued, and is graded after the restart.
+    await cancel_tasks(tasks, spared)
+    with contextlib.suppress(OperationalError):
+        log_failed_uploads(server.database, server.condition.failed_uploads)
+    server.pool.stop()
+
+
+async def _course_tasks(server: Server) -> None:
+    await asyncio.gather(
+        keep_regrading(server.database, server.pool, server.catalog, server.queue.slow_places),
+        keep_backing_up(server),
+        keep_lms_informed(server.database, server.catalog),
+        keep_purging(server.database),
+        keep_finishing_erasures(server.database),
+    )
+
+
+def _sandbox_mode(settings: Settings, is_local_demo: bool) -> Mode:
+    return (safe_mode(settings) or "unsafe") if is_local_demo else require_safe_mode(settings)

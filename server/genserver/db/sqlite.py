@@ -1,0 +1,84 @@
+"""The database as a file in the data folder."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlmodel import Session
+
+from genserver.db.data_folder import BACKUPS, FILE_NAME, database_bytes
+from genserver.db.database import Database
+from genserver.db.migrate import is_current, require_known, upgrade
+
+_MOMENT_SECONDS = 0.05
+
+
+class SqliteDatabase(Database):
+    is_shared = False
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        path = folder / FILE_NAME
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite gives its journal files the same mode.
+            with contextlib.suppress(PermissionError):  # A mounted volume may be another user's.
+                folder.chmod(0o700)
+        revision = require_known(path)
+        url = URL.create("sqlite", database=str(path))
+        # An error's text reaches the log, and its parameters may be someone's work or password hash.
+        self._engine = create_engine(
+            url, connect_args={"timeout": self._busy_seconds}, hide_parameters=True
+        )
+        event.listen(self._engine, "connect", _configure)
+        event.listen(self._engine, "begin", _begin)
+        self._writer = self._engine.execution_options(writing=True)
+        if not is_current(revision):
+            with self.writing() as session:
+                upgrade(self, session.connection(), folder / BACKUPS)
+
+    def reading(self) -> Session:
+        return Session(self._engine, expire_on_commit=False)
+
+    @contextlib.contextmanager
+    def _write_transaction(self) -> Iterator[Session]:
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def size(self) -> int:
+        return database_bytes(self.folder)
+
+    def copy_to(self, file: Path) -> None:
+        with (
+            contextlib.closing(sqlite3.connect(self.folder / FILE_NAME)) as source,
+            contextlib.closing(sqlite3.connect(file)) as target,
+        ):
+            # In one step, this is one read transaction: a single moment, and no writer waits.
+            source.backup(target)
+
+    def empty_journal(self) -> bool:
+        """It never waits for a long read, which needs the old pages: writers would wait behind it."""
+        file = self.folder / FILE_NAME
+        with contextlib.closing(sqlite3.connect(file, timeout=_MOMENT_SECONDS)) as connection:
+            # The copying is done beside the writers. Only the last step shuts them out.
+            is_busy, pages, copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if is_busy or copied < pages:
+                return False
+            is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_busy
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _configure(connection: sqlite3.Connection, record: object) -> None:
+    connection.isolation_level = None  # The driver's own BEGIN comes too late; see `_begin`.
+    # `secure_delete` leaves nothing of an erased person in the file's free pages.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    is_writing = connection.get_execution_options().get("writing")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writing else "BEGIN")
