@@ -1,7 +1,12 @@
 """Reading a multipart body whole, or not at all."""
 
-from fastapi import HTTPException, Request
-from starlette.formparsers import MultiPartException, MultiPartParser
+import contextlib
+
+from fastapi import Request
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, parse_options_header
+from starlette.exceptions import HTTPException
+from starlette.types import Message
 
 from gengrader.text import Text
 from genserver.core.clock import now
@@ -19,12 +24,25 @@ _CUT_SHORT = Text(
 )
 
 
-class _Parser(MultiPartParser):
-    """Starlette's own drops an unfinished last part without a word."""
+class _EndDetector:
+    """Parses the body beside Starlette, which drops an unfinished last part without a word."""
 
-    saw_the_end = False
+    def __init__(self, request: Request) -> None:
+        _, options = parse_options_header(request.headers.get("content-type"))
+        self._receive = request.receive
+        self._parser: MultipartParser | None = None
+        self.saw_the_end = False
+        with contextlib.suppress(FormParserError):  # Starlette meets the same errors, and answers.
+            self._parser = MultipartParser(options.get(b"boundary", b""), {"on_end": self._on_end})
 
-    def on_end(self) -> None:
+    async def receive(self) -> Message:
+        message = await self._receive()
+        if self._parser:
+            with contextlib.suppress(FormParserError):
+                self._parser.write(message.get("body", b""))
+        return message
+
+    def _on_end(self) -> None:
         self.saw_the_end = True
 
 
@@ -35,26 +53,22 @@ def is_multipart(request: Request) -> bool:
 async def read_parts(
     request: Request, max_fields: int
 ) -> tuple[list[tuple[str, str]], list[Upload]]:
-    parser = _Parser(
-        request.headers,
-        request.stream(),
-        max_files=MAX_FILES,
-        max_fields=max_fields,
-        max_part_size=MAX_UPLOAD_BYTES,
-    )
+    body = _EndDetector(request)
     try:
-        form = await parser.parse()
-    except MultiPartException as error:
-        raise HTTPException(
-            413 if "Too many files" in error.message else 400, error.message
-        ) from None
+        form = await Request(request.scope, body.receive).form(
+            max_files=MAX_FILES, max_fields=max_fields, max_part_size=MAX_UPLOAD_BYTES
+        )
+    except HTTPException as error:
+        if "Too many files" in error.detail:
+            raise HTTPException(413) from None
+        raise
     except OSError as error:  # A large part spools to disk.
         server, sender = server_of(request), sender_of(request)
         if sender and (id := request.path_params.get("id")) in server.catalog:
             server.condition.failed_uploads.append(FailedUpload(sender, str(id), now(), ""))
         raise not_accepted(error) from None
     try:
-        if not parser.saw_the_end:
+        if not body.saw_the_end:
             raise invalid(_CUT_SHORT)
         parts = form.multi_items()
         return [(name, part) for name, part in parts if isinstance(part, str)], [
