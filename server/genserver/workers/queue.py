@@ -8,7 +8,6 @@ import abc
 import asyncio
 import bisect
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from anyio.to_thread import run_sync
 from sqlmodel import Session, col, select
 
 from gengrader.text import Text
+from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import Submission
 
@@ -38,7 +38,7 @@ Task = Callable[[], Coroutine[Any, Any, object]]
 
 def rank_of_now() -> int:
     """Seconds, few enough for 32 bits."""
-    return int(time.time()) - _YEAR_2026
+    return int(now().timestamp()) - _YEAR_2026
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
-from gengrader.documents.protocol import SECONDS as SECONDS_TO_OPEN
 from genserver.core import metrics
 from genserver.core.errors import AppError
 from genserver.db.database import Database
@@ -35,8 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def student_seconds(listing: CatalogEntry) -> float:
-    files = sum(each.is_marked or each.kind == "table" for each in listing.questions.values())
-    return _BUSY_FACTOR * (listing.code_seconds + files * SECONDS_TO_OPEN)
+    return _BUSY_FACTOR * listing.sandbox_seconds
 
 
 class Grader:
