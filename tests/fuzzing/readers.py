@@ -89,13 +89,13 @@ def sandbox():
 
 
 def read_tables(data):
-    files = {COURSE[LAB].tables[1].file: data}
+    files = {"outputs/val_mse.csv": data}
     checks = judge_answers(key_of(LAB), read_sheet(None, []), files, opener=Opener(sandbox()))
     assert_sound(checks, COURSE[LAB].answers)
 
 
 def sample_tables():
-    table = work_on(LAB)[COURSE[LAB].tables[1].file]
+    table = work_on(LAB)["outputs/val_mse.csv"]
     rows = [line.split(b",") for line in table.splitlines()]
     transposed = b"\n".join(map(b"\t".join, zip(*rows, strict=True)))
     return [table, transposed, table.partition(b"\n")[2], table.replace(b",", b" ")]

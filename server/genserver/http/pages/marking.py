@@ -118,7 +118,7 @@ async def _page(
     _, instance = await run_sync(result_views.origin_of, database, person, submission)
     tasks = await run_sync(_queue, visit, mark.assignment, id)
     paragraph, key, ahead = None, {}, None
-    if question.kind == "paragraph":
+    if question.preview == "text":
         content = await run_sync(marks.content_of, database, submission, id)
         paragraph = await opened(
             visit, catalog[mark.assignment], ReadParagraph(mark.assignment, content)
