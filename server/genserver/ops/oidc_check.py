@@ -12,7 +12,7 @@ from genserver.db.connect import connect
 from genserver.db.models import Identity
 from genserver.db.saved_settings import load_setting
 from genserver.integrations.oidc.extra import require_extra
-from genserver.integrations.oidc.vouching import GOOGLE, VERIFYING
+from genserver.integrations.oidc.user_claims import EMAIL_VERIFIED_CLAIMS, GOOGLE_ISSUER
 from genserver.ops.checks import Finding
 
 _FOUND = Text("{issuer} offers a sign-in", "{issuer}에서 로그인을 제공함")
@@ -52,9 +52,9 @@ _GOOGLE_ONLY = Text(
 def check_campus_sign_in(settings: Settings, *, has_database: bool) -> Finding:
     try:
         require_extra()
-        from genserver.integrations.oidc.openid import discovered
+        from genserver.integrations.oidc.code_flow import discover
 
-        provider = asyncio.run(discovered(settings))
+        provider = asyncio.run(discover(settings))
     except AppError as refusal:
         return Finding("fail", join([refusal.message, _MEND_ISSUER]))
     issuer = provider.issuer
@@ -64,9 +64,9 @@ def check_campus_sign_in(settings: Settings, *, has_database: bool) -> Finding:
     if not has_worked:
         if has_refused:
             return Finding("fail", join([_REFUSING.format(issuer=issuer), _MEND_CLAIMS]))
-        if settings.oidc_domains and issuer != GOOGLE:
+        if settings.oidc_domains and issuer != GOOGLE_ISSUER:
             return Finding("note", _GOOGLE_ONLY.format(issuer=issuer))
-        if set(VERIFYING).isdisjoint(provider.claims_supported):
+        if set(EMAIL_VERIFIED_CLAIMS).isdisjoint(provider.claims_supported):
             return Finding("note", join([_UNTRIED.format(issuer=issuer), _MEND_CLAIMS]))
     return Finding("ok", _FOUND.format(issuer=settings.oidc_issuer))
 

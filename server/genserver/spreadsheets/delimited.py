@@ -14,9 +14,9 @@ from genserver.spreadsheets.records import (
     TABLE_TOO_LARGE,
     Record,
     Table,
-    line_fault,
+    line_error,
 )
-from genserver.spreadsheets.unpacking import MAX_CELLS
+from genserver.spreadsheets.workbook_process import MAX_CELLS
 
 _SEPARATORS = ",;\t|"
 _LINES_IN_A_HEADER = 10
@@ -34,7 +34,7 @@ _HUGE_CELL = Text(
 )
 
 
-def delimited_tables(text: str) -> list[Table]:
+def read_delimited(text: str) -> list[Table]:
     """The file as each separator splits it. The header decides which reading is right."""
     if text.count("\n") > _MAX_LINES:
         raise invalid(_TOO_LONG)
@@ -42,12 +42,16 @@ def delimited_tables(text: str) -> list[Table]:
     filled = (index for index, line in enumerate(lines) if line.strip(f'{_SEPARATORS}" \n'))
     starts = list(islice(filled, ROWS_BEFORE_HEADER))
     return [
-        Table(list(_top(lines, starts, mark)), partial(_records, lines, mark), separator=mark)
+        Table(
+            list(_header_candidates(lines, starts, mark)),
+            partial(_read_records, lines, mark),
+            separator=mark,
+        )
         for mark in _SEPARATORS
     ]
 
 
-def _top(lines: list[str], starts: list[int], separator: str) -> Iterator[Record]:
+def _header_candidates(lines: list[str], starts: list[int], separator: str) -> Iterator[Record]:
     # Each line is tried afresh, so that a stray quote in a title cannot swallow the header.
     for start in starts:
         few = [line[:10_000] for line in lines[start : start + _LINES_IN_A_HEADER]]
@@ -56,7 +60,7 @@ def _top(lines: list[str], starts: list[int], separator: str) -> Iterator[Record
             yield Record(start + 1, cells)
 
 
-def _records(lines: list[str], separator: str, first: int) -> Iterator[Record]:
+def _read_records(lines: list[str], separator: str, first: int) -> Iterator[Record]:
     # The added line gives a quote that opens on the last line something to swallow.
     body = [*lines[first - 1 :], "\n"]
     # Counted first: one line of short cells takes thirty times its size once it is split.
@@ -67,16 +71,18 @@ def _records(lines: list[str], separator: str, first: int) -> Iterator[Record]:
     done = 0
     try:
         for cells in reader:
-            if reader.line_num > done + 1 and not _closes(body[done : reader.line_num], separator):
-                raise line_fault(first + done, _BAD_QUOTES)
+            if reader.line_num > done + 1 and not _has_closed_quotes(
+                body[done : reader.line_num], separator
+            ):
+                raise line_error(first + done, _BAD_QUOTES)
             if any(cell.strip() for cell in cells):
                 yield Record(first + done, cells)
             done = reader.line_num
     except csv.Error:
-        raise line_fault(first + done, _HUGE_CELL.format(limit=csv.field_size_limit())) from None
+        raise line_error(first + done, _HUGE_CELL.format(limit=csv.field_size_limit())) from None
 
 
-def _closes(lines: list[str], separator: str) -> bool:
+def _has_closed_quotes(lines: list[str], separator: str) -> bool:
     """Whether a cell runs over several lines by design, and not by eating the next students."""
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))

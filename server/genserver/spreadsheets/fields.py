@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from gengrader.text import Text, quoted
-from genserver.spreadsheets.headings import is_email
+from genserver.spreadsheets.column_kinds import is_email
 
 _MANGLED_ID = Text(
     "a spreadsheet has turned the id into the number `{id}`. Format the column as text.",

@@ -13,25 +13,32 @@ from typing import Literal
 
 from gengrader.text import Text, join, quoted
 from genserver.core.errors import invalid
-from genserver.spreadsheets.header import recognised_headers
-from genserver.spreadsheets.items import Item, item_for, items_named, items_of, new_item, number_in
-from genserver.spreadsheets.listing import Listing, listing_of, unwrapped
-from genserver.spreadsheets.matching import Matches, Student, match
-from genserver.spreadsheets.records import Record, listed
-from genserver.spreadsheets.systems import (
+from genserver.spreadsheets.grade_items import (
+    GradeItem,
+    find_item,
+    items_named,
+    new_item,
+    parse_number,
+    read_items,
+)
+from genserver.spreadsheets.header_detection import find_headers
+from genserver.spreadsheets.lms_formats import (
     BLACKBOARD,
     BRIGHTSPACE,
     CANVAS,
     END_OF_LINE,
     MOODLE,
     NOT_AN_EXPORT,
-    System,
+    LmsFormat,
+    detect_format,
     identity_columns,
-    stamp_columns,
-    system_of,
+    timestamp_columns,
 )
-from genserver.spreadsheets.tables import tables_of
-from genserver.spreadsheets.writing import defused
+from genserver.spreadsheets.matching import Matches, Student, match_rows
+from genserver.spreadsheets.people_sheet import PeopleSheet, read_people_sheet, strip_text_formula
+from genserver.spreadsheets.reader import read_tables
+from genserver.spreadsheets.records import Record, listed
+from genserver.spreadsheets.writing import escape_formula
 
 __all__ = ["Filled", "GradeColumn", "Student", "fill_grades", "fill_links", "matched_ids"]
 
@@ -128,13 +135,13 @@ class Filled:
 
 @dataclass(frozen=True)
 class _Export:
-    listing: Listing
-    system: System
+    listing: PeopleSheet
+    system: LmsFormat
     matches: Matches
 
 
 @dataclass(frozen=True)
-class _Output:
+class _OutputColumn:
     """One column of the filled file."""
 
     heading: str
@@ -143,7 +150,7 @@ class _Output:
 
 
 def matched_ids(data: bytes, students: Sequence[Student]) -> list[str]:
-    return list(_read(data, students).matches.rows)
+    return list(_read_export(data, students).matches.rows)
 
 
 def fill_grades(
@@ -153,62 +160,67 @@ def fill_grades(
     targets: Mapping[str, str] | None = None,
 ) -> Filled:
     """`targets` sends an assignment, by id, to the export's column of that heading or title."""
-    export = _read_ours(data, students)
+    export = _read_matching_export(data, students)
     system, listing, rows = export.system, export.listing, export.matches.rows
-    items = items_of(system, listing)
+    items = read_items(system, listing)
     mark = _decimal_mark(listing, items)
-    outputs: list[_Output] = []
+    outputs: list[_OutputColumn] = []
     notes: list[Text] = []
     left_out = []
-    for column, item in _placed(system, items, columns, targets or {}):
-        if item.column is None and not any(_cell(system, column.cells.get(id)) for id in rows):
+    for column, item in _assign_items(system, items, columns, targets or {}):
+        if item.column is None and not any(
+            _grade_cell(system, column.cells.get(id)) for id in rows
+        ):
             left_out.append(column.id)
             continue
-        theirs = number_in(item.maximum)
+        theirs = parse_number(item.maximum)
         scale = theirs / column.max_points if theirs and column.max_points else 1
         cells = {
-            id: _cell(system, column.cells.get(id), scale, mark) or _kept(system, row, item)
+            id: _grade_cell(system, column.cells.get(id), scale, mark)
+            or _existing_grade(system, row, item)
             for id, row in rows.items()
         }
-        maximum = _written(column.max_points, mark) if item.column is None else item.maximum
-        outputs.append(_Output(item.heading, cells, maximum))
-        notes += _notes(export, column, item, scale)
+        maximum = _format_points(column.max_points, mark) if item.column is None else item.maximum
+        outputs.append(_OutputColumn(item.heading, cells, maximum))
+        notes += _column_notes(export, column, item, scale)
     if left_out:
         notes.append(_LEFT_OUT.format(ids=listed(left_out, 30)))
-    how_to_import = system.how_to_import.format(key=_key(export, rows))
+    how_to_import = system.how_to_import.format(key=_moodle_key_column(export, rows))
     notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
-    for at in stamp_columns(listing):
+    for at in timestamp_columns(listing):
         outputs.append(
-            _Output(listing.headings[at], {id: row.text(at) for id, row in rows.items()})
+            _OutputColumn(listing.headings[at], {id: row.text(at) for id, row in rows.items()})
         )
-    return _filled(export, rows, outputs, notes)
+    return _build_gradebook(export, rows, outputs, notes)
 
 
 def fill_links(data: bytes, students: Sequence[Student], links: Mapping[str, str]) -> Filled:
-    export = _read_ours(data, students)
+    export = _read_matching_export(data, students)
     system = export.system
     if system.how_to_show_links is None:
         raise invalid(_NO_LINKS)
     # An empty cell would wipe the link that a student was sent before.
     rows = {id: row for id, row in export.matches.rows.items() if links.get(id)}
     earlier = (
-        [] if system is MOODLE else items_named(items_of(system, export.listing), [_LINK_TITLE])
+        [] if system is MOODLE else items_named(read_items(system, export.listing), [_LINK_TITLE])
     )
     heading = earlier[0].heading if earlier else system.new_text.format(title=_LINK_TITLE)
-    note = system.how_to_show_links.format(key=_key(export, rows), heading=quoted(heading))
-    return _filled(export, rows, [_Output(heading, links)], [note])
+    note = system.how_to_show_links.format(
+        key=_moodle_key_column(export, rows), heading=quoted(heading)
+    )
+    return _build_gradebook(export, rows, [_OutputColumn(heading, links)], [note])
 
 
-def _read(data: bytes, students: Sequence[Student]) -> _Export:
-    headers = recognised_headers(tables_of(data))
+def _read_export(data: bytes, students: Sequence[Student]) -> _Export:
+    headers = find_headers(read_tables(data))
     if not headers:
         raise invalid(NOT_AN_EXPORT)
-    listing = listing_of(headers[0])
-    return _Export(listing, system_of(listing), match(listing, students))
+    listing = read_people_sheet(headers[0])
+    return _Export(listing, detect_format(listing), match_rows(listing, students))
 
 
-def _read_ours(data: bytes, students: Sequence[Student]) -> _Export:
-    export = _read(data, students)
+def _read_matching_export(data: bytes, students: Sequence[Student]) -> _Export:
+    export = _read_export(data, students)
     if not students:
         raise invalid(_NO_STUDENTS)
     if not export.matches.rows:
@@ -218,15 +230,18 @@ def _read_ours(data: bytes, students: Sequence[Student]) -> _Export:
     return export
 
 
-def _placed(
-    system: System, items: list[Item], columns: Sequence[GradeColumn], targets: Mapping[str, str]
-) -> list[tuple[GradeColumn, Item]]:
+def _assign_items(
+    system: LmsFormat,
+    items: list[GradeItem],
+    columns: Sequence[GradeColumn],
+    targets: Mapping[str, str],
+) -> list[tuple[GradeColumn, GradeItem]]:
     ids = [column.id for column in columns]
     for id in targets.keys() - ids:
         raise invalid(_NO_SUCH_ASSIGNMENT.format(id=quoted(id), ids=listed(ids, 30)))
-    placed: dict[str, tuple[GradeColumn, Item]] = {}
+    placed: dict[str, tuple[GradeColumn, GradeItem]] = {}
     for column in columns:
-        item = item_for(items, column.id, column.titles, targets.get(column.id))
+        item = find_item(items, column.id, column.titles, targets.get(column.id))
         item = item or new_item(system, [i for _, i in placed.values()], column.id, column.titles)
         other, _ = placed.setdefault(item.heading, (column, item))
         if other is not column:
@@ -235,36 +250,38 @@ def _placed(
     return list(placed.values())
 
 
-def _decimal_mark(listing: Listing, items: Sequence[Item]) -> str:
+def _decimal_mark(listing: PeopleSheet, items: Sequence[GradeItem]) -> str:
     samples = [item.maximum for item in items]
     samples += [row.raw(i.column) for row in listing.records[:100] for i in items if i.takes_points]
     return "," if any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in samples) else "."
 
 
-def _written(points: float, mark: str = ".") -> str:
+def _format_points(points: float, mark: str = ".") -> str:
     return f"{points:z.2f}".rstrip("0").rstrip(".").replace(".", mark)
 
 
-def _cell(
-    system: System, grade: float | Literal["excused"] | None, scale: float = 1, mark: str = "."
+def _grade_cell(
+    system: LmsFormat, grade: float | Literal["excused"] | None, scale: float = 1, mark: str = "."
 ) -> str | None:
     if isinstance(grade, str):
         return system.excused
-    return None if grade is None else _written(grade * scale, mark)
+    return None if grade is None else _format_points(grade * scale, mark)
 
 
-def _kept(system: System, row: Record, item: Item) -> str:
+def _existing_grade(system: LmsFormat, row: Record, item: GradeItem) -> str:
     """What the LMS holds now, since an import may take an empty cell as an order to wipe it."""
     return row.raw(item.column).removeprefix("'").strip() or system.no_grade
 
 
-def _notes(export: _Export, column: GradeColumn, item: Item, scale: float) -> Iterator[Text]:
-    system, heading, theirs = export.system, quoted(item.heading), number_in(item.maximum)
+def _column_notes(
+    export: _Export, column: GradeColumn, item: GradeItem, scale: float
+) -> Iterator[Text]:
+    system, heading, theirs = export.system, quoted(item.heading), parse_number(item.maximum)
     if item.column is None:
         parts = [_ADDED, system.new_column]
     else:
         parts = [_GOES_INTO, *([_SCALED] if scale != 1 else [] if theirs else [_NO_MAXIMUM])]
-    maxima = {"maximum": _written(column.max_points), "theirs": _written(theirs or 0)}
+    maxima = {"maximum": _format_points(column.max_points), "theirs": _format_points(theirs or 0)}
     yield join(parts, " ").format(id=column.id, heading=heading, **maxima)
     grades = {id: column.cells.get(id) for id in export.matches.rows}
     excused = [id for id, grade in grades.items() if grade == "excused"]
@@ -276,7 +293,7 @@ def _notes(export: _Export, column: GradeColumn, item: Item, scale: float) -> It
         yield _OVER_100.format(heading=heading)
 
 
-def _key(export: _Export, rows: Mapping[str, Record]) -> str:
+def _moodle_key_column(export: _Export, rows: Mapping[str, Record]) -> str:
     """The column for Moodle to map from. It gives a row with an empty key to the student above."""
     listing = export.listing
     if export.system is not MOODLE:
@@ -289,8 +306,8 @@ def _key(export: _Export, rows: Mapping[str, Record]) -> str:
     raise invalid(_NO_KEY.format(system=export.system.name))
 
 
-def _filled(
-    export: _Export, rows: Mapping[str, Record], outputs: Sequence[_Output], notes: list[Text]
+def _build_gradebook(
+    export: _Export, rows: Mapping[str, Record], outputs: Sequence[_OutputColumn], notes: list[Text]
 ) -> Filled:
     system, listing = export.system, export.listing
     identity = identity_columns(system, listing)
@@ -299,23 +316,23 @@ def _filled(
         label = ["    Points Possible"] + [""] * (len(identity) - 1)
         table.append(label + [output.maximum for output in outputs])
     for id, row in rows.items():
-        who = [unwrapped(row.text(at)).removeprefix("'").strip() for at in identity]
+        who = [strip_text_formula(row.text(at)).removeprefix("'").strip() for at in identity]
         table.append(who + [output.cells[id] for output in outputs])
     if system is BRIGHTSPACE:
         table = [[*cells, "#" if index else END_OF_LINE] for index, cells in enumerate(table)]
-    content, ending = _file(system, listing.table.separator, table)
+    content, ending = _encode_table(system, listing.table.separator, table)
     matches = export.matches
     return Filled(content, ending, system.name, matches.unmatched, matches.absent, notes)
 
 
-def _file(system: System, separator: str, table: list[list[str]]) -> tuple[bytes, str]:
+def _encode_table(system: LmsFormat, separator: str, table: list[list[str]]) -> tuple[bytes, str]:
     if not separator or separator not in system.separators:
         separator = system.separators[0]
     text = io.StringIO()
     dialect = "unix" if system is BLACKBOARD else "excel"  # The first quotes every cell.
     # A negative number, and Moodle's dash, are not formulas and must reach the LMS as they are.
     csv.writer(text, dialect, delimiter=separator, lineterminator="\r\n").writerows(
-        [cell if re.fullmatch(r"-[\d.,]*", cell) else defused(cell) for cell in cells]
+        [cell if re.fullmatch(r"-[\d.,]*", cell) else escape_formula(cell) for cell in cells]
         for cells in table
     )
     if separator == "\t":

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from gengrader.text import Text, quoted
 from genserver.core.errors import invalid
-from genserver.spreadsheets.headings import is_email
-from genserver.spreadsheets.listing import Listing, sorted_rows
-from genserver.spreadsheets.names import name_candidates, name_in
+from genserver.spreadsheets.column_kinds import is_email
+from genserver.spreadsheets.names import full_name, name_candidates
+from genserver.spreadsheets.people_sheet import PeopleSheet, classify_rows
 from genserver.spreadsheets.records import Record
 
 _TWICE = Text(
@@ -32,8 +32,8 @@ class Matches:
     absent: list[str]
 
 
-def match(listing: Listing, students: Sequence[Student]) -> Matches:
-    distinct = {tuple(row.cells): row for row, reason in sorted_rows(listing, {}) if not reason}
+def match_rows(listing: PeopleSheet, students: Sequence[Student]) -> Matches:
+    distinct = {tuple(row.cells): row for row, reason in classify_rows(listing, {}) if not reason}
     people = list(distinct.values())
     number, login, email = (listing.column(kind) for kind in ("id", "login", "email"))
     ours = {student.id for student in students}
@@ -64,7 +64,7 @@ def match(listing: Listing, students: Sequence[Student]) -> Matches:
     for row in people:
         if row.line not in taken:
             id = listing.id_in(row, number) or listing.id_in(row, login) or row.text(email)
-            unmatched.append(quoted(f"{id} {name_in(listing, row, names)}".strip()))
+            unmatched.append(quoted(f"{id} {full_name(listing, row, names)}".strip()))
     absent = [student.id for student in students if student.id not in rows]
     return Matches(dict(sorted(rows.items(), key=lambda pair: pair[1].line)), unmatched, absent)
 

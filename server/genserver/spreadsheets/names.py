@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from genserver.spreadsheets.listing import Listing, unwrapped
+from genserver.spreadsheets.people_sheet import PeopleSheet, strip_text_formula
 from genserver.spreadsheets.records import Record
 
 NAME_FIELDS = ("name", "family_name", "given_name")
@@ -11,7 +11,9 @@ _HANGUL = re.compile("[가-힣]+")
 _SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 
 
-def name_candidates(listing: Listing, assigned: Mapping[str, int | None]) -> dict[str, list[int]]:
+def name_candidates(
+    listing: PeopleSheet, assigned: Mapping[str, int | None]
+) -> dict[str, list[int]]:
     """The columns that could fill each field of the name, beside those that staff assigned."""
     if "name" in assigned and (
         assigned["name"] is not None or len(assigned.keys() & NAME_FIELDS) < 2
@@ -31,11 +33,13 @@ def name_candidates(listing: Listing, assigned: Mapping[str, int | None]) -> dic
     return {"family_name": family, "given_name": given or (either if has_family else [])}
 
 
-def name_in(listing: Listing, record: Record, columns: Mapping[str, int]) -> str:
-    whole, family, given = (unwrapped(record.text(columns.get(field))) for field in NAME_FIELDS)
+def full_name(listing: PeopleSheet, record: Record, columns: Mapping[str, int]) -> str:
+    whole, family, given = (
+        strip_text_formula(record.text(columns.get(field))) for field in NAME_FIELDS
+    )
     if whole and listing.from_canvas and listing.kinds[columns["name"]] == "student":
         return _from_sortable(whole)
-    return whole or _joined(family, given)
+    return whole or _join_name(family, given)
 
 
 def _from_sortable(name: str) -> str:
@@ -44,8 +48,8 @@ def _from_sortable(name: str) -> str:
     if len(parts) == 1:
         return name
     given = parts.pop(-2 if len(parts) > 2 and _SUFFIX.fullmatch(parts[-1]) else -1)
-    return _joined(", ".join(parts), given)
+    return _join_name(", ".join(parts), given)
 
 
-def _joined(family: str, given: str) -> str:
+def _join_name(family: str, given: str) -> str:
     return family + given if _HANGUL.fullmatch(family + given) else f"{given} {family}".strip()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gengrader.text import Text, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.validation import tidy
-from genserver.spreadsheets.unpacking import MAX_CELLS
+from genserver.spreadsheets.workbook_process import MAX_CELLS
 
 ROWS_BEFORE_HEADER = 30
 MAX_ROWS = 100_000
@@ -58,7 +58,7 @@ class Table:
         return invalid(_FAULT.format(place=self.place(line), fault=fault))
 
 
-def line_fault(line: int, fault: Text) -> AppError:
+def line_error(line: int, fault: Text) -> AppError:
     return invalid(_FAULT.format(place=_LINE.format(line=line), fault=fault))
 
 

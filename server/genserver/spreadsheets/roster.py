@@ -7,14 +7,28 @@ from dataclasses import dataclass
 from gengrader.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.validation import MAX_FIELD_LENGTH, tidy
-from genserver.spreadsheets.columns import all_columns, assigned_columns, no_id_column
+from genserver.spreadsheets.enrolment_status import read_status, status_columns
 from genserver.spreadsheets.fields import id_fault, is_address, student_id
-from genserver.spreadsheets.header import Header, guessed_header, labels_of, recognised_headers
-from genserver.spreadsheets.listing import Listing, listing_of, sorted_rows, unwrapped
-from genserver.spreadsheets.names import NAME_FIELDS, name_in
+from genserver.spreadsheets.header_detection import (
+    Header,
+    column_labels,
+    find_headers,
+    guess_header,
+)
+from genserver.spreadsheets.names import NAME_FIELDS, full_name
+from genserver.spreadsheets.people_sheet import (
+    PeopleSheet,
+    classify_rows,
+    read_people_sheet,
+    strip_text_formula,
+)
+from genserver.spreadsheets.reader import MAX_BYTES, read_tables
 from genserver.spreadsheets.records import Record, listed
-from genserver.spreadsheets.statuses import status_columns, status_in
-from genserver.spreadsheets.tables import MAX_BYTES, tables_of
+from genserver.spreadsheets.roster_columns import (
+    assigned_columns,
+    no_id_column_error,
+    resolve_columns,
+)
 
 __all__ = ["FIELDS", "MAX_BYTES", "Roster", "Row", "headings_of", "read_roster"]
 
@@ -101,15 +115,15 @@ class Roster:
 
 def headings_of(data: bytes) -> list[str]:
     """Each is a value for `columns`: a column with no heading of its own goes by its number."""
-    tables = tables_of(data)
-    header = next(iter(recognised_headers(tables)), None) or guessed_header(tables)
+    tables = read_tables(data)
+    header = next(iter(find_headers(tables)), None) or guess_header(tables)
     return _labels(header) if header else []
 
 
 def _labels(header: Header) -> list[str]:
     if header.record is None:
-        return labels_of([""] * max(len(row.cells) for row in header.table.top))
-    return labels_of([tidy(cell) for cell in header.record.cells])
+        return column_labels([""] * max(len(row.cells) for row in header.table.top))
+    return column_labels([tidy(cell) for cell in header.record.cells])
 
 
 def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster:
@@ -117,61 +131,61 @@ def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster
     wanted = {field: text.strip() for field, text in (columns or {}).items()}
     for field in wanted.keys() - FIELDS:
         raise invalid(_NO_SUCH_FIELD.format(field=quoted(field), fields=", ".join(FIELDS)))
-    header, notes = _header(data, wanted)
-    listing = listing_of(header)
+    header, notes = _choose_header(data, wanted)
+    listing = read_people_sheet(header)
     assigned = assigned_columns(listing, wanted)
     statuses = status_columns(listing, assigned)
-    people, leavers, left_out = _students(listing, assigned, statuses)
-    used = all_columns(listing, people or leavers, assigned)
+    people, leavers, left_out = _split_by_enrolment(listing, assigned, statuses)
+    used = resolve_columns(listing, people or leavers, assigned)
     rows: dict[str, Row] = {}
     lines: dict[str, int] = {}
-    labels = labels_of(listing.headings)
+    labels = column_labels(listing.headings)
     for record in people:
-        row = _row(listing, record, used, labels)
+        row = _read_row(listing, record, used, labels)
         first_line = lines.setdefault(row["id"], record.line)
         if rows.setdefault(row["id"], row) != row:
             fault = _REPEATED.format(id=quoted(row["id"]), other=first_line)
             raise listing.table.fault(record.line, fault)
     if not wanted.get("id") and listing.kinds[used["id"]] != "id":
         notes.append(_STANDS_IN.format(column=quoted(labels[used["id"]])))
-    notes += [*left_out, *_doubts_about_zeros(listing, used["id"], list(rows))]
-    notes += _take_out_non_addresses(rows, lines)
+    notes += [*left_out, *_leading_zero_notes(listing, used["id"], list(rows))]
+    notes += _drop_invalid_emails(rows, lines)
     read = {*used.values(), *statuses, *listing.columns("available", "suspended")}
-    notes += _skipped(listing, read, labels)
+    notes += _skipped_column_notes(listing, read, labels)
     used |= {"status": statuses[0]} if statuses else {}
     headings = {field: labels[used[field]] for field in FIELDS if field in used}
     left = [student_id(listing.id_in(record, used["id"])) for record in leavers]
     return Roster(list(rows.values()), lines, headings, notes, left)
 
 
-def _header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list[Text]]:
-    tables = tables_of(data)
+def _choose_header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list[Text]]:
+    tables = read_tables(data)
     named = [text for text in wanted.values() if text and not text.isdecimal()]
-    if headers := recognised_headers(tables, named):
+    if headers := find_headers(tables, named):
         sheet = quoted(headers[0].table.sheet)
         others = [header.table.sheet for header in headers[1:] if header.table.sheet]
         notes = [_OTHER_SHEETS.format(sheet=sheet, others=listed(others))] if others else []
         return headers[0], notes
-    header = guessed_header(tables)
+    header = guess_header(tables)
     if header is None:
         raise invalid(_EMPTY)
     if not any(wanted.values()):
-        raise no_id_column(_labels(header))
+        raise no_id_column_error(_labels(header))
     # In doubt, a heading that shows in the preview as a student is better than a student lost.
     if header.record is None or (header.doubtful and not named):
         return Header(header.table, None), [_NO_HEADER]
     return header, []
 
 
-def _students(
-    listing: Listing, assigned: Mapping[str, int | None], statuses: list[int]
+def _split_by_enrolment(
+    listing: PeopleSheet, assigned: Mapping[str, int | None], statuses: list[int]
 ) -> tuple[list[Record], list[Record], list[Text]]:
     """Those who take the course, those who do not, and notes on what is left out."""
     available, suspended = listing.column("available"), listing.column("suspended")
     given = {field: column for field, column in assigned.items() if column is not None}
     people, leavers, left_out, unknown = [], [], defaultdict(list), set()
-    for record, reason in sorted_rows(listing, given):
-        status = status_in(listing, record, statuses)
+    for record, reason in classify_rows(listing, given):
+        status = read_status(listing, record, statuses)
         is_unavailable = record.text(available).casefold() in ("no", "아니요", "아니오")
         if reason:
             left_out[reason].append(f"{record.line}: {_summary(record)}")
@@ -194,14 +208,16 @@ def _summary(record: Record) -> str:
     return ", ".join(record.filled()[:3])
 
 
-def _row(listing: Listing, record: Record, columns: Mapping[str, int], labels: list[str]) -> Row:
+def _read_row(
+    listing: PeopleSheet, record: Record, columns: Mapping[str, int], labels: list[str]
+) -> Row:
     id = listing.id_in(record, columns["id"])
     row = {"id": student_id(id)}
     if columns.keys() & NAME_FIELDS:
-        row["name"] = name_in(listing, record, columns)
+        row["name"] = full_name(listing, record, columns)
     for field in ("email", "section"):
         if field in columns:
-            row[field] = unwrapped(record.text(columns[field])).removeprefix("'")
+            row[field] = strip_text_formula(record.text(columns[field])).removeprefix("'")
     fault: Text | None
     if len(longest := max(row.values(), key=len)) > MAX_FIELD_LENGTH:
         fault = _TOO_LONG.format(limit=MAX_FIELD_LENGTH, cell=quoted(longest, 40))
@@ -214,14 +230,14 @@ def _row(listing: Listing, record: Record, columns: Mapping[str, int], labels: l
     return row
 
 
-def _take_out_non_addresses(rows: Mapping[str, Row], lines: Mapping[str, int]) -> list[Text]:
+def _drop_invalid_emails(rows: Mapping[str, Row], lines: Mapping[str, int]) -> list[Text]:
     """One such cell must neither keep a student out nor replace an address that works."""
     faulty = [id for id, row in rows.items() if row.get("email") and not is_address(row["email"])]
     cells = [f"{lines[id]}: {rows[id].pop('email')}" for id in faulty]
     return [_NO_ADDRESS.format(cells=listed(cells))] if cells else []
 
 
-def _skipped(listing: Listing, read: set[int], labels: list[str]) -> list[Text]:
+def _skipped_column_notes(listing: PeopleSheet, read: set[int], labels: list[str]) -> list[Text]:
     skipped = [
         labels[at]
         for at, heading in enumerate(listing.headings)
@@ -230,7 +246,7 @@ def _skipped(listing: Listing, read: set[int], labels: list[str]) -> list[Text]:
     return [_SKIPPED.format(columns=listed(skipped, _COLUMNS_NAMED))] if skipped else []
 
 
-def _doubts_about_zeros(listing: Listing, column: int, ids: Sequence[str]) -> Iterator[Text]:
+def _leading_zero_notes(listing: PeopleSheet, column: int, ids: Sequence[str]) -> Iterator[Text]:
     if column in listing.table.bare_numbers:
         yield _BARE_NUMBERS
     numbers = [id for id in ids if id.isdecimal()]

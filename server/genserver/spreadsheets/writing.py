@@ -10,16 +10,16 @@ Cells = Sequence[Sequence[str | float | None]]
 def as_csv(rows: Cells) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(
-        [defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return text.getvalue()
 
 
-def defused(text: str) -> str:
+def escape_formula(text: str) -> str:
     return f"'{text}" if text.startswith(tuple("=+-@\t\r＝＋－＠")) else text
 
 
-def as_xlsx(rows: Cells) -> bytes:
+def to_xlsx(rows: Cells) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
@@ -39,4 +39,4 @@ def as_xlsx(rows: Cells) -> bytes:
 
 def as_file(rows: Cells, format: str) -> bytes:
     # Without the byte-order mark, Korean Excel takes a CSV file for CP949.
-    return as_xlsx(rows) if format == "xlsx" else as_csv(rows).encode("utf-8-sig")
+    return to_xlsx(rows) if format == "xlsx" else as_csv(rows).encode("utf-8-sig")

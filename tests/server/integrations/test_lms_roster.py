@@ -2,7 +2,7 @@
 
 import pytest
 
-from genserver.integrations.oidc.calls import MAX_REPLY_BYTES
+from genserver.integrations.oidc.http_client import MAX_REPLY_BYTES
 from support.lms import ASSISTANT, VOCABULARY, answering, cause_of, sample_lms, who_is
 from support.pages import fields_of, parsed, signed_in
 from support.server import SAMPLE_COURSE

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genserver.integrations.lti.matching import Listed, is_likely, matches
+from genserver.integrations.lti.matching import RosterEntry, is_likely, match_accounts
 
 
 def account(number="", email="", name="", role="student"):
@@ -14,7 +14,7 @@ def account(number="", email="", name="", role="student"):
 
 
 def listed(login, email="", name="", role="student", is_claimed=False):
-    return Listed(login, role, name, email, True, is_claimed)
+    return RosterEntry(login, role, name, email, True, is_claimed)
 
 
 ROSTER = [
@@ -54,16 +54,19 @@ ROSTER = [
     ],
 )
 def test_one_account(told, kind, login):
-    assert matches([told], ROSTER) == [(kind, login)]
+    assert match_accounts([told], ROSTER) == [(kind, login)]
 
 
 def test_a_stranger_is_new_once_no_one_is_left_whom_they_could_be():
-    assert matches([account("9"), account("001")], ROSTER[:1]) == [("new", ""), ("matched", "001")]
+    assert match_accounts([account("9"), account("001")], ROSTER[:1]) == [
+        ("new", ""),
+        ("matched", "001"),
+    ]
 
 
 def test_no_one_is_suggested_whom_two_accounts_could_be():
     copier, real = account(email="one@example.edu"), account(email="x@a.edu", name="Sample One")
-    assert matches([copier, real], ROSTER) == [("unclear", "")] * 2
+    assert match_accounts([copier, real], ROSTER) == [("unclear", "")] * 2
 
 
 @pytest.mark.parametrize(
@@ -88,8 +91,8 @@ accounts = st.builds(account, details, addresses, role=st.sampled_from(["student
 
 @given(st.lists(accounts, max_size=6))
 def test_no_one_is_matched_twice_or_without_evidence_whatever_the_order(told):
-    found = matches(told, ROSTER)
-    assert matches(told[::-1], ROSTER) == found[::-1]
+    found = match_accounts(told, ROSTER)
+    assert match_accounts(told[::-1], ROSTER) == found[::-1]
     matched = [(a, m.login) for a, m in zip(told, found, strict=True) if m.kind == "matched"]
     named = [match.login for match in found if match.login]
     assert len(set(named)) == len(named)

@@ -8,13 +8,13 @@ from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.connect import connect
 from genserver.features.people import tokens
-from genserver.integrations.oidc.admission import admit
-from genserver.integrations.oidc.vouching import GOOGLE
+from genserver.integrations.oidc.login import sign_in
+from genserver.integrations.oidc.user_claims import GOOGLE_ISSUER
 
 ADDRESS = "sample@cs.example.edu"
 ENTRA = {"iss": "https://entra.example/sample-tenant/v2.0", "tid": "sample-tenant"}
 NAMED = ENTRA | {"preferred_username": ADDRESS.upper(), "email": ADDRESS}
-GOOGLES = {"iss": GOOGLE, "email": ADDRESS, "email_verified": True}
+GOOGLES = {"iss": GOOGLE_ISSUER, "email": ADDRESS, "email_verified": True}
 BY_NAME = {"oidc_id_claim": "preferred_username"}
 OURS = {"oidc_domains": "example.edu, campus.example"}
 
@@ -47,7 +47,7 @@ def test_an_address_counts_only_if_the_provider_vouches_for_it(course, claims, s
     student = course.enrol(email=ADDRESS)
     with contextlib.closing(connect(course.settings)) as database:
         try:
-            session = admit(database, claims | {"sub": "1"}, Settings(**settings))
+            session = sign_in(database, claims | {"sub": "1"}, Settings(**settings))
             outcome = tokens.holder(database, session, "session").login
         except AppError as refusal:
             outcome = refusal.code

@@ -15,7 +15,7 @@ from genserver.features.people import accounts
 from genserver.http.pages.auth import Instructor, Staff
 from genserver.http.pages.forms import Form, Posted
 from genserver.http.pages.rendering import go_to, page
-from genserver.integrations.lti import deliveries, excusals, platforms, questions, roster
+from genserver.integrations.lti import deliveries, excusals, platforms, roster_sync, unmatched
 from genserver.integrations.oidc.extra import require_extra
 
 _SHOWN = 200
@@ -71,12 +71,12 @@ def overview(visit: Staff) -> Response:
         shown = {
             "platforms": session.exec(select(Platform).order_by(col(Platform.id))).all(),
             "courses": session.exec(select(LmsCourse).order_by(col(LmsCourse.id))).all(),
-            "unclear": questions.count(session),
-            "excusals": excusals.owed(session, visit.catalog)[:_SHOWN],
+            "unclear": unmatched.count_accounts(session),
+            "excusals": excusals.pending_excusals(session, visit.catalog)[:_SHOWN],
             "labels": platforms.LABELS,
             "fields_of": platforms.fields_of,
         }
-    owed = deliveries.owed(visit.database, visit.catalog)
+    owed = deliveries.pending_scores(visit.database, visit.catalog)
     shown |= {"owed": owed[:_SHOWN], "owed_count": len(owed), "catalog": visit.catalog}
     return page(visit.request, "lms.html", 200, address=visit.address, columns=columns, **shown)
 
@@ -115,11 +115,11 @@ async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> 
     from genserver.integrations.lti import services
 
     database, drop_absent = visit.database, "drop_absent" in form
-    key, course, platform = await run_sync(services.reach, database, id)
-    listing = await services.members_of(key, platform, course)
+    key, course, platform = await run_sync(services.load_key_and_course, database, id)
+    listing = await services.fetch_members(key, platform, course)
     previewed = form["previewed"] if "apply" in form else ""
     preview = await run_sync(
-        lambda: roster.synchronize(
+        lambda: roster_sync.synchronize(
             database, visit.person, id, listing, drop_absent=drop_absent, previewed=previewed
         )
     )
@@ -134,7 +134,7 @@ async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> 
 
 @router.get("/lms/people")
 def unclear_people(visit: Instructor, singly: bool = False) -> Response:
-    waiting = questions.waiting(visit.database)
+    waiting = unmatched.list_accounts(visit.database)
     likely = [each for each in waiting if each.is_likely and not singly]
     others = [each for each in waiting if singly or not each.is_likely]
     people = [each for each in accounts.everyone(visit.database) if each.active]
@@ -155,7 +155,7 @@ def settle(visit: Instructor, form: Posted) -> Response:
             added.append(id)
         elif login and f"login:{id}" in typed:
             raise invalid(_UNDECIDED.format(login=quoted(login)))
-    count = questions.settle(visit.database, visit.person, matched, added)
+    count = unmatched.resolve(visit.database, visit.person, matched, added)
     late = len(matched) + len(added) - count
     words = [_SETTLED.format(count=count), _SETTLED_BEFORE.format(count=late) if late else None]
     # Those who were unticked must not come back ticked.
@@ -172,7 +172,7 @@ def note_excusals(visit: Instructor, form: Posted) -> Response:
     identities = _ids(key.partition(":")[2] for key in ticked)
     keys, states = zip(columns, identities, strict=True), ticked.values()
     done = {key: state == "excused" for key, state in zip(keys, states, strict=True)}
-    excusals.note_done(visit.database, visit.catalog, done)
+    excusals.mark_done(visit.database, visit.catalog, done)
     return go_to(visit.request, "/lms", _NOTED.format(count=len(done)))
 
 

@@ -17,9 +17,9 @@ from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import go_to, page
 from genserver.http.pages.sign_in import with_session
-from genserver.integrations.lti import columns, members, platforms
-from genserver.integrations.lti.messages import Choosing, Launch
-from genserver.integrations.oidc import handshakes
+from genserver.integrations.lti import line_items, members, platforms
+from genserver.integrations.lti.messages import DeepLinkingSettings, Launch
+from genserver.integrations.oidc import login_state
 from genserver.integrations.oidc.extra import require_extra
 
 LAUNCH, CHOOSE = "/lti/launch", "/lti/choose"
@@ -52,24 +52,24 @@ router = APIRouter(dependencies=[Depends(_arrive_from_the_lms)])
 
 @router.get("/lti/jwks")
 def public_keys(server: TheServer) -> dict[str, Any]:
-    from genserver.integrations.lti.keys import own_key
+    from genserver.integrations.lti.keys import tool_key
 
-    return {"keys": [own_key(server.database).as_dict(private=False)]}
+    return {"keys": [tool_key(server.database).as_dict(private=False)]}
 
 
 @router.api_route("/lti/login", methods=["GET", "POST"])
 def begin(request: Request, server: TheServer, form: Posted) -> Response:
     from genserver.integrations.lti import launches
 
-    asked, secret = dict(request.query_params) | dict(form.fields), handshakes.new_secret()
-    callback, state = address_of(request) + LAUNCH, handshakes.state_for(secret)
-    onward = launches.sign_in_url(server.database, asked, callback, state)
+    asked, secret = dict(request.query_params) | dict(form.fields), login_state.new_secret()
+    callback, state = address_of(request) + LAUNCH, login_state.state_for(secret)
+    onward = launches.auth_request_url(server.database, asked, callback, state)
     is_in_frame = request.headers.get("sec-fetch-dest") in ("iframe", "frame")
     if is_in_frame and not asked.get("target_link_uri", "").endswith(CHOOSE):
         # Before the LMS is asked, since Moodle answers for each launch only once.
         return page(request, "new_window.html", link=url("lti", "login", **asked))
     response = RedirectResponse(onward, 303, {"Cache-Control": "no-store"})
-    handshakes.keep(response, secret)
+    login_state.set_cookie(response, secret)
     return response
 
 
@@ -80,24 +80,28 @@ async def finish(request: Request, server: TheServer, form: Posted) -> Response:
     if "error" in form:
         why = quoted(f"{form['error']} {form['error_description']}".strip(), 200)
         raise AppError(401, "declined", _DECLINED.format(why=why))
-    platform, launch = await launches.checked(server.database, form["id_token"], form["state"])
+    platform, launch = await launches.verify_launch(
+        server.database, form["id_token"], form["state"]
+    )
     course = await run_sync(_course_of, request, server, platform, launch, form["state"])
     if launch.choosing:
         return await run_sync(_offer_choice, request, server, platform, launch, launch.choosing)
-    listed_as = await launches.listed_role(server.database, course, launch)
+    listed_as = await launches.fetch_nrps_role(server.database, course, launch)
     session = await run_sync(_admit, server, platform, course, launch, listed_as)
     response = go_to(request, url("assignments", launch.assignment) if launch.assignment else "/")
-    handshakes.forget(response, form["state"])
+    login_state.delete_cookie(response, form["state"])
     return with_session(request, response, session)
 
 
 @router.post(CHOOSE)
 def send_choice(request: Request, server: TheServer, form: Posted) -> Response:
-    from genserver.integrations.lti import deep_links, keys
+    from genserver.integrations.lti import deep_linking, keys
 
     chosen = [require_working(server.catalog, id) for id in dict.fromkeys(form.all("assignment"))]
-    key, launch_url = keys.own_key(server.database), address_of(request) + LAUNCH
-    to, reply = deep_links.reply_for(key, form["ticket"], chosen, launch_url, language_of(request))
+    key, launch_url = keys.tool_key(server.database), address_of(request) + LAUNCH
+    to, reply = deep_linking.build_response(
+        key, form["ticket"], chosen, launch_url, language_of(request)
+    )
     return page(request, "lms_return.html", to=to, reply=reply)
 
 
@@ -105,11 +109,11 @@ def _course_of(
     request: Request, server: Server, platform: Platform, launch: Launch, state: str
 ) -> LmsCourse:
     database = server.database
-    handshakes.require_unused(database, state)
+    login_state.require_unused_nonce(database, state)
     if not launch.choosing:  # Choosing signs no one in, and its frame may get no cookie.
-        handshakes.kept(request, state)
-    handshakes.use_up(database, state)
-    if not (course := platforms.course_of(database, platform, launch)):
+        login_state.read_cookie(request, state)
+    login_state.consume_nonce(database, state)
+    if not (course := platforms.course_for_launch(database, platform, launch)):
         raise AppError(403, "not_linked", _NOT_LINKED.format(address=address_of(request)))
     return course
 
@@ -119,21 +123,27 @@ def _admit(
 ) -> str:
     is_known = launch.assignment in server.catalog
     if is_known and launch.column_url:
-        columns.note_launched(server.database, course.id, launch.column_url, launch.assignment)
+        line_items.save_from_launch(
+            server.database, course.id, launch.column_url, launch.assignment
+        )
     if not launch.role:
         raise AppError(403, "no_role", _NO_ROLE)
-    return members.admit(server.database, platform.issuer, course, launch, listed_as)
+    return members.sign_in(server.database, platform.issuer, course, launch, listed_as)
 
 
 def _offer_choice(
-    request: Request, server: Server, platform: Platform, launch: Launch, choosing: Choosing
+    request: Request,
+    server: Server,
+    platform: Platform,
+    launch: Launch,
+    choosing: DeepLinkingSettings,
 ) -> Response:
-    from genserver.integrations.lti import deep_links, keys
+    from genserver.integrations.lti import deep_linking, keys
 
     if launch.role != "instructor":
         raise AppError(403, "no_role", _INSTRUCTORS_ONLY)
-    key = keys.own_key(server.database)
-    ticket = deep_links.ticket_for(key, platform, launch.deployment, choosing)
+    key = keys.tool_key(server.database)
+    ticket = deep_linking.create_ticket(key, platform, launch.deployment, choosing)
     listings = [each for each in server.catalog.values() if not each.fault]
     shown = {"ticket": ticket, "listings": listings, "several": choosing.accept_multiple}
     return page(request, "lms_choose.html", 200, **shown)

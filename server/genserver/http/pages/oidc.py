@@ -11,7 +11,7 @@ from genserver.http.context import TheServer, address_of
 from genserver.http.pages.formats import local_path
 from genserver.http.pages.rendering import go_to
 from genserver.http.pages.sign_in import with_session
-from genserver.integrations.oidc import admission, handshakes
+from genserver.integrations.oidc import login, login_state
 
 _CALLBACK = "/campus/callback"
 
@@ -26,12 +26,14 @@ router = APIRouter()
 @router.get("/campus/sign-in")
 async def begin(request: Request, server: TheServer, next: str = "/") -> Response:
     _require_provider(server)
-    from genserver.integrations.oidc import openid
+    from genserver.integrations.oidc import code_flow
 
-    secret = handshakes.new_secret()
-    onward = await openid.sign_in_url(server.settings, address_of(request) + _CALLBACK, secret)
+    secret = login_state.new_secret()
+    onward = await code_flow.authorization_url(
+        server.settings, address_of(request) + _CALLBACK, secret
+    )
     response = RedirectResponse(onward, 303, {"Cache-Control": "no-store"})
-    handshakes.keep(response, secret, local_path(next)[:1000])
+    login_state.set_cookie(response, secret, local_path(next)[:1000])
     return response
 
 
@@ -45,18 +47,20 @@ async def finish(
     error: str = "",
 ) -> Response:
     _require_provider(server)
-    from genserver.integrations.oidc import openid
+    from genserver.integrations.oidc import code_flow
 
     database, settings = server.database, server.settings
     if error or not code:
         raise AppError(401, "declined", _DECLINED.format(why=quoted(error or "-")))
-    await run_sync(handshakes.require_unused, database, state)
-    secret, afterwards = handshakes.kept(request, state)
-    claims = await openid.claims_for(settings, address_of(request) + _CALLBACK, secret, code, iss)
-    await run_sync(handshakes.use_up, database, state)
-    session = await run_sync(admission.admit, database, claims, settings)
+    await run_sync(login_state.require_unused_nonce, database, state)
+    secret, afterwards = login_state.read_cookie(request, state)
+    claims = await code_flow.fetch_claims(
+        settings, address_of(request) + _CALLBACK, secret, code, iss
+    )
+    await run_sync(login_state.consume_nonce, database, state)
+    session = await run_sync(login.sign_in, database, claims, settings)
     response = go_to(request, local_path(afterwards))
-    handshakes.forget(response, state)
+    login_state.delete_cookie(response, state)
     return with_session(request, response, session)
 
 

@@ -29,10 +29,10 @@ from genserver.features.catalog import Catalog
 
 _BATCH = 20
 _SECOND = timedelta(seconds=1)
-LONGEST_PAUSE = timedelta(minutes=10)
+_MAX_BACKOFF = timedelta(minutes=10)
 
 
-class Owed(NamedTuple):
+class PendingScore(NamedTuple):
     column_id: int
     identity_id: int
     course_id: int
@@ -50,32 +50,32 @@ class Owed(NamedTuple):
     fault: dict[str, str] | None
 
 
-def owed(database: Database, catalog: Catalog) -> list[Owed]:
+def pending_scores(database: Database, catalog: Catalog) -> list[PendingScore]:
     with database.reading() as session:
-        query = _owed(catalog).order_by(col(Person.login), col(LmsColumn.id))
-        return [Owed(*row) for row in rows(session, query)]
+        query = _pending_query(catalog).order_by(col(Person.login), col(LmsColumn.id))
+        return [PendingScore(*row) for row in rows(session, query)]
 
 
 def count_failing(session: Session, catalog: Catalog) -> int:
     """One or two failures are ordinary, and are retried within seconds."""
-    failing = _owed(catalog).where(col(Delivery.failures) > 2).subquery()
+    failing = _pending_query(catalog).where(col(Delivery.failures) > 2).subquery()
     return session.connection().scalar(select(func.count()).select_from(failing)) or 0
 
 
-def take_due(database: Database, catalog: Catalog, course_id: int) -> list[Owed]:
+def claim_due(database: Database, catalog: Catalog, course_id: int) -> list[PendingScore]:
     """The grade is read and dated in one transaction, so a later date always means a newer grade.
 
     The LMS refuses an earlier date, so a request that was held up on the way does no harm.
     """
     is_due = or_(col(Delivery.retry_at).is_(None), col(Delivery.retry_at) <= now())
-    query = _owed(catalog).where(col(LmsColumn.course_id) == course_id, is_due)
+    query = _pending_query(catalog).where(col(LmsColumn.course_id) == course_id, is_due)
     query = query.order_by(func.coalesce(Delivery.failures, 0)).limit(_BATCH)
     with database.reading() as session:
         if not list(rows(session, query)):
             return []
     with database.writing() as session:
-        taken = [Owed(*row) for row in rows(session, query)]
-        taken = [each._replace(sent_at=_after(each.sent_at)) for each in taken]
+        taken = [PendingScore(*row) for row in rows(session, query)]
+        taken = [each._replace(sent_at=_next_timestamp(each.sent_at)) for each in taken]
         for each in taken:
             key: dict[str, Any] = {"column_id": each.column_id, "identity_id": each.identity_id}
             sent: dict[str, Any] = {"sent_at": each.sent_at, "has_arrived": False}
@@ -85,7 +85,9 @@ def take_due(database: Database, catalog: Catalog, course_id: int) -> list[Owed]
         return taken
 
 
-def record(database: Database, outcomes: Sequence[tuple[Owed, Text | None]]) -> None:
+def record_attempts(
+    database: Database, outcomes: Sequence[tuple[PendingScore, Text | None]]
+) -> None:
     """Each with its fault, or None if it arrived."""
     with database.writing() as session:
         for each, fault in outcomes:
@@ -93,7 +95,7 @@ def record(database: Database, outcomes: Sequence[tuple[Owed, Text | None]]) -> 
             values |= {"failures": 0, "retry_at": None, "fault": None}
             if fault:
                 failures = (each.failures or 0) + 1
-                values = {"failures": failures, "retry_at": now() + pause_after(failures)}
+                values = {"failures": failures, "retry_at": now() + _backoff(failures)}
                 values["fault"] = {"en": fault.en, "ko": fault.ko}
             same = {name: getattr(each, name) for name in ("column_id", "identity_id", "sent_at")}
             session.exec(update(Delivery).filter_by(**same).values(values))
@@ -105,16 +107,16 @@ def retry_now(database: Database) -> None:
         session.exec(update(LmsCourse).values(list_columns_at=None))
 
 
-def pause_after(failures: int) -> timedelta:
-    return min(_SECOND * (1 << min(failures - 1, 20)), LONGEST_PAUSE)
+def _backoff(failures: int) -> timedelta:
+    return min(_SECOND * (1 << min(failures - 1, 20)), _MAX_BACKOFF)
 
 
-def _after(earlier: datetime | None) -> datetime:
+def _next_timestamp(earlier: datetime | None) -> datetime:
     """Moodle compares whole seconds, and wants a later one."""
     return max(now(), earlier.replace(microsecond=0) + _SECOND) if earlier else now()
 
 
-def _owed(catalog: Catalog) -> Select[*tuple[Any, ...]]:
+def _pending_query(catalog: Catalog) -> Select[*tuple[Any, ...]]:
     maxima = {id: listing.max_points for id, listing in catalog.items() if not listing.fault}
     maximum = case(maxima, value=LmsColumn.assignment) if maxima else null()
     score = col(StoredGrade.shown_score)

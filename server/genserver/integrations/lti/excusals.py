@@ -30,7 +30,7 @@ class Excusal(NamedTuple):
     is_excused: bool  # If not, it was taken back here and still stands in the LMS.
 
 
-def owed(session: Session, catalog: Catalog) -> list[Excusal]:
+def pending_excusals(session: Session, catalog: Catalog) -> list[Excusal]:
     is_excused = func.coalesce(StoredGrade.state, "") == "excused"
     fields: list[Any] = [LmsColumn.id, Identity.id, LmsColumn.assignment, Person.login, Person.name]
     its_standing = and_(
@@ -56,7 +56,7 @@ def owed(session: Session, catalog: Catalog) -> list[Excusal]:
     return [Excusal(*row) for row in rows(session, query)]
 
 
-def note_done(database: Database, catalog: Catalog, done: Mapping[tuple[int, int], bool]) -> None:
+def mark_done(database: Database, catalog: Catalog, done: Mapping[tuple[int, int], bool]) -> None:
     """By column and identity: whether the instructor has left them excused in the LMS."""
     with database.writing() as session:
         for (column_id, identity_id), is_excused in done.items():

@@ -14,7 +14,7 @@ from genserver.db.saved_settings import load_setting
 
 
 @functools.cache
-def own_key(database: Database) -> RSAKey:
+def tool_key(database: Database) -> RSAKey:
     if not (pem := load_setting(database, "lti_key")):
         made = RSAKey.generate_key(2048).as_pem(private=True).decode()
         with database.writing() as session:  # Another process may have been first.
@@ -26,7 +26,7 @@ def own_key(database: Database) -> RSAKey:
     return key
 
 
-def signed(key: RSAKey, claims: dict[str, Any], seconds: int = 300) -> str:
+def sign_jwt(key: RSAKey, claims: dict[str, Any], seconds: int = 300) -> str:
     at = int(now().timestamp())
     # Dated a little early, as some platforms allow nothing for a clock that is ahead.
     dated = {"iat": at - 5, "exp": at + seconds, "jti": secrets.token_hex(16)}

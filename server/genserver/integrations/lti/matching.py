@@ -16,7 +16,7 @@ class Account(Protocol):
     def number(self) -> str: ...
 
 
-class Listed(NamedTuple):
+class RosterEntry(NamedTuple):
     """Someone whom the course already has."""
 
     login: str
@@ -32,12 +32,12 @@ class Match(NamedTuple):
     login: str = ""  # If it is unclear, only a suggestion for staff.
 
 
-def matches(accounts: Sequence[Account], people: Sequence[Listed]) -> list[Match]:
+def match_accounts(accounts: Sequence[Account], people: Sequence[RosterEntry]) -> list[Match]:
     by_login = {person.login: person for person in people}
-    by_email = _grouped(
+    by_email = _group_by_key(
         (text.lower(), each) for each in people for text in (each.email, each.login)
     )
-    by_name = _grouped((_plain(each.name), each) for each in people if not each.is_claimed)
+    by_name = _group_by_key((_name_key(each.name), each) for each in people if not each.is_claimed)
     found = [_match(each, by_login.get(each.number), by_email) for each in accounts]
     wanted = Counter(match.login for match in found if match.login)
     certain = {each.login for each in found if each.kind == "matched" and wanted[each.login] == 1}
@@ -52,7 +52,7 @@ def matches(accounts: Sequence[Account], people: Sequence[Listed]) -> list[Match
             return Match("unclear", match.login)
         # They may be that student, under other details.
         if match.kind == "new" and account.role == "student" and is_anyone_left:
-            namesakes = [each.login for each in by_name[_plain(account.name)]]
+            namesakes = [each.login for each in by_name[_name_key(account.name)]]
             is_one = len(namesakes) == 1 and namesakes[0] not in certain
             return Match("unclear", namesakes[0] if is_one else "")
         return match
@@ -63,16 +63,20 @@ def matches(accounts: Sequence[Account], people: Sequence[Listed]) -> list[Match
     return [Match("unclear") if rivals[each.login] > 1 else each for each in found]
 
 
-def is_likely(account: Account, person: Listed) -> bool:
+def is_likely(account: Account, person: RosterEntry) -> bool:
     """A student whose address fits, and whose name and number do not speak against it."""
     has_address = account.email.lower() in {person.email.lower(), person.login.lower()} - {""}
-    has_other_name = account.name and person.name and _plain(account.name) != _plain(person.name)
+    has_other_name = (
+        account.name and person.name and _name_key(account.name) != _name_key(person.name)
+    )
     has_other_number = "@" not in person.login and account.number not in ("", person.login)
     is_student = account.role == person.role == "student"
     return is_student and has_address and not has_other_name and not has_other_number
 
 
-def _match(account: Account, numbered: Listed | None, by_email: dict[str, set[Listed]]) -> Match:
+def _match(
+    account: Account, numbered: RosterEntry | None, by_email: dict[str, set[RosterEntry]]
+) -> Match:
     mailed = by_email[account.email.lower()]
     person = numbered or (next(iter(mailed)) if len(mailed) == 1 else None)
     if person is None:
@@ -86,7 +90,7 @@ def _match(account: Account, numbered: Listed | None, by_email: dict[str, set[Li
     return Match("matched" if is_certain else "unclear", person.login)
 
 
-def _grouped(pairs: Iterable[tuple[str, Listed]]) -> defaultdict[str, set[Listed]]:
+def _group_by_key(pairs: Iterable[tuple[str, RosterEntry]]) -> defaultdict[str, set[RosterEntry]]:
     groups = defaultdict(set)
     for key, person in pairs:
         if key:
@@ -94,7 +98,7 @@ def _grouped(pairs: Iterable[tuple[str, Listed]]) -> defaultdict[str, set[Listed
     return groups
 
 
-def _plain(name: str) -> str:
+def _name_key(name: str) -> str:
     """The same wherever the family name stands: one system has 김민준 where another has 민준 김."""
     letters = "".join(filter(str.isalnum, name.casefold()))
     return min((letters[at:] + letters[:at] for at in range(len(letters))), default="")

@@ -12,7 +12,7 @@ from genserver.db.models import Identity, LmsCourse, LmsMember, Person
 from genserver.features import audit
 from genserver.features.people import accounts, tokens
 from genserver.integrations.lti import roles
-from genserver.integrations.lti.matching import Listed, Match, matches
+from genserver.integrations.lti.matching import Match, RosterEntry, match_accounts
 from genserver.integrations.lti.messages import Member
 
 _UNCLEAR = Text(
@@ -28,7 +28,7 @@ def is_same_kind(person: Person, lms_role: str | None) -> bool:
     return person.is_staff == (lms_role != "student")
 
 
-def admit(
+def sign_in(
     database: Database, issuer: str, course: LmsCourse, member: Member, listed_as: str | None
 ) -> str:
     """Returns a session. `listed_as` is their role in the LMS's roster, if that was asked."""
@@ -38,30 +38,30 @@ def admit(
         role = str(member.role)
         if role == "instructor" and roles.may_be_moodle(course):
             here = session.get(LmsMember, (course.id, identity.id)) if identity.id else None
-            role = roles.of_teacher(course, listed_as, here.role if here else identity.role)
+            role = roles.role_from_launch(course, listed_as, here.role if here else identity.role)
         was_mislisted = (identity.role, member.role, role) == ("student", "instructor", "ta")
         match = None
         if not identity.id or (was_mislisted and not identity.person_id):
-            match = matches([member.as_role(role)], listed(session, issuer))[0]
-        person = take_in(session, None, course, identity, member.as_role(role), match)
+            match = match_accounts([member.as_role(role)], roster_entries(session, issuer))[0]
+        person = save_member(session, None, course, identity, member.as_role(role), match)
         if person and was_mislisted:
-            roles.correct_listing(session, identity, person)
+            roles.promote_to_ta(session, identity, person)
         if person and is_same_kind(person, role):
             return tokens.issue(session, accounts.admitted(person), "session")
     raise AppError(403, "unclear", _UNCLEAR)  # Out here, so that the question is stored.
 
 
-def listed(session: Session, issuer: str) -> list[Listed]:
+def roster_entries(session: Session, issuer: str) -> list[RosterEntry]:
     claimed = set(session.exec(select(Identity.person_id).filter_by(issuer=issuer)))
     columns = map(col, (Person.id, Person.login, Person.role, Person.name, Person.email))
     people = session.connection().execute(select(Person.is_active).add_columns(*columns))
     return [
-        Listed(login, role, name, email, is_active, id in claimed)
+        RosterEntry(login, role, name, email, is_active, id in claimed)
         for is_active, id, login, role, name, email in people
     ]
 
 
-def take_in(
+def save_member(
     session: Session,
     actor: audit.Actor,
     course: LmsCourse,
@@ -76,19 +76,21 @@ def take_in(
     role = str(member.role)
     session.merge(LmsMember(course_id=course.id, identity_id=identity.id, role=role))
     everywhere = select(LmsMember.role).filter_by(identity_id=identity.id)
-    identity.role = roles.overall(role, session.exec(everywhere).all() if role == "ta" else [])
+    identity.role = roles.overall_role(role, session.exec(everywhere).all() if role == "ta" else [])
     if match and match.kind != "unclear":
-        join(session, actor, identity, accounts.find(session, match.login))
+        link_identity(session, actor, identity, accounts.find(session, match.login))
     person = session.get(Person, identity.person_id) if identity.person_id else None
     if person:
-        roles.follow(session, actor, identity, person)
+        roles.sync_role(session, actor, identity, person)
     return person
 
 
-def join(session: Session, actor: audit.Actor, identity: Identity, person: Person | None) -> None:
+def link_identity(
+    session: Session, actor: audit.Actor, identity: Identity, person: Person | None
+) -> None:
     details = identity.model_dump(include={"name", "email"})
     if person is None:
-        person = Person(login=_free_login(session, identity), role=identity.role, **details)
+        person = Person(login=_unused_login(session, identity), role=identity.role, **details)
         session.add(person)
         session.flush()
         action = "staff" if person.is_staff else "added"
@@ -104,7 +106,7 @@ def join(session: Session, actor: audit.Actor, identity: Identity, person: Perso
     )
 
 
-def _free_login(session: Session, identity: Identity) -> str:
+def _unused_login(session: Session, identity: Identity) -> str:
     made_up = "lms-" + hashlib.sha256(identity.subject.encode()).hexdigest()[:8]
     wishes = (identity.number, identity.email, made_up)
     free = (wish for wish in wishes if wish and not accounts.find(session, wish))

@@ -15,7 +15,9 @@ from genserver.db.models import Delivery, Identity, LmsColumn, LmsCourse, LmsMem
 from genserver.features import audit
 from genserver.integrations.lti.messages import Launch
 
-_GONE = Text("That LMS or its course is not known here.", "등록되지 않은 LMS 또는 LMS 강의입니다.")
+_NOT_FOUND = Text(
+    "That LMS or its course is not known here.", "등록되지 않은 LMS 또는 LMS 강의입니다."
+)
 _OTHER_DEPLOYMENT = Text(
     "This comes from the deployment `{id}`, which is not registered here. An instructor can add it "
     "on this server's LMS page.",
@@ -57,7 +59,7 @@ def register(
 ) -> None:
     """An issuer and client id that are registered already keep their details, unless those have
     been `seen`."""
-    details = _checked(typed)
+    details = _validate(typed)
     same = select(Platform).filter_by(issuer=details.issuer, client_id=details.client_id)
     with database.writing() as session:
         if platform := session.exec(same).first():
@@ -76,7 +78,7 @@ def register(
 def edit(database: Database, actor: audit.Actor, id: int, changes: edit_conflicts.Edits) -> None:
     with database.writing() as session:
         if not (platform := session.get(Platform, id)):
-            raise not_found(_GONE)
+            raise not_found(_NOT_FOUND)
         _edit(session, actor, platform, changes)
 
 
@@ -88,13 +90,13 @@ def _edit(
     texts = {
         name: changes[name].typed if name in changes else it.text for name, it in fields.items()
     }
-    after = _checked(texts).model_dump(exclude={"issuer", "client_id"})
+    after = _validate(texts).model_dump(exclude={"issuer", "client_id"})
     before = platform.model_dump(include=set(after))
     session.add(platform.sqlmodel_update(after))
     audit.record(session, actor, "platform", before=before, after=after)
 
 
-def _checked(texts: Mapping[str, str]) -> Registration:
+def _validate(texts: Mapping[str, str]) -> Registration:
     given = {name: text for name, text in texts.items() if text.strip()}
     deployments = texts["deployments"].replace(",", " ").split()
     return change_from(Registration, given | {"deployments": deployments})
@@ -104,14 +106,14 @@ def remove(database: Database, actor: audit.Actor, id: int) -> None:
     """People stay matched, in case it is registered again."""
     with database.writing() as session:
         if not (platform := session.get(Platform, id)):
-            raise not_found(_GONE)
+            raise not_found(_NOT_FOUND)
         for course in session.exec(select(LmsCourse).filter_by(platform_id=id)).all():
-            _forget(session, course)
+            _delete_course(session, course)
         audit.record(session, actor, "platform", before={"issuer": platform.issuer})
         session.delete(platform)
 
 
-def of_issuer(database: Database, issuer: str) -> list[Platform]:
+def find_by_issuer(database: Database, issuer: str) -> list[Platform]:
     with database.reading() as session:
         return [each for each in session.exec(select(Platform)) if each.issuer == issuer]
 
@@ -123,11 +125,11 @@ def linked_courses(database: Database) -> set[int]:
 
 def course_and_platform(session: Session, id: int) -> tuple[LmsCourse, Platform]:
     if not (course := session.get(LmsCourse, id)):
-        raise not_found(_GONE)
+        raise not_found(_NOT_FOUND)
     return course, session.get_one(Platform, course.platform_id)
 
 
-def course_of(database: Database, platform: Platform, launch: Launch) -> LmsCourse | None:
+def course_for_launch(database: Database, platform: Platform, launch: Launch) -> LmsCourse | None:
     """An instructor's launch makes their LMS course known, so that it can be linked."""
     if launch.deployment not in platform.deployments:
         words = _OTHER_DEPLOYMENT.format(id=quoted(launch.deployment, 255))
@@ -160,19 +162,19 @@ def unlink(database: Database, actor: audit.Actor, id: int, *, seen_linked: bool
         if course.is_linked and not seen_linked:
             raise conflict(_LINKED_MEANWHILE)
         audit.record(session, actor, "lms_course", before={"name": course.name})
-        _forget(session, course)
+        _delete_course(session, course)
 
 
-def _forget(session: Session, course: LmsCourse) -> None:
+def _delete_course(session: Session, course: LmsCourse) -> None:
     columns = select(LmsColumn.id).filter_by(course_id=course.id)
     session.exec(delete(Delivery).where(col(Delivery.column_id).in_(columns)))
     session.exec(delete(LmsColumn).filter_by(course_id=course.id))
     session.exec(delete(LmsMember).filter_by(course_id=course.id))
     session.exec(delete(LmsCourse).filter_by(id=course.id))
-    forget_strangers(session)
+    delete_orphan_identities(session)
 
 
-def forget_strangers(session: Session) -> None:
+def delete_orphan_identities(session: Session) -> None:
     """Those who were never matched, and whom no linked course holds any longer."""
     strangers = select(Identity.id).where(
         col(Identity.person_id).is_(None), col(Identity.id).not_in(select(LmsMember.identity_id))

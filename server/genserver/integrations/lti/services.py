@@ -12,16 +12,16 @@ from gengrader.text import Text, quoted
 from genserver.core.urls import Address, origin_of
 from genserver.db.database import Database
 from genserver.db.models import LmsCourse, Platform
-from genserver.integrations.lti.keys import own_key, signed
-from genserver.integrations.lti.messages import Detail, Member, Message
+from genserver.integrations.lti.keys import sign_jwt, tool_key
+from genserver.integrations.lti.messages import ClaimText, Member, Message
 from genserver.integrations.lti.platforms import course_and_platform
-from genserver.integrations.oidc.calls import CallFailed, Reply, call
+from genserver.integrations.oidc.http_client import Response, UpstreamError, send_request
 
 MAX_PAGES = 2000
 MAX_MEMBERS = 50_000
 
-_GRADES = "https://purl.imsglobal.org/spec/lti-ags/scope/"
-_ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+_AGS_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
+_NRPS_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEDIA = "application/vnd.ims."
 
 _OTHER_HOST = Text(
@@ -40,57 +40,59 @@ _NO_ROSTER = Text(
 )
 
 
-class _Access(BaseModel):
+class _AccessToken(BaseModel):
     access_token: str
     expires_in: float = 300
 
 
-class _Members(BaseModel):
+class _MembershipContainer(BaseModel):
     members: list[Member]
 
 
-class _Column(Message):
+class _LineItem(Message):
     id: Address
-    resourceId: Detail = ""
+    resourceId: ClaimText = ""
 
 
-class _Columns(RootModel[list[_Column]]):
+class _LineItemContainer(RootModel[list[_LineItem]]):
     pass
 
 
-_tokens: dict[tuple[str, str, str], tuple[float, str]] = {}
+_token_cache: dict[tuple[str, str, str], tuple[float, str]] = {}
 
 
-def reach(database: Database, course_id: int) -> tuple[RSAKey, LmsCourse, Platform]:
+def load_key_and_course(database: Database, course_id: int) -> tuple[RSAKey, LmsCourse, Platform]:
     """What the calls below need."""
-    key = own_key(database)
+    key = tool_key(database)
     with database.reading() as session:
         return key, *course_and_platform(session, course_id)
 
 
-async def members_of(key: RSAKey, platform: Platform, course: LmsCourse) -> list[Member]:
+async def fetch_members(key: RSAKey, platform: Platform, course: LmsCourse) -> list[Member]:
     if not course.members_url:
-        raise CallFailed(_NO_ROSTER)
+        raise UpstreamError(_NO_ROSTER)
     members: list[Member] = []
     media = "lti-nrps.v2.membershipcontainer+json"
-    async for page in _pages(key, platform, _ROSTER, course.members_url, media):
-        members += page.read(_Members).members
+    async for page in _fetch_pages(key, platform, _NRPS_SCOPE, course.members_url, media):
+        members += page.read(_MembershipContainer).members
         if len(members) > MAX_MEMBERS:
-            raise CallFailed(_ENDLESS)
+            raise UpstreamError(_ENDLESS)
     return members
 
 
-async def columns_of(key: RSAKey, platform: Platform, course: LmsCourse) -> dict[str, str] | None:
+async def fetch_line_items(
+    key: RSAKey, platform: Platform, course: LmsCourse
+) -> dict[str, str] | None:
     """Each column's assignment by its address, or None if the LMS lets us list none."""
-    scopes = [_GRADES + name for name in ("lineitem.readonly", "lineitem")]
+    scopes = [_AGS_SCOPE + name for name in ("lineitem.readonly", "lineitem")]
     scope = next((each for each in scopes if each in course.grade_scopes), None)
     if not course.columns_url or not scope:
         return None
-    pages = _pages(key, platform, scope, course.columns_url, "lis.v2.lineitemcontainer+json")
+    pages = _fetch_pages(key, platform, scope, course.columns_url, "lis.v2.lineitemcontainer+json")
     return {
-        _beside(course.columns_url, column.id): column.resourceId
+        _require_same_origin(course.columns_url, column.id): column.resourceId
         async for page in pages
-        for column in page.read(_Columns).root
+        for column in page.read(_LineItemContainer).root
     }
 
 
@@ -98,34 +100,36 @@ async def post_score(key: RSAKey, platform: Platform, column: str, score: dict[s
     parts = urlsplit(column)  # Moodle's address has a query.
     url = parts._replace(path=parts.path.rstrip("/") + "/scores").geturl()
     media = {"Content-Type": _MEDIA + "lis.v1.score+json", "Accept": "*/*"}
-    await _call(key, platform, _GRADES + "score", "POST", url, media, json=score)
+    await _authorized_request(key, platform, _AGS_SCOPE + "score", "POST", url, media, json=score)
 
 
-async def _pages(
+async def _fetch_pages(
     key: RSAKey, platform: Platform, scope: str, first: str, media: str
-) -> AsyncIterator[Reply]:
+) -> AsyncIterator[Response]:
     url: str | None = first
     seen: set[str] = set()
     while url:
         if url in seen or len(seen) == MAX_PAGES:
-            raise CallFailed(_ENDLESS)
+            raise UpstreamError(_ENDLESS)
         seen.add(url)
-        page = await _call(key, platform, scope, "GET", url, {"Accept": _MEDIA + media})
+        page = await _authorized_request(
+            key, platform, scope, "GET", url, {"Accept": _MEDIA + media}
+        )
         yield page
-        url = page.next_page and _beside(first, page.next_page)
+        url = page.next_page and _require_same_origin(first, page.next_page)
 
 
-def _beside(trusted: str, url: str) -> str:
+def _require_same_origin(trusted: str, url: str) -> str:
     """Only a signed launch may name a host."""
     try:
         if origin_of(url) == origin_of(trusted):
             return url
     except ValueError:
         pass
-    raise CallFailed(_OTHER_HOST.format(url=quoted(url)))
+    raise UpstreamError(_OTHER_HOST.format(url=quoted(url)))
 
 
-async def _call(
+async def _authorized_request(
     key: RSAKey,
     platform: Platform,
     scope: str,
@@ -133,30 +137,30 @@ async def _call(
     url: str,
     headers: dict[str, str],
     **body: Any,
-) -> Reply:
+) -> Response:
     whose = (platform.token_url, platform.client_id, scope)
-    if whose not in _tokens or _tokens[whose][0] < time.monotonic():
-        access = await _access(key, platform, scope)
-        _tokens[whose] = time.monotonic() + 0.9 * access.expires_in, access.access_token
+    if whose not in _token_cache or _token_cache[whose][0] < time.monotonic():
+        access = await _fetch_access_token(key, platform, scope)
+        _token_cache[whose] = time.monotonic() + 0.9 * access.expires_in, access.access_token
     try:
-        bearer = {"Authorization": f"Bearer {_tokens[whose][1]}"}
-        return await call(method, url, headers | bearer, **body)
-    except CallFailed as failure:
+        bearer = {"Authorization": f"Bearer {_token_cache[whose][1]}"}
+        return await send_request(method, url, headers | bearer, **body)
+    except UpstreamError as failure:
         if failure.answered == 401:
-            _tokens.pop(whose, None)
+            _token_cache.pop(whose, None)
         raise
 
 
-async def _access(key: RSAKey, platform: Platform, scope: str) -> _Access:
+async def _fetch_access_token(key: RSAKey, platform: Platform, scope: str) -> _AccessToken:
     audience = platform.token_audience or platform.token_url
     claims = {"iss": platform.client_id, "sub": platform.client_id, "aud": audience}
     form = {
         "grant_type": "client_credentials",
         "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
-        "client_assertion": signed(key, claims),
+        "client_assertion": sign_jwt(key, claims),
         "scope": scope,
     }
     try:
-        return (await call("POST", platform.token_url, data=form)).read(_Access)
-    except CallFailed as failure:
-        raise CallFailed(failure.message) from None  # Its status says nothing about one grade.
+        return (await send_request("POST", platform.token_url, data=form)).read(_AccessToken)
+    except UpstreamError as failure:
+        raise UpstreamError(failure.message) from None  # Its status says nothing about one grade.

@@ -10,11 +10,11 @@ from sqlalchemy.exc import OperationalError
 from gengrader.text import Text
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog
-from genserver.integrations.lti import deliveries, excusals, questions
+from genserver.integrations.lti import deliveries, excusals, unmatched
 from genserver.integrations.lti.platforms import linked_courses
 from genserver.integrations.oidc.extra import has_extra
 
-_LOOK_EVERY_SECONDS = 2
+_POLL_SECONDS = 2
 
 _UNCLEAR = Text(
     "People from the LMS who cannot get in until an instructor says who they are: {count}. See "
@@ -45,16 +45,16 @@ async def keep_lms_informed(database: Database, catalog: Catalog) -> NoReturn:
     senders: dict[int, asyncio.Task[NoReturn]] = {}
     try:
         while True:
-            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
             with contextlib.suppress(OperationalError):  # The health check tells of that.
                 linked = await run_sync(linked_courses, database)
                 for id in senders.keys() - linked:
                     senders.pop(id).cancel()
                 if linked - senders.keys() and has_extra():
-                    from genserver.integrations.lti.sending import keep_sending
+                    from genserver.integrations.lti.grade_passback import run_passback
 
                     for id in linked - senders.keys():
-                        senders[id] = asyncio.create_task(keep_sending(database, catalog, id))
+                        senders[id] = asyncio.create_task(run_passback(database, catalog, id))
     finally:
         for sender in senders.values():
             sender.cancel()
@@ -64,8 +64,11 @@ def lms_problems(database: Database, catalog: Catalog) -> list[Text | None]:
     if not linked_courses(database):
         return []
     with database.reading() as session:
-        unclear, failing = questions.count(session), deliveries.count_failing(session, catalog)
-        to_excuse = len(excusals.owed(session, catalog))
+        unclear, failing = (
+            unmatched.count_accounts(session),
+            deliveries.count_failing(session, catalog),
+        )
+        to_excuse = len(excusals.pending_excusals(session, catalog))
     return [
         _UNCLEAR.format(count=unclear) if unclear else None,
         _FAILING.format(count=failing) if failing else None,

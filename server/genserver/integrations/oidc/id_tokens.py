@@ -13,12 +13,12 @@ from pydantic import BaseModel
 from gengrader.text import Text, quoted
 from genserver.core.clock import now
 from genserver.core.errors import AppError
-from genserver.integrations.oidc.calls import call
-from genserver.integrations.oidc.handshakes import LIFETIME
+from genserver.integrations.oidc.http_client import send_request
+from genserver.integrations.oidc.login_state import LIFETIME
 
 CLOCK_LEEWAY_SECONDS = 60
-_KEYS_KEPT_SECONDS = 3600
-_ASK_AGAIN_SECONDS = 5
+_JWKS_MAX_AGE_SECONDS = 3600
+_JWKS_REFETCH_SECONDS = 5
 
 # Only signatures that a public key checks. Issuers add headers of their own, which must be ignored.
 _SIGNATURES = jws.JWSRegistry(
@@ -56,7 +56,7 @@ _OTHER_NONCE = Text(
 _BAD_CLAIM = Text(
     "The token's `{claim}` is missing or invalid.", "토큰의 `{claim}` 항목이 없거나 잘못되었습니다."
 )
-_CAUSES = {
+_CLAIM_ERRORS = {
     "iss": ("wrong_issuer", _OTHER_ISSUER),
     "aud": ("wrong_audience", _OTHER_AUDIENCE),
     "azp": ("wrong_audience", _OTHER_AUDIENCE),
@@ -73,14 +73,14 @@ class Issuer(NamedTuple):
     keys_url: str
 
 
-class _Keys(BaseModel):
+class _Jwks(BaseModel):
     keys: list[dict[str, Any]]
 
 
-_fetched: dict[str, tuple[float, _Keys]] = {}
+_jwks_cache: dict[str, tuple[float, _Jwks]] = {}
 
 
-def unchecked(token: str) -> dict[str, Any]:
+def unverified_claims(token: str) -> dict[str, Any]:
     """Only for finding whose keys to check it with."""
     try:
         return dict(json.loads(jws.extract_compact(token.encode(), registry=_SIGNATURES).payload))
@@ -88,9 +88,9 @@ def unchecked(token: str) -> dict[str, Any]:
         raise AppError(401, "malformed_token", _MALFORMED) from None
 
 
-async def checked(token: str, issuer: Issuer, nonce: str) -> dict[str, Any]:
-    unchecked(token)
-    decoded = await _decoded(token, issuer)
+async def verify(token: str, issuer: Issuer, nonce: str) -> dict[str, Any]:
+    unverified_claims(token)
+    decoded = await _decode(token, issuer)
     claims = CodeIDToken(
         decoded.claims,
         decoded.header,
@@ -101,29 +101,33 @@ async def checked(token: str, issuer: Issuer, nonce: str) -> dict[str, Any]:
         claims.validate(leeway=CLOCK_LEEWAY_SECONDS)
     except ClaimError as error:
         name = error.claim
-        raise (wrong(name, claims[name]) if name in claims else bad_claim(name)) from None
+        raise (
+            claim_mismatch_error(name, claims[name])
+            if name in claims
+            else invalid_claim_error(name)
+        ) from None
     if (
         now().timestamp() - claims["iat"] > LIFETIME.total_seconds()
     ):  # Its nonce is not kept for ever.
-        raise wrong("exp", claims["exp"])
+        raise claim_mismatch_error("exp", claims["exp"])
     return dict(claims)
 
 
-def wrong(claim: str, value: object) -> AppError:
-    if claim not in _CAUSES:
-        return bad_claim(claim)
-    code, words = _CAUSES[claim]
+def claim_mismatch_error(claim: str, value: object) -> AppError:
+    if claim not in _CLAIM_ERRORS:
+        return invalid_claim_error(claim)
+    code, words = _CLAIM_ERRORS[claim]
     return AppError(401, code, words.format(value=quoted(str(value))))
 
 
-def bad_claim(name: str) -> AppError:
+def invalid_claim_error(name: str) -> AppError:
     return AppError(401, "bad_claim", _BAD_CLAIM.format(claim=quoted(name, 120)))
 
 
-async def _decoded(token: str, issuer: Issuer) -> jwt.Token:
+async def _decode(token: str, issuer: Issuer) -> jwt.Token:
     # A key that we do not know may be a new one.
-    for max_age in (_KEYS_KEPT_SECONDS, _ASK_AGAIN_SECONDS):
-        published: Any = (await _keys(issuer.keys_url, max_age)).model_dump()
+    for max_age in (_JWKS_MAX_AGE_SECONDS, _JWKS_REFETCH_SECONDS):
+        published: Any = (await _fetch_jwks(issuer.keys_url, max_age)).model_dump()
         try:
             return jwt.decode(token, KeySet.import_key_set(published), registry=_SIGNATURES)
         except InvalidKeyIdError:
@@ -133,8 +137,8 @@ async def _decoded(token: str, issuer: Issuer) -> jwt.Token:
     raise AppError(401, "wrong_signature", _WRONGLY_SIGNED.format(issuer=issuer.name))
 
 
-async def _keys(url: str, max_age: float) -> _Keys:
-    if url not in _fetched or time.monotonic() - _fetched[url][0] > max_age:
-        keys = (await call("GET", url)).read(_Keys)
-        _fetched[url] = time.monotonic(), keys
-    return _fetched[url][1]
+async def _fetch_jwks(url: str, max_age: float) -> _Jwks:
+    if url not in _jwks_cache or time.monotonic() - _jwks_cache[url][0] > max_age:
+        keys = (await send_request("GET", url)).read(_Jwks)
+        _jwks_cache[url] = time.monotonic(), keys
+    return _jwks_cache[url][1]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from gengrader.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.validation import tidy
-from genserver.spreadsheets.listing import Listing
+from genserver.spreadsheets.lms_formats import CANVAS, MOODLE, LmsFormat
+from genserver.spreadsheets.people_sheet import PeopleSheet
 from genserver.spreadsheets.records import Record, listed
-from genserver.spreadsheets.systems import CANVAS, MOODLE, System
-from genserver.spreadsheets.writing import defused
+from genserver.spreadsheets.writing import escape_formula
 
 _MAX_HEADING = 500
 # In a new column's heading, an LMS would take these for another column's id, or for a total.
@@ -33,7 +33,7 @@ _NOT_POINTS = Text(
 
 
 @dataclass(frozen=True)
-class Item:
+class GradeItem:
     column: int | None  # None for one that we add.
     heading: str
     names: Collection[str] = ()
@@ -41,7 +41,7 @@ class Item:
     takes_points: bool = True
 
 
-def items_of(system: System, listing: Listing) -> list[Item]:
+def read_items(system: LmsFormat, listing: PeopleSheet) -> list[GradeItem]:
     label = next(iter(listing.columns("student", "family_name")), None)
     maxima = (row for row in listing.records if row.text(label).casefold() == "points possible")
     points = next(maxima, Record(0, []))
@@ -56,18 +56,18 @@ def items_of(system: System, listing: Listing) -> list[Item]:
         names = {heading, title, title.split(": ", 1)[-1] if system is MOODLE else title}
         takes_points = not system.not_points.match(found.get("kind", maximum))
         exact = listing.header.raw(column)
-        items.append(Item(column, exact, set(map(_plain, names)), maximum, takes_points))
+        items.append(GradeItem(column, exact, set(map(_title_key, names)), maximum, takes_points))
     return items
 
 
-def items_named(items: Sequence[Item], names: Collection[str]) -> list[Item]:
-    wanted = set(map(_plain, names))
+def items_named(items: Sequence[GradeItem], names: Collection[str]) -> list[GradeItem]:
+    wanted = set(map(_title_key, names))
     return [item for item in items if not wanted.isdisjoint(item.names)]
 
 
-def item_for(
-    items: Sequence[Item], assignment: str, titles: Sequence[str], target: str | None
-) -> Item | None:
+def find_item(
+    items: Sequence[GradeItem], assignment: str, titles: Sequence[str], target: str | None
+) -> GradeItem | None:
     if target:
         found = [item for item in items if tidy(item.heading) == tidy(target)]
         found = found or items_named(items, [target])
@@ -88,21 +88,23 @@ def item_for(
     return next(iter(usable), None)
 
 
-def new_item(system: System, items: Sequence[Item], assignment: str, titles: Sequence[str]) -> Item:
+def new_item(
+    system: LmsFormat, items: Sequence[GradeItem], assignment: str, titles: Sequence[str]
+) -> GradeItem:
     """Headed by the assignment's title, or by its id where the title would mislead the LMS."""
     title = tidy(titles[0]) if titles else ""
-    if not title or _MISLEADING.search(title) or defused(title) != title:
+    if not title or _MISLEADING.search(title) or escape_formula(title) != title:
         title = assignment
     if items_named(items, [title]):
         title = assignment
-    return Item(None, system.new_grades.format(title=title), {_plain(title)})
+    return GradeItem(None, system.new_grades.format(title=title), {_title_key(title)})
 
 
-def _plain(name: str) -> str:
+def _title_key(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", tidy(name).casefold())
 
 
-def number_in(text: str) -> float | None:
+def parse_number(text: str) -> float | None:
     """A maximum as any locale writes it: `10,00`, `1.000,00`, `1,000` or `12.125`."""
     digits = re.sub(r"[\s'’]", "", text)
     if not re.fullmatch(r"\d{1,9}([.,]\d{1,9}){0,3}", digits):

@@ -17,8 +17,8 @@ from genserver.core.errors import AppError, invalid
 from genserver.core.points import as_points
 from genserver.db.models import Platform
 from genserver.features.catalog import CatalogEntry
-from genserver.integrations.lti.keys import signed
-from genserver.integrations.lti.messages import CLAIM, DEEP_LINKING, Choosing
+from genserver.integrations.lti.keys import sign_jwt
+from genserver.integrations.lti.messages import CLAIM, DEEP_LINKING_CLAIM, DeepLinkingSettings
 
 _TICKET = "gencourse ticket"
 _TICKET_SECONDS = 3600
@@ -36,15 +36,17 @@ _ONLY_ONE = Text(
 )
 
 
-def ticket_for(key: RSAKey, platform: Platform, deployment: str, choosing: Choosing) -> str:
+def create_ticket(
+    key: RSAKey, platform: Platform, deployment: str, choosing: DeepLinkingSettings
+) -> str:
     if "ltiResourceLink" not in choosing.accept_types:
         raise invalid(_NO_LINKS)
     reply = {"iss": platform.client_id, "aud": platform.issuer, CLAIM + "deployment_id": deployment}
     claims = {"aud": _TICKET, "reply": reply, "choosing": choosing.model_dump()}
-    return signed(key, claims, _TICKET_SECONDS)
+    return sign_jwt(key, claims, _TICKET_SECONDS)
 
 
-def reply_for(
+def build_response(
     key: RSAKey, ticket: str, chosen: Sequence[CatalogEntry], launch_url: str, language: str
 ) -> tuple[str, str]:
     """Where to post it, and what."""
@@ -53,21 +55,23 @@ def reply_for(
         jwt.JWTClaimsRegistry(aud={"essential": True, "value": _TICKET}).validate(claims)
     except (JoseError, ValueError):
         raise AppError(403, "expired", _STALE) from None
-    choosing = Choosing.model_validate(claims["choosing"])
+    choosing = DeepLinkingSettings.model_validate(claims["choosing"])
     if len(chosen) > 1 and not choosing.accept_multiple:
         raise invalid(_ONLY_ONE)
     reply = claims["reply"] | {
         "nonce": secrets.token_hex(16),
         CLAIM + "message_type": "LtiDeepLinkingResponse",
         CLAIM + "version": "1.3.0",
-        DEEP_LINKING + "content_items": [_item(each, launch_url, language) for each in chosen],
+        DEEP_LINKING_CLAIM + "content_items": [
+            _content_item(each, launch_url, language) for each in chosen
+        ],
     }
     if choosing.data is not None:
-        reply[DEEP_LINKING + "data"] = choosing.data
-    return choosing.deep_link_return_url, signed(key, reply)
+        reply[DEEP_LINKING_CLAIM + "data"] = choosing.data
+    return choosing.deep_link_return_url, sign_jwt(key, reply)
 
 
-def _item(listing: CatalogEntry, launch_url: str, language: str) -> dict[str, Any]:
+def _content_item(listing: CatalogEntry, launch_url: str, language: str) -> dict[str, Any]:
     title, points = listing.title.pick(language), as_points(listing.max_points)
     return {
         "type": "ltiResourceLink",

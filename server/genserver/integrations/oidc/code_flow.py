@@ -11,9 +11,9 @@ from gengrader.text import Text
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 from genserver.core.urls import Address
-from genserver.integrations.oidc import handshakes, id_tokens
-from genserver.integrations.oidc.calls import call
-from genserver.integrations.oidc.vouching import VERIFYING
+from genserver.integrations.oidc import id_tokens, login_state
+from genserver.integrations.oidc.http_client import send_request
+from genserver.integrations.oidc.user_claims import EMAIL_VERIFIED_CLAIMS
 
 _ANY_TENANT = Text(
     "This is Microsoft Entra's address for all tenants. Use your own tenant's: "
@@ -23,7 +23,7 @@ _ANY_TENANT = Text(
 )
 
 
-class _Provider(BaseModel):
+class ProviderMetadata(BaseModel):
     issuer: str
     authorization_endpoint: Address
     token_endpoint: Address
@@ -33,7 +33,7 @@ class _Provider(BaseModel):
     claims_supported: list[str] = []
 
 
-class _Tokens(BaseModel):
+class _TokenResponse(BaseModel):
     id_token: str
     access_token: str
 
@@ -42,58 +42,60 @@ class _UserInfo(RootModel[dict[str, Any]]):
     pass
 
 
-async def discovered(settings: Settings) -> _Provider:
+async def discover(settings: Settings) -> ProviderMetadata:
     issuer = str(settings.oidc_issuer).rstrip("/")
-    provider = (await call("GET", f"{issuer}/.well-known/openid-configuration")).read(_Provider)
+    provider = (await send_request("GET", f"{issuer}/.well-known/openid-configuration")).read(
+        ProviderMetadata
+    )
     if "{tenantid}" in provider.issuer:
         raise invalid(_ANY_TENANT)
     if provider.issuer.rstrip("/") != issuer:
-        raise id_tokens.wrong("iss", provider.issuer)
+        raise id_tokens.claim_mismatch_error("iss", provider.issuer)
     return provider
 
 
-async def sign_in_url(settings: Settings, callback: str, secret: str) -> str:
-    state = handshakes.state_for(secret)
+async def authorization_url(settings: Settings, callback: str, secret: str) -> str:
+    state = login_state.state_for(secret)
     return prepare_grant_uri(
-        (await discovered(settings)).authorization_endpoint,
+        (await discover(settings)).authorization_endpoint,
         settings.oidc_client_id,
         "code",
         callback,
         settings.oidc_scopes,
         state,
-        nonce=handshakes.nonce_for(state),
+        nonce=login_state.nonce_for(state),
         code_challenge=create_s256_code_challenge(secret),
         code_challenge_method="S256",
     )
 
 
-async def claims_for(
+async def fetch_claims(
     settings: Settings, callback: str, secret: str, code: str, named_issuer: str
 ) -> dict[str, Any]:
-    provider = await discovered(settings)
+    provider = await discover(settings)
     if named_issuer and named_issuer != provider.issuer:  # RFC 9207
-        raise id_tokens.wrong("iss", named_issuer)
-    tokens = await _exchanged(settings, provider, callback, secret, code)
+        raise id_tokens.claim_mismatch_error("iss", named_issuer)
+    tokens = await _exchange_code(settings, provider, callback, secret, code)
     issuer = id_tokens.Issuer(provider.issuer, settings.oidc_client_id, provider.jwks_uri)
-    nonce = handshakes.nonce_for(handshakes.state_for(secret))
-    claims = await id_tokens.checked(tokens.id_token, issuer, nonce)
-    has_address = "email" in claims and not claims.keys().isdisjoint(VERIFYING)
+    nonce = login_state.nonce_for(login_state.state_for(secret))
+    claims = await id_tokens.verify(tokens.id_token, issuer, nonce)
+    has_address = "email" in claims and not claims.keys().isdisjoint(EMAIL_VERIFIED_CLAIMS)
     has_id = (settings.oidc_id_claim or "sub") in claims
     if (has_address and has_id) or not provider.userinfo_endpoint:
         return claims
     # In this flow, a provider may leave the person's details out of the token.
     bearer = {"Authorization": f"Bearer {tokens.access_token}"}
-    details = (await call("GET", provider.userinfo_endpoint, bearer)).read(_UserInfo).root
+    details = (await send_request("GET", provider.userinfo_endpoint, bearer)).read(_UserInfo).root
     if details.get("sub") != claims["sub"]:
-        raise id_tokens.bad_claim("sub")
+        raise id_tokens.invalid_claim_error("sub")
     # An address and the word that it is verified count only from the same source.
     mail = claims if has_address or "email" not in details else details
-    return details | claims | {name: mail.get(name) for name in ("email", *VERIFYING)}
+    return details | claims | {name: mail.get(name) for name in ("email", *EMAIL_VERIFIED_CLAIMS)}
 
 
-async def _exchanged(
-    settings: Settings, provider: _Provider, callback: str, secret: str, code: str
-) -> _Tokens:
+async def _exchange_code(
+    settings: Settings, provider: ProviderMetadata, callback: str, secret: str, code: str
+) -> _TokenResponse:
     password = settings.oidc_client_secret and settings.oidc_client_secret.get_secret_value()
     is_basic = "client_secret_basic" in provider.token_endpoint_auth_methods_supported
     method = "client_secret_basic" if is_basic else "client_secret_post"
@@ -104,4 +106,4 @@ async def _exchanged(
         {"Content-Type": "application/x-www-form-urlencoded"},
         prepare_token_request("authorization_code", "", callback, code=code, code_verifier=secret),
     )
-    return (await call("POST", url, dict(headers), content=body)).read(_Tokens)
+    return (await send_request("POST", url, dict(headers), content=body)).read(_TokenResponse)

@@ -15,52 +15,52 @@ from genserver.core.points import as_points
 from genserver.db.database import Database
 from genserver.db.models import LmsCourse, Platform
 from genserver.features.catalog import Catalog
-from genserver.integrations.lti import columns, deliveries, services
-from genserver.integrations.lti.deliveries import Owed
-from genserver.integrations.oidc.calls import CallFailed
+from genserver.integrations.lti import deliveries, line_items, services
+from genserver.integrations.lti.deliveries import PendingScore
+from genserver.integrations.oidc.http_client import UpstreamError
 
-_LOOK_EVERY_SECONDS = 2
-_LIST_COLUMNS_EVERY = timedelta(minutes=5)
-_LIST_AGAIN_AFTER = timedelta(seconds=10)
+_POLL_SECONDS = 2
+_REFRESH_INTERVAL = timedelta(minutes=5)
+_REFRESH_RETRY = timedelta(seconds=10)
 # After this many failures in a row the LMS is taken to be down, and is not asked about the rest.
 _DOWN_AFTER = 3
-_CANVAS = "https://canvas.instructure.com/lti/submission"
+_CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 
 log = logging.getLogger(__name__)
 
 
-async def keep_sending(database: Database, catalog: Catalog, course_id: int) -> NoReturn:
+async def run_passback(database: Database, catalog: Catalog, course_id: int) -> NoReturn:
     while True:
         try:
-            while await _send_some(database, catalog, course_id):
+            while await _send_batch(database, catalog, course_id):
                 pass
         except Exception:
             log.exception("grades could not be sent to the LMS")
-        await asyncio.sleep(_LOOK_EVERY_SECONDS)
+        await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _send_some(database: Database, catalog: Catalog, course_id: int) -> bool:
+async def _send_batch(database: Database, catalog: Catalog, course_id: int) -> bool:
     """Whether to go on at once."""
-    key, course, platform = await run_sync(services.reach, database, course_id)
+    key, course, platform = await run_sync(services.load_key_and_course, database, course_id)
     if not course.list_columns_at or course.list_columns_at <= now():
-        await _list_columns(database, catalog, key, platform, course)
-    outcomes: list[tuple[Owed, Text | None]] = []
+        await _refresh_line_items(database, catalog, key, platform, course)
+    outcomes: list[tuple[PendingScore, Text | None]] = []
     in_a_row, fault = 0, None
-    for each in await run_sync(deliveries.take_due, database, catalog, course_id):
+    for each in await run_sync(deliveries.claim_due, database, catalog, course_id):
         if in_a_row < _DOWN_AFTER:
             try:
-                await _post(key, platform, each, catalog[each.assignment].max_points)
+                await _post_score(key, platform, each, catalog[each.assignment].max_points)
                 in_a_row, fault = 0, None
-            except CallFailed as failure:
+            except UpstreamError as failure:
                 is_about_this_one = failure.answered in (400, 403, 404, 409, 422)
                 in_a_row, fault = 0 if is_about_this_one else in_a_row + 1, failure.message
         outcomes.append((each, fault))
     if outcomes:
-        await run_sync(deliveries.record, database, outcomes)
+        await run_sync(deliveries.record_attempts, database, outcomes)
     return bool(outcomes) and in_a_row < _DOWN_AFTER
 
 
-async def _list_columns(
+async def _refresh_line_items(
     database: Database, catalog: Catalog, key: RSAKey, platform: Platform, course: LmsCourse
 ) -> None:
     def note(pause: timedelta, fault: Text | None) -> None:
@@ -70,34 +70,36 @@ async def _list_columns(
             session.exec(noted.filter_by(id=course.id))
 
     try:
-        listed = await services.columns_of(key, platform, course)
-    except CallFailed as failure:
-        pause = _LIST_COLUMNS_EVERY if course.fault else _LIST_AGAIN_AFTER
+        listed = await services.fetch_line_items(key, platform, course)
+    except UpstreamError as failure:
+        pause = _REFRESH_INTERVAL if course.fault else _REFRESH_RETRY
         await run_sync(note, pause, failure.message)
         return
     if listed is not None:
-        await run_sync(columns.note_listed, database, course.id, listed, catalog)
-    await run_sync(note, _LIST_COLUMNS_EVERY, None)
+        await run_sync(line_items.save_from_ags, database, course.id, listed, catalog)
+    await run_sync(note, _REFRESH_INTERVAL, None)
 
 
-async def _post(key: RSAKey, platform: Platform, owed: Owed, maximum: int) -> None:
+async def _post_score(key: RSAKey, platform: Platform, owed: PendingScore, maximum: int) -> None:
     # Canvas counts each post as an attempt unless it is told otherwise.
     is_new = owed.score is not None and owed.submitted_at not in (None, owed.arrived_submitted_at)
     try:
-        await services.post_score(key, platform, owed.url, _score(owed, maximum, is_new))
-    except CallFailed as failure:
+        await services.post_score(key, platform, owed.url, _score_payload(owed, maximum, is_new))
+    except UpstreamError as failure:
         if not is_new or failure.answered != 422:
             raise
         # Its own limit of attempts may be used up, which must not keep the grade out.
-        await services.post_score(key, platform, owed.url, _score(owed, maximum, is_new=False))
+        await services.post_score(
+            key, platform, owed.url, _score_payload(owed, maximum, is_new=False)
+        )
 
 
-def _score(owed: Owed, maximum: int, is_new: bool) -> dict[str, Any]:
+def _score_payload(owed: PendingScore, maximum: int, is_new: bool) -> dict[str, Any]:
     assert owed.sent_at
     score = {
         "userId": owed.subject,
         "timestamp": owed.sent_at.isoformat(timespec="milliseconds"),
-        _CANVAS: {"new_submission": is_new},
+        _CANVAS_SUBMISSION: {"new_submission": is_new},
     }
     if owed.score is None:
         return score | {"activityProgress": "Initialized", "gradingProgress": "NotReady"}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from genserver.spreadsheets.headings import is_email, key_of, kinds_of
+from genserver.spreadsheets.column_kinds import classify_headings, heading_key, is_email
 from genserver.spreadsheets.records import Record, Table
 
 _IDENTIFYING = {"id", "login", "email"}
@@ -19,12 +19,12 @@ class Header:
     doubtful: bool = False  # The row looks no different from those below it.
 
 
-def recognised_headers(tables: Sequence[Table], named: Collection[str] = ()) -> list[Header]:
+def find_headers(tables: Sequence[Table], named: Collection[str] = ()) -> list[Header]:
     """Each table's row with known headings, or with the `named` ones. The likeliest is first."""
-    wanted = {key_of(heading) or heading for heading in named}
+    wanted = {heading_key(heading) or heading for heading in named}
     found = []
     for table in tables:
-        rated = [(rating, row) for row in table.top if (rating := _rating(row, wanted))]
+        rated = [(rating, row) for row in table.top if (rating := _header_score(row, wanted))]
         if rated:
             rating, row = max(rated, key=lambda pair: pair[0])
             named_found, identifies, known = rating
@@ -34,10 +34,10 @@ def recognised_headers(tables: Sequence[Table], named: Collection[str] = ()) -> 
     return [header for _, header in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
 
-def _rating(row: Record, wanted: set[str]) -> tuple[int, bool, int] | None:
+def _header_score(row: Record, wanted: set[str]) -> tuple[int, bool, int] | None:
     cells = row.filled()
-    kinds = {kind for kind in kinds_of(cells) if kind}
-    named = len(wanted.intersection(key_of(cell) or cell for cell in cells))
+    kinds = {kind for kind in classify_headings(cells) if kind}
+    named = len(wanted.intersection(heading_key(cell) or cell for cell in cells))
     identifies = bool(kinds & _IDENTIFYING)
     # `E-mail, teacher@example.com` is a title.
     if any(map(is_email, cells)) or not (named or identifies or len(kinds) > 1):
@@ -45,7 +45,7 @@ def _rating(row: Record, wanted: set[str]) -> tuple[int, bool, int] | None:
     return named, identifies, len(kinds)
 
 
-def guessed_header(tables: Sequence[Table]) -> Header | None:
+def guess_header(tables: Sequence[Table]) -> Header | None:
     """With no heading known: the last wide row above the first that looks like a student."""
     filled = [table for table in tables if table.top]
     if not filled:
@@ -68,7 +68,7 @@ def _looks_like_a_student(cells: list[str]) -> bool:
     )
 
 
-def labels_of(headings: Sequence[str]) -> list[str]:
+def column_labels(headings: Sequence[str]) -> list[str]:
     """How staff can name each column: by its number where its heading would not single it out."""
     counts = Counter(headings)
     return [

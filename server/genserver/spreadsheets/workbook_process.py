@@ -9,8 +9,8 @@ from typing import TypedDict
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from genserver.spreadsheets.markup import markup_rows
-from genserver.spreadsheets.zero_formats import Widths, zero_formats
+from genserver.spreadsheets.html_tables import read_html_rows
+from genserver.spreadsheets.number_formats import Widths, zero_padding_widths
 
 MAX_CELLS = 2_000_000
 MAX_UNPACKED_MB = 100
@@ -34,9 +34,9 @@ def main(kind: str) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_MB * 2**20,) * 2)
     data = sys.stdin.buffer.read()
     try:
-        sheets = [_page(data)] if kind == "markup" else list(_sheets(data))
+        sheets = [_read_html(data)] if kind == "markup" else list(_read_workbook(data))
         output = json.dumps(sheets, ensure_ascii=False).encode(errors="replace")
-        _at_most(MAX_UNPACKED_MB * 10**6, len(output))
+        _check_limit(MAX_UNPACKED_MB * 10**6, len(output))
     except MemoryError:
         sys.exit(TOO_LARGE)
     except BaseException as error:  # A panic in calamine is not an Exception.
@@ -44,21 +44,23 @@ def main(kind: str) -> None:
     sys.stdout.buffer.write(output)
 
 
-def _at_most(limit: int, size: int) -> None:
+def _check_limit(limit: int, size: int) -> None:
     if size > limit:
         raise MemoryError
 
 
-def _page(data: bytes) -> Sheet:
-    return Sheet(name="", rows=_numbered(markup_rows(data.decode(), MAX_CELLS)), bare_numbers=[])
+def _read_html(data: bytes) -> Sheet:
+    return Sheet(
+        name="", rows=_number_rows(read_html_rows(data.decode(), MAX_CELLS)), bare_numbers=[]
+    )
 
 
-def _sheets(data: bytes) -> Iterator[Sheet]:
+def _read_workbook(data: bytes) -> Iterator[Sheet]:
     formats = None
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        _at_most(MAX_UNPACKED_MB * 10**6, sum(part.file_size for part in archive.infolist()))
-        formats = zero_formats(archive)
+        _check_limit(MAX_UNPACKED_MB * 10**6, sum(part.file_size for part in archive.infolist()))
+        formats = zero_padding_widths(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     cells = 0
     for about in workbook.sheets_metadata[:_MAX_SHEETS]:
@@ -66,11 +68,11 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
             sheet = workbook.get_sheet_by_name(about.name)
             last_row, last_column = sheet.end or (0, 0)
             cells += (last_row + 1) * (last_column + 1)
-            _at_most(MAX_CELLS, cells)
-            yield _sheet(sheet, None if formats is None else formats.get(about.name, {}))
+            _check_limit(MAX_CELLS, cells)
+            yield _read_sheet(sheet, None if formats is None else formats.get(about.name, {}))
 
 
-def _sheet(sheet: CalamineSheet, widths: Widths | None) -> Sheet:
+def _read_sheet(sheet: CalamineSheet, widths: Widths | None) -> Sheet:
     rows, numeric = [], set()
     for row, values in enumerate(sheet.to_python(skip_empty_area=False)):
         rows.append([str(value) for value in values])
@@ -84,10 +86,10 @@ def _sheet(sheet: CalamineSheet, widths: Widths | None) -> Sheet:
         for cells in rows[top + 1 : bottom + 1]:
             cells[column : column + 1] = rows[top][column : column + 1]
     bare_numbers = sorted(numeric) if widths is None else []
-    return Sheet(name=sheet.name, rows=_numbered(rows), bare_numbers=bare_numbers)
+    return Sheet(name=sheet.name, rows=_number_rows(rows), bare_numbers=bare_numbers)
 
 
-def _numbered(rows: Iterable[list[str]]) -> list[tuple[int, list[str]]]:
+def _number_rows(rows: Iterable[list[str]]) -> list[tuple[int, list[str]]]:
     return [
         (line, [cell[:_LONGEST_CELL] for cell in cells])
         for line, cells in enumerate(rows, 1)

@@ -8,10 +8,10 @@ from itertools import islice
 
 from gengrader.text import Text
 from genserver.core.errors import invalid
-from genserver.spreadsheets.header import Header
-from genserver.spreadsheets.headings import is_brightspace, is_canvas, kinds_of
+from genserver.spreadsheets.column_kinds import classify_headings, is_brightspace, is_canvas
+from genserver.spreadsheets.header_detection import Header
 from genserver.spreadsheets.records import MAX_COLUMNS, MAX_ROWS, TABLE_TOO_LARGE, Record, Table
-from genserver.spreadsheets.unpacking import MAX_CELLS
+from genserver.spreadsheets.workbook_process import MAX_CELLS
 
 _TOTAL = re.compile(r"(?:total|합 ?계|총 ?계|소 ?계|총 ?인원|총원) ?:?", re.IGNORECASE)
 _LABEL = re.compile(
@@ -33,7 +33,7 @@ _TEST_STUDENT = Text(
 
 
 @dataclass(frozen=True)
-class Listing:
+class PeopleSheet:
     table: Table
     header: Record  # With empty cells if the file has none.
     records: list[Record]
@@ -44,7 +44,7 @@ class Listing:
 
     @cached_property
     def kinds(self) -> list[str | None]:
-        return kinds_of(self.header.cells)
+        return classify_headings(self.header.cells)
 
     @cached_property
     def from_canvas(self) -> bool:
@@ -61,16 +61,16 @@ class Listing:
         return next(iter(self.columns(kind)), None)
 
     def id_in(self, record: Record, column: int | None) -> str:
-        text = unwrapped(record.text(column)).removeprefix("'")
+        text = strip_text_formula(record.text(column)).removeprefix("'")
         return text.removeprefix("#") if self.from_brightspace else text
 
 
-def unwrapped(text: str) -> str:
+def strip_text_formula(text: str) -> str:
     """`="007"` is how people and programs keep a spreadsheet from touching a cell."""
     return text[2:-1] if len(text) > 2 and text.startswith('="') and text.endswith('"') else text
 
 
-def listing_of(header: Header) -> Listing:
+def read_people_sheet(header: Header) -> PeopleSheet:
     table = header.table
     records = table.starting_at(header.record.line if header.record else 1)
     # The row that was found may have been cut short, so it is read again.
@@ -83,11 +83,11 @@ def listing_of(header: Header) -> Listing:
     for record in body:
         if table.separator and "".join(record.cells[len(first.cells) :]).strip():
             raise table.fault(record.line, _TOO_MANY_CELLS)
-    return Listing(table, first, body)
+    return PeopleSheet(table, first, body)
 
 
-def sorted_rows(
-    listing: Listing, assigned: Mapping[str, int]
+def classify_rows(
+    listing: PeopleSheet, assigned: Mapping[str, int]
 ) -> Iterator[tuple[Record, Text | None]]:
     """Each row but the header's repeats, with the reason if it is not a student."""
     keys = {*listing.columns("id", "login", "email")}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from genserver.spreadsheets.headings import key_of
-from genserver.spreadsheets.listing import Listing
+from genserver.spreadsheets.column_kinds import heading_key
+from genserver.spreadsheets.people_sheet import PeopleSheet
 from genserver.spreadsheets.records import Record
 
-# Headings, as `key_of` gives them.
+# Headings, as `heading_key` gives them.
 _STATUS = re.compile(
     r"(enroll?(ment)?|enrl|reg(istration)?|student|class|course|roster)?status(note|code)?"
     r"|(enroll?ment|registration)state"
@@ -46,7 +46,7 @@ class Status(NamedTuple):
     words: str = ""  # Why; or, for someone who stays, a status that was not understood.
 
 
-def status_columns(listing: Listing, assigned: Mapping[str, int | None]) -> list[int]:
+def status_columns(listing: PeopleSheet, assigned: Mapping[str, int | None]) -> list[int]:
     if "status" in assigned:
         return [] if assigned["status"] is None else [assigned["status"]]
     kinds = (_STATUS, _HAS_LEFT, _IS_IN, _REMARKS)
@@ -59,25 +59,27 @@ def status_columns(listing: Listing, assigned: Mapping[str, int | None]) -> list
         at
         for at in found
         if not _REMARKS.fullmatch(keys[at])
-        or any(status_in(listing, record, [at]).has_left for record in listing.records)
+        or any(read_status(listing, record, [at]).has_left for record in listing.records)
     ]
 
 
-def status_in(listing: Listing, record: Record, columns: list[int]) -> Status:
-    found = [_status(listing.headings[at], text) for at in columns if (text := record.text(at))]
+def read_status(listing: PeopleSheet, record: Record, columns: list[int]) -> Status:
+    found = [
+        _parse_status(listing.headings[at], text) for at in columns if (text := record.text(at))
+    ]
     # A letter may mean anything, such as D for domestic, so it does not outvote a word.
-    if any(_TAKING.fullmatch(key_of(record.text(at))) for at in columns):
-        found = [each for each in found if key_of(each.words) not in _CODES]
+    if any(_TAKING.fullmatch(heading_key(record.text(at))) for at in columns):
+        found = [each for each in found if heading_key(each.words) not in _CODES]
     return max(found, key=lambda each: (each.has_left, bool(each.words)), default=Status(False))
 
 
 def _title(heading: str) -> str:
     """The first half of one in two languages."""
-    return key_of(re.split(r"[(/]", heading)[0])
+    return heading_key(re.split(r"[(/]", heading)[0])
 
 
-def _status(heading: str, text: str) -> Status:
-    title, key = _title(heading), key_of(text)
+def _parse_status(heading: str, text: str) -> Status:
+    title, key = _title(heading), heading_key(text)
     if _HAS_LEFT.fullmatch(title) and re.fullmatch(r"\d{4,}", key):  # The day on which they did.
         return Status(True, f"{heading}: {text}")
     if key in _YES | _NO and (_HAS_LEFT.fullmatch(title) or _IS_IN.fullmatch(title)):

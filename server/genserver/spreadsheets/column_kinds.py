@@ -23,15 +23,17 @@ _WORDS = {
 _KIND_OF = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 # Where a file has no plain heading of a kind, the first of these that it has stands in. Whose
 # column it is must be clear: `Advisor Email` is not the student's.
-_OURS = "(student)?(campus|university|school|college|institution(al)?|official|학교|교내|학생)"
+_INSTITUTIONAL = (
+    "(student)?(campus|university|school|college|institution(al)?|official|학교|교내|학생)"
+)
 _EMAIL = "(e?mail(address|addr|id)?|이?메일(주소)?)"
-_LESS_PLAIN = {
+_FALLBACK_PATTERNS = {
     "id": [
-        f"{_OURS}(id|idnumber|number)",
+        f"{_INSTITUTIONAL}(id|idnumber|number)",
         "emplid|bannerid|studentnum|studentnbr|matric(no|number)",
     ],
     "email": [
-        f"{_OURS}{_EMAIL}",
+        f"{_INSTITUTIONAL}{_EMAIL}",
         f"(preferred|primary|contact)?{_EMAIL}1?",
         f"(personal|home|개인){_EMAIL}",
     ],
@@ -43,45 +45,47 @@ _LESS_PLAIN = {
     "given_name": ["(student|legal|preferred)(firstname|givenname)"],
     "student": ["(student)?(legal|official|display|preferred|full)name"],
 }
-_ANY_LESS_PLAIN = re.compile("|".join(each for some in _LESS_PLAIN.values() for each in some))
+_ANY_FALLBACK = re.compile("|".join(each for some in _FALLBACK_PATTERNS.values() for each in some))
 
 
-def key_of(heading: str) -> str:
+def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", tidy(heading[:MAX_FIELD_LENGTH]).casefold())
 
 
-def kinds_of(headings: Sequence[str]) -> list[str | None]:
-    kinds = [_kind_of(heading) for heading in headings]
-    unknown = ((at, key_of(heading)) for at, heading in enumerate(headings) if not kinds[at])
-    keys = {at: key for at, key in unknown if _ANY_LESS_PLAIN.fullmatch(key)}
-    for kind, patterns in _LESS_PLAIN.items():
+def classify_headings(headings: Sequence[str]) -> list[str | None]:
+    kinds = [_classify(heading) for heading in headings]
+    unknown = ((at, heading_key(heading)) for at, heading in enumerate(headings) if not kinds[at])
+    keys = {at: key for at, key in unknown if _ANY_FALLBACK.fullmatch(key)}
+    for kind, patterns in _FALLBACK_PATTERNS.items():
         likely = (at for each in patterns for at, key in keys.items() if re.fullmatch(each, key))
         if kind not in kinds and (column := next(likely, None)) is not None:
             kinds[column] = kind
     if is_canvas(headings):
         # `ID` is Canvas's own number, and after `Section` come columns that a teacher named.
         kinds = [
-            None if kind == "id" and key_of(heading) != "sisuserid" else kind
+            None if kind == "id" and heading_key(heading) != "sisuserid" else kind
             for heading, kind in zip(headings, kinds, strict=True)
         ]
     return kinds
 
 
-def _kind_of(heading: str) -> str | None:
+def _classify(heading: str) -> str | None:
     # In two languages, as in `학번(Student ID)`, both halves must be known: `Name (101)` is a grade.
     halves = [
-        _KIND_OF.get(key_of(half)) for half in re.split(r"[(/\n]", heading.strip(), maxsplit=1)
+        _KIND_OF.get(heading_key(half)) for half in re.split(r"[(/\n]", heading.strip(), maxsplit=1)
     ]
-    return _KIND_OF.get(key_of(heading)) or (halves[0] if all(halves) else None)
+    return _KIND_OF.get(heading_key(heading)) or (halves[0] if all(halves) else None)
 
 
 def is_canvas(headings: Sequence[str]) -> bool:
-    keys = {key_of(heading) for heading in headings}
+    keys = {heading_key(heading) for heading in headings}
     return "id" in keys and not keys.isdisjoint(("sisuserid", "sisloginid"))
 
 
 def is_brightspace(headings: Sequence[str]) -> bool:
-    return any(key_of(heading) in ("orgdefinedid", "endoflineindicator") for heading in headings)
+    return any(
+        heading_key(heading) in ("orgdefinedid", "endoflineindicator") for heading in headings
+    )
 
 
 def is_email(text: str) -> bool:

@@ -9,22 +9,22 @@ from genserver.db.database import Database
 from genserver.db.models import Delivery, LmsColumn, LmsCourse
 
 
-def note_launched(database: Database, course_id: int, url: str, assignment: str) -> None:
+def save_from_launch(database: Database, course_id: int, url: str, assignment: str) -> None:
     """A launch has the last word, since a link can be pointed at another assignment."""
     with database.writing() as session:
-        column = _columns(session, course_id).get(_path(url))
+        column = _line_items_by_path(session, course_id).get(_path(url))
         column = column or LmsColumn(course_id=course_id, url=url, assignment=assignment)
         session.add(column.sqlmodel_update({"url": url, "assignment": assignment}))
 
 
-def note_listed(
+def save_from_ags(
     database: Database, course_id: int, listed: Mapping[str, str], assignments: Container[str]
 ) -> None:
     """So that grades go back before anyone has opened the link, and stop when it is deleted."""
     with database.writing() as session:
         if not session.get(LmsCourse, course_id):
             return
-        known = _columns(session, course_id)
+        known = _line_items_by_path(session, course_id)
         for url, assignment in listed.items():
             if not known.pop(_path(url), None) and assignment in assignments:
                 session.add(LmsColumn(course_id=course_id, url=url, assignment=assignment))
@@ -33,7 +33,7 @@ def note_listed(
             session.delete(gone)
 
 
-def _columns(session: Session, course_id: int) -> dict[str, LmsColumn]:
+def _line_items_by_path(session: Session, course_id: int) -> dict[str, LmsColumn]:
     theirs = session.exec(select(LmsColumn).filter_by(course_id=course_id))
     return {_path(column.url): column for column in theirs}
 

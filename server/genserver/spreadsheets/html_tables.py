@@ -6,9 +6,9 @@ Read as a stream: such pages often leave `<td>` and `<tr>` open, which a tree ne
 from html.parser import HTMLParser
 
 
-def markup_rows(page: str, max_cells: int) -> list[list[str]]:
+def read_html_rows(page: str, max_cells: int) -> list[list[str]]:
     """The rows of all the page's tables in turn, since a long list is cut into one a page."""
-    parser = _Rows(max_cells)
+    parser = _TableParser(max_cells)
     parser.feed(page)
     parser.close()
     return [
@@ -17,7 +17,7 @@ def markup_rows(page: str, max_cells: int) -> list[list[str]]:
     ]
 
 
-class _Rows(HTMLParser):
+class _TableParser(HTMLParser):
     def __init__(self, max_cells: int) -> None:
         super().__init__()
         self.rows: list[dict[int, list[str]]] = []

@@ -10,8 +10,8 @@ from genserver.db.models import Identity, Person
 from genserver.db.saved_settings import save_setting
 from genserver.features import audit
 from genserver.features.people import accounts, tokens
-from genserver.integrations.oidc import vouching
-from genserver.integrations.oidc.vouching import Claims
+from genserver.integrations.oidc import user_claims
+from genserver.integrations.oidc.user_claims import Claims
 
 _NOT_ON_ROSTER = Text(
     "`{who}` is not on this course's roster. Use the account that your instructor knows, or ask "
@@ -25,7 +25,7 @@ _NOT_VERIFIED = Text(
     "학교에서 인증하지 않은 이메일 주소여서 본인 확인에 쓸 수 없습니다. 학교 계정에서 이메일을 "
     "인증하거나 담당 교수자에게 알리세요.",
 )
-_NOT_TOLD = Text(
+_NO_VERIFIED_CLAIM = Text(
     "Your campus does not say whether this account's e-mail address is verified, so it cannot show "
     "who you are. Tell your instructor: `genserver doctor` says what to set up (for Microsoft "
     "Entra, the `xms_edov` claim).",
@@ -49,26 +49,26 @@ _TAKEN = Text(
 )
 
 
-def admit(database: Database, claims: Claims, settings: Settings) -> str:
+def sign_in(database: Database, claims: Claims, settings: Settings) -> str:
     """Returns a session. After the first time only the subject counts: addresses are reassigned."""
-    if settings.oidc_domains and not vouching.is_in_domains(claims, settings.oidc_domains):
-        raise _other_domain(claims)
+    if settings.oidc_domains and not user_claims.is_in_domains(claims, settings.oidc_domains):
+        raise _other_domain_error(claims)
     try:
-        return _admit(database, claims, settings)
+        return _sign_in(database, claims, settings)
     except AppError as refusal:
-        if refusal.message is _NOT_TOLD:  # For `doctor`, which never sees a token.
+        if refusal.message is _NO_VERIFIED_CLAIM:  # For `doctor`, which never sees a token.
             save_setting(database, "unverifying_issuer", claims["iss"])
         raise
 
 
-def _admit(database: Database, claims: Claims, settings: Settings) -> str:
+def _sign_in(database: Database, claims: Claims, settings: Settings) -> str:
     account = {"issuer": claims["iss"], "subject": str(claims["sub"])}
     with database.writing() as session:
         identity = session.exec(select(Identity).filter_by(**account)).first()
         if identity and identity.person_id:
             person = session.get_one(Person, identity.person_id)
         else:
-            person = _on_roster(session, claims, settings)
+            person = _find_on_roster(session, claims, settings)
             theirs = select(Identity).filter_by(issuer=claims["iss"], person_id=person.id)
             if session.exec(theirs).first():
                 raise AppError(403, "taken", _TAKEN.format(who=person.login))
@@ -79,15 +79,15 @@ def _admit(database: Database, claims: Claims, settings: Settings) -> str:
         return tokens.issue(session, accounts.admitted(person), "session")
 
 
-def _on_roster(session: Session, claims: Claims, settings: Settings) -> Person:
-    login = vouching.roster_id(claims, settings.oidc_id_claim)
+def _find_on_roster(session: Session, claims: Claims, settings: Settings) -> Person:
+    login = user_claims.roster_id(claims, settings.oidc_id_claim)
     if login and (person := accounts.find(session, login)):
         return person
-    ids = _known_as(session, vouching.sign_in_name(claims, settings.oidc_id_claim))
-    email = vouching.text_of(claims, "email")
+    ids = _ids_with_address(session, user_claims.sign_in_name(claims, settings.oidc_id_claim))
+    email = user_claims.claim_text(claims, "email")
     if not ids and (email or not login):
-        _require_vouched_for(claims, settings)
-        ids = _known_as(session, email)
+        _require_trusted_email(claims, settings)
+        ids = _ids_with_address(session, email)
     who = quoted(email or login or str(claims["sub"]))
     if len(ids) > 1:
         raise AppError(403, "ambiguous", _AMBIGUOUS.format(who=who))
@@ -96,19 +96,19 @@ def _on_roster(session: Session, claims: Claims, settings: Settings) -> Person:
     return session.get_one(Person, ids[0])
 
 
-def _require_vouched_for(claims: Claims, settings: Settings) -> None:
-    if not vouching.is_verified(claims):
-        is_told = any(claims.get(name) is not None for name in vouching.VERIFYING)
-        raise AppError(403, "not_verified", _NOT_VERIFIED if is_told else _NOT_TOLD)
-    if not vouching.is_run_by_its_domain(claims, settings.oidc_domains):
-        raise _other_domain(claims)
+def _require_trusted_email(claims: Claims, settings: Settings) -> None:
+    if not user_claims.is_email_verified(claims):
+        is_told = any(claims.get(name) is not None for name in user_claims.EMAIL_VERIFIED_CLAIMS)
+        raise AppError(403, "not_verified", _NOT_VERIFIED if is_told else _NO_VERIFIED_CLAIM)
+    if not user_claims.is_managed_account(claims, settings.oidc_domains):
+        raise _other_domain_error(claims)
 
 
-def _other_domain(claims: Claims) -> AppError:
-    who = quoted(vouching.text_of(claims, "email") or str(claims["sub"]))
+def _other_domain_error(claims: Claims) -> AppError:
+    who = quoted(user_claims.claim_text(claims, "email") or str(claims["sub"]))
     return AppError(403, "other_domain", _OTHER_DOMAIN.format(who=who))
 
 
-def _known_as(session: Session, address: str) -> list[int]:
+def _ids_with_address(session: Session, address: str) -> list[int]:
     people = session.exec(select(Person.id, Person.login, Person.email))
     return [id for id, *known in people if address and address.lower() in map(str.lower, known)]

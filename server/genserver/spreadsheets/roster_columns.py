@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from gengrader.text import Text, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.validation import tidy
-from genserver.spreadsheets.header import labels_of
-from genserver.spreadsheets.headings import key_of
-from genserver.spreadsheets.listing import Listing
+from genserver.spreadsheets.column_kinds import heading_key
+from genserver.spreadsheets.header_detection import column_labels
 from genserver.spreadsheets.names import name_candidates
+from genserver.spreadsheets.people_sheet import PeopleSheet
 from genserver.spreadsheets.records import Record, listed
 
 _HEADINGS_SHOWN = 30
@@ -29,26 +29,29 @@ _TWO_COLUMNS = Text(
 )
 
 
-def assigned_columns(listing: Listing, wanted: Mapping[str, str]) -> dict[str, int | None]:
-    return {field: _find(listing, field, text) if text else None for field, text in wanted.items()}
+def assigned_columns(listing: PeopleSheet, wanted: Mapping[str, str]) -> dict[str, int | None]:
+    return {
+        field: _find_column(listing, field, text) if text else None
+        for field, text in wanted.items()
+    }
 
 
-def _find(listing: Listing, field: str, wanted: str) -> int:
+def _find_column(listing: PeopleSheet, field: str, wanted: str) -> int:
     headings = listing.headings
     if wanted.isdecimal():
         found = [at for at in range(len(headings)) if str(at + 1) == wanted.lstrip("0")]
     else:
-        key = key_of(wanted) or wanted
+        key = heading_key(wanted) or wanted
         found = [at for at, heading in enumerate(headings) if heading == tidy(wanted)]
-        found = found or [at for at, heading in enumerate(headings) if key_of(heading) == key]
+        found = found or [at for at, heading in enumerate(headings) if heading_key(heading) == key]
     if not found:
-        shown = listed(labels_of(headings), _HEADINGS_SHOWN)
+        shown = listed(column_labels(headings), _HEADINGS_SHOWN)
         raise invalid(_NO_SUCH_COLUMN.format(wanted=quoted(wanted), field=field, headings=shown))
-    return _only(listing, field, found)
+    return _require_one(listing, field, found)
 
 
-def all_columns(
-    listing: Listing, people: Sequence[Record], assigned: Mapping[str, int | None]
+def resolve_columns(
+    listing: PeopleSheet, people: Sequence[Record], assigned: Mapping[str, int | None]
 ) -> dict[str, int]:
     columns = {field: column for field, column in assigned.items() if column is not None}
     taken = {column for field, column in columns.items() if field != "id"}
@@ -56,7 +59,7 @@ def all_columns(
     candidates |= {field: listing.columns(field) for field in ("email", "section")}
     for field, found in candidates.items():
         if field not in assigned and (free := [column for column in found if column not in taken]):
-            columns[field] = _only(listing, field, free)
+            columns[field] = _require_one(listing, field, free)
     if "id" not in columns:
         numbers = (
             [] if "id" in assigned else [at for at in listing.columns("id") if at not in taken]
@@ -66,24 +69,24 @@ def all_columns(
 
 
 def _id_column(
-    listing: Listing, people: Sequence[Record], numbers: list[int], email: int | None
+    listing: PeopleSheet, people: Sequence[Record], numbers: list[int], email: int | None
 ) -> int:
     logins, emails = listing.columns("login"), [] if email is None else [email]
     choices = [numbers, emails, logins] if numbers else [logins, emails]
     # Another column stands in only if no one has an id: a class must not mix two kinds.
     for choice in choices:
         if used := [at for at in choice if any(listing.id_in(person, at) for person in people)]:
-            return _only(listing, "id", used)
+            return _require_one(listing, "id", used)
     if empty := numbers + logins + emails:
         return empty[0]
-    raise no_id_column(labels_of(listing.headings))
+    raise no_id_column_error(column_labels(listing.headings))
 
 
-def no_id_column(labels: Sequence[str]) -> AppError:
+def no_id_column_error(labels: Sequence[str]) -> AppError:
     return invalid(_NO_ID_COLUMN.format(headings=listed(labels, _HEADINGS_SHOWN)))
 
 
-def _only(listing: Listing, field: str, columns: list[int]) -> int:
+def _require_one(listing: PeopleSheet, field: str, columns: list[int]) -> int:
     if len(columns) > 1:
         first, second = columns[:2]
         one, other = quoted(listing.headings[first]), quoted(listing.headings[second])

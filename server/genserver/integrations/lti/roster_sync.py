@@ -15,7 +15,7 @@ from genserver.features import audit
 from genserver.features.people import accounts
 from genserver.features.roster.imports import drop_person
 from genserver.integrations.lti import members, platforms, roles
-from genserver.integrations.lti.matching import Match, matches
+from genserver.integrations.lti.matching import Match, match_accounts
 from genserver.integrations.lti.messages import Member
 
 _NO_STUDENTS = Text(
@@ -34,15 +34,15 @@ Kind = Literal[
 ]
 
 
-class Step(NamedTuple):
+class SyncStep(NamedTuple):
     kind: Kind
     login: str
     name: str
     role: str
 
 
-class Preview(NamedTuple):
-    steps: list[Step]
+class SyncPreview(NamedTuple):
+    steps: list[SyncStep]
 
     @property
     def digest(self) -> str:
@@ -56,7 +56,7 @@ class Preview(NamedTuple):
         return hashlib.sha256(repr(sorted(steps)).encode()).hexdigest()
 
 
-class _Known(NamedTuple):
+class _KnownAccount(NamedTuple):
     identity: Identity
     person: Person | None
     role_here: str  # Empty if they were not in this course.
@@ -71,37 +71,37 @@ def synchronize(
     *,
     drop_absent: bool,
     previewed: str = "",
-) -> Preview:
+) -> SyncPreview:
     """It is carried out only if it is exactly what was previewed."""
     present = {each.user_id: each for each in listing if each.role and each.status == "Active"}
     if not present:
         raise invalid(_NO_ONE)
     with database.writing() if previewed else database.reading() as session:
         course, platform = platforms.course_and_platform(session, course_id)
-        known = _known(session, course, platform.issuer)
+        known = _known_accounts(session, course, platform.issuer)
         for id in present.keys() & known.keys():
-            role = roles.of_listed(course, str(present[id].role), known[id].role_here)
+            role = roles.role_from_nrps(course, str(present[id].role), known[id].role_here)
             present[id] = present[id].as_role(role)
         if drop_absent and all(each.role != "student" for each in present.values()):
             raise invalid(_NO_STUDENTS)
         strangers = [each for id, each in present.items() if id not in known]
-        found = matches(strangers, members.listed(session, platform.issuer))
+        found = match_accounts(strangers, members.roster_entries(session, platform.issuer))
         matched = {each.user_id: match for each, match in zip(strangers, found, strict=True)}
         dropped = set(session.exec(select(Person.login).filter_by(is_active=False)))
         steps = [
             _known_step(each, known[id]) if id in known else _new_step(each, matched[id], dropped)
             for id, each in present.items()
         ]
-        leavers = _leavers(session, known, present)
-        leaving = _leaving(session, actor, leavers, steps, drop_absent=drop_absent)
-        preview = Preview(steps + leaving)
+        leavers = _find_leavers(session, known, present)
+        leaving = _leaver_steps(session, actor, leavers, steps, drop_absent=drop_absent)
+        preview = SyncPreview(steps + leaving)
         if preview.digest != previewed:
             return preview
         for (id, member), step in zip(present.items(), steps, strict=True):
             identity = (
                 known[id].identity if id in known else Identity(issuer=platform.issuer, subject=id)
             )
-            person = members.take_in(session, actor, course, identity, member, matched.get(id))
+            person = members.save_member(session, actor, course, identity, member, matched.get(id))
             if person and step.kind == "restored":
                 person.is_active = True
                 audit.record(session, actor, "restored", person=person)
@@ -116,11 +116,11 @@ def synchronize(
                 session.exec(
                     delete(LmsMember).filter_by(course_id=course.id, identity_id=identity.id)
                 )
-        platforms.forget_strangers(session)
+        platforms.delete_orphan_identities(session)
         return preview
 
 
-def _known(session: Session, course: LmsCourse, issuer: str) -> dict[str, _Known]:
+def _known_accounts(session: Session, course: LmsCourse, issuer: str) -> dict[str, _KnownAccount]:
     """By their id in the LMS."""
     here, elsewhere = {}, defaultdict(list)
     for member in session.exec(select(LmsMember)):
@@ -130,26 +130,26 @@ def _known(session: Session, course: LmsCourse, issuer: str) -> dict[str, _Known
             elsewhere[member.identity_id].append(member.role)
     theirs = select(Identity, Person).filter_by(issuer=issuer).outerjoin(Person)
     return {
-        identity.subject: _Known(
+        identity.subject: _KnownAccount(
             identity, person, here.get(identity.id, ""), elsewhere[identity.id]
         )
         for identity, person in session.exec(theirs)
     }
 
 
-def _new_step(member: Member, match: Match, dropped: set[str]) -> Step:
+def _new_step(member: Member, match: Match, dropped: set[str]) -> SyncStep:
     login = match.login if match.kind == "matched" else ""
     kind: Kind = "restored" if login in dropped and member.role == "student" else match.kind
-    return Step(kind, login or member.number or member.email, member.name, str(member.role))
+    return SyncStep(kind, login or member.number or member.email, member.name, str(member.role))
 
 
-def _known_step(member: Member, known: _Known) -> Step:
-    person, role = known.person, roles.overall(str(member.role), known.roles_elsewhere)
+def _known_step(member: Member, known: _KnownAccount) -> SyncStep:
+    person, role = known.person, roles.overall_role(str(member.role), known.roles_elsewhere)
     if not person or not members.is_same_kind(person, role):
         login = person.login if person else member.number or member.email
-        return Step("unclear", login, member.name, role)
+        return SyncStep("unclear", login, member.name, role)
     has_new_role = roles.would_change(person, role)
-    step = Step("unchanged", person.login, member.name, role if has_new_role else person.role)
+    step = SyncStep("unchanged", person.login, member.name, role if has_new_role else person.role)
     if person.is_active:
         return step._replace(kind="role") if has_new_role else step
     # Staff who are in the LMS course all along were dropped by hand, and stay out.
@@ -157,8 +157,8 @@ def _known_step(member: Member, known: _Known) -> Step:
     return step._replace(kind="restored") if is_back else step
 
 
-def _leavers(
-    session: Session, known: dict[str, _Known], present: dict[str, Member]
+def _find_leavers(
+    session: Session, known: dict[str, _KnownAccount], present: dict[str, Member]
 ) -> list[Person]:
     """Those whom no linked course has any longer, as a student or as staff."""
     theirs = {each.identity.id for each in known.values()}
@@ -175,14 +175,14 @@ def _leavers(
     return leavers
 
 
-def _leaving(
+def _leaver_steps(
     session: Session,
     actor: audit.Actor,
     leavers: list[Person],
-    others: list[Step],
+    others: list[SyncStep],
     *,
     drop_absent: bool,
-) -> list[Step]:
+) -> list[SyncStep]:
     """Staff always go, but for one instructor if there would be none: the one who asks, if possible."""
     demoted = {step.login for step in others if (step.kind, step.role) == ("role", "ta")}
     going = [person.login for person in leavers if person.is_instructor]
@@ -195,4 +195,4 @@ def _leaving(
             return "last"
         return "dropped" if person.is_staff or drop_absent else "absent"
 
-    return [Step(kind_of(each), each.login, each.name, each.role) for each in leavers]
+    return [SyncStep(kind_of(each), each.login, each.name, each.role) for each in leavers]

@@ -12,7 +12,7 @@ Widths = dict[tuple[int, int], int]  # Digits shown, by row and column from 0.
 _STYLES, _WORKBOOK, _RELATIONS = "xl/styles.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 
 
-def zero_formats(archive: ZipFile) -> dict[str, Widths] | None:
+def zero_padding_widths(archive: ZipFile) -> dict[str, Widths] | None:
     """By sheet name. None for another kind of workbook."""
     if not {_STYLES, _WORKBOOK, _RELATIONS} <= set(archive.namelist()):
         return None

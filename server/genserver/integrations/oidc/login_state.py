@@ -20,7 +20,7 @@ from genserver.db.models import UsedNonce
 
 LIFETIME = timedelta(minutes=15)
 # Longer than a token stays acceptable, whatever its issuer's clock says.
-_REMEMBERED = 2 * LIFETIME
+_NONCE_RETENTION = 2 * LIFETIME
 
 _NO_COOKIE = Text(
     "This sign-in began in another browser, took over {minutes} minutes, or its cookie was blocked. "
@@ -39,17 +39,17 @@ def new_secret() -> str:
 
 
 def state_for(secret: str) -> str:
-    return _hashed(f"state {secret}")
+    return _sha256(f"state {secret}")
 
 
 def nonce_for(state: str) -> str:
-    return _hashed(f"nonce {state}")
+    return _sha256(f"nonce {state}")
 
 
-def keep(response: Response, secret: str, afterwards: str = "") -> None:
+def set_cookie(response: Response, secret: str, afterwards: str = "") -> None:
     # A launch comes back as a POST from another site, which only such a cookie accompanies.
     response.set_cookie(
-        _cookie_for(state_for(secret)),
+        _cookie_name(state_for(secret)),
         secret + quote(afterwards, safe=""),
         int(LIFETIME.total_seconds()),
         secure=True,
@@ -58,37 +58,37 @@ def keep(response: Response, secret: str, afterwards: str = "") -> None:
     )
 
 
-def kept(request: Request, state: str) -> tuple[str, str]:
+def read_cookie(request: Request, state: str) -> tuple[str, str]:
     """The secret, and where to go afterwards."""
-    value = request.cookies.get(_cookie_for(state), "")
+    value = request.cookies.get(_cookie_name(state), "")
     secret, afterwards = value[:64], value[64:]
     if state_for(secret) != state or len(secret) < 64:
         raise AppError(401, "no_handshake", _NO_COOKIE)
     return secret, unquote(afterwards)
 
 
-def forget(response: Response, state: str) -> None:
-    response.delete_cookie(_cookie_for(state), secure=True, httponly=True, samesite="none")
+def delete_cookie(response: Response, state: str) -> None:
+    response.delete_cookie(_cookie_name(state), secure=True, httponly=True, samesite="none")
 
 
-def require_unused(database: Database, state: str) -> None:
+def require_unused_nonce(database: Database, state: str) -> None:
     with database.reading() as session:
         if session.get(UsedNonce, nonce_for(state)):
             raise AppError(401, "replayed", _REPLAYED)
 
 
-def use_up(database: Database, state: str) -> None:
+def consume_nonce(database: Database, state: str) -> None:
     with database.writing() as session:
-        session.exec(delete(UsedNonce).where(col(UsedNonce.at) < now() - _REMEMBERED))
+        session.exec(delete(UsedNonce).where(col(UsedNonce.at) < now() - _NONCE_RETENTION))
         if session.get(UsedNonce, nonce_for(state)):
             raise AppError(401, "replayed", _REPLAYED)
         session.add(UsedNonce(nonce=nonce_for(state)))
 
 
-def _cookie_for(state: str) -> str:
+def _cookie_name(state: str) -> str:
     """One for each, as several tabs may be signing in. The prefix keeps other hosts from setting it."""
     return f"__Host-handshake-{nonce_for(state)[:12]}"
 
 
-def _hashed(text: str) -> str:
+def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from gengrader.text import Text
 from genserver.core.errors import invalid
-from genserver.spreadsheets.headings import key_of
-from genserver.spreadsheets.listing import NAME_KINDS, Listing
+from genserver.spreadsheets.column_kinds import heading_key
+from genserver.spreadsheets.people_sheet import NAME_KINDS, PeopleSheet
 
 
 @dataclass(frozen=True)
-class System:
+class LmsFormat:
     name: str
     # A grade column's heading: its `title`, and where the LMS says so its `maximum` and `kind`.
     grade_heading: re.Pattern[str]
@@ -26,7 +26,7 @@ class System:
     excused: str | None = None
 
 
-CANVAS = System(
+CANVAS = LmsFormat(
     "Canvas",
     re.compile(r"(?P<title>.*) \(\d+\)"),
     re.compile(r"\D"),  # Tried on the Points Possible cell, which is `(read only)` in any language.
@@ -43,7 +43,7 @@ CANVAS = System(
     encoding="utf-8",  # With a byte-order mark, a first heading of `LastName` is not recognised.
     excused="EX",
 )
-MOODLE = System(
+MOODLE = LmsFormat(
     "Moodle",
     re.compile(r"(?P<title>.*) \((?P<kind>[^()]+)\)"),
     re.compile(r"(?i)(?!Real$|실)"),
@@ -68,7 +68,7 @@ MOODLE = System(
     ),
     no_grade="-",
 )
-BLACKBOARD = System(
+BLACKBOARD = LmsFormat(
     "Blackboard",
     re.compile(
         r"(?P<title>.*?)(?: \[(?P<kind>[^][:]*:[^][\d]*(?P<maximum>\d(?:[\d., ]*\d)?)?[^][]*)\])? ?\|\d+"
@@ -92,7 +92,7 @@ BLACKBOARD = System(
     ),
     separators=",\t",
 )
-BRIGHTSPACE = System(
+BRIGHTSPACE = LmsFormat(
     "Brightspace",
     re.compile(
         r"(?i)(?P<title>.*?) (?P<kind>(?:(?:Points|Weighted|Text) Grade|(?:Grade|Scheme) Symbol)"
@@ -119,7 +119,9 @@ BRIGHTSPACE = System(
 
 _CANVAS_IDENTITY = "id sisuserid sisloginid integrationid rootaccount section".split()
 END_OF_LINE = "End-of-Line Indicator"
-_MOODLE_STAMP = re.compile(r"(?i)Last downloaded from this course|이 강좌에서.*(다운로드|내려받).*")
+_MOODLE_TIMESTAMP = re.compile(
+    r"(?i)Last downloaded from this course|이 강좌에서.*(다운로드|내려받).*"
+)
 NOT_AN_EXPORT = Text(
     "This is not a gradebook export of Canvas, Moodle, Blackboard or Brightspace. "
     "Export the grades from the LMS, and use that file unchanged.",
@@ -128,8 +130,8 @@ NOT_AN_EXPORT = Text(
 )
 
 
-def system_of(listing: Listing) -> System:
-    keys = {key_of(heading) for heading in listing.headings}
+def detect_format(listing: PeopleSheet) -> LmsFormat:
+    keys = {heading_key(heading) for heading in listing.headings}
     has_login = bool(listing.columns("login"))
     if listing.from_canvas and "section" in keys and keys & {"student", "lastname"}:
         return CANVAS
@@ -139,7 +141,7 @@ def system_of(listing: Listing) -> System:
         return BLACKBOARD
     if listing.columns("id", "login", "email") and (
         keys & {"idnumber", "id번호"}
-        or stamp_columns(listing)
+        or timestamp_columns(listing)
         or any(re.search(r" \((Real|실제 점수)\)$", heading) for heading in listing.headings)
     ):
         return MOODLE
@@ -148,9 +150,9 @@ def system_of(listing: Listing) -> System:
     raise invalid(NOT_AN_EXPORT)
 
 
-def identity_columns(system: System, listing: Listing) -> list[int]:
+def identity_columns(system: LmsFormat, listing: PeopleSheet) -> list[int]:
     if system is CANVAS:  # Its import finds these by their position.
-        keys = [key_of(heading) for heading in listing.headings]
+        keys = [heading_key(heading) for heading in listing.headings]
         # A teacher's own column may be called `Last name`.
         names = ["student"] if "student" in keys else ["lastname", "firstname"]
         return [keys.index(key) for key in names + _CANVAS_IDENTITY if key in keys]
@@ -159,6 +161,8 @@ def identity_columns(system: System, listing: Listing) -> list[int]:
     return listing.columns("id", "login", "email", *NAME_KINDS)
 
 
-def stamp_columns(listing: Listing) -> list[int]:
+def timestamp_columns(listing: PeopleSheet) -> list[int]:
     """Moodle's time of export, by which its import refuses to overwrite a newer grade."""
-    return [at for at, heading in enumerate(listing.headings) if _MOODLE_STAMP.fullmatch(heading)]
+    return [
+        at for at, heading in enumerate(listing.headings) if _MOODLE_TIMESTAMP.fullmatch(heading)
+    ]

@@ -12,7 +12,7 @@ from genserver.db.models import Identity, LmsMember, Person
 from genserver.features import audit
 from genserver.features.people import accounts
 from genserver.integrations.lti import members
-from genserver.integrations.lti.matching import Listed, is_likely, matches
+from genserver.integrations.lti.matching import RosterEntry, is_likely, match_accounts
 
 _OTHER_KIND = Text(
     "`{login}` is a student here and staff in the LMS, or the other way round. Add a new person. "
@@ -37,31 +37,33 @@ _UNCLEAR = (
 )
 
 
-class Question(NamedTuple):
+class UnmatchedAccount(NamedTuple):
     identity: Identity
-    suggestion: Listed | None
+    suggestion: RosterEntry | None
     is_likely: bool  # Then it can be confirmed along with the rest of the class.
 
 
-def count(session: Session) -> int:
+def count_accounts(session: Session) -> int:
     return session.exec(select(func.count()).select_from(_UNCLEAR.subquery())).one()
 
 
-def waiting(database: Database) -> list[Question]:
+def list_accounts(database: Database) -> list[UnmatchedAccount]:
     found = []
     with database.reading() as session:
         unclear = session.exec(_UNCLEAR).all()
         for issuer in dict.fromkeys(each.issuer for each in unclear):
             theirs = [each for each in unclear if each.issuer == issuer]
-            people = members.listed(session, issuer)
+            people = members.roster_entries(session, issuer)
             active = {person.login: person for person in people if person.is_active}
-            for identity, match in zip(theirs, matches(theirs, people), strict=True):
+            for identity, match in zip(theirs, match_accounts(theirs, people), strict=True):
                 them = active.get(match.login)
-                found.append(Question(identity, them, bool(them and is_likely(identity, them))))
+                found.append(
+                    UnmatchedAccount(identity, them, bool(them and is_likely(identity, them)))
+                )
     return found
 
 
-def settle(
+def resolve(
     database: Database, actor: audit.Actor, matched: Mapping[int, str], added: Sequence[int]
 ) -> int:
     """Returns how many were settled now. What someone else has settled meanwhile stands."""
@@ -74,7 +76,7 @@ def settle(
             theirs = select(Identity).filter_by(issuer=identity.issuer, person_id=person.id)
             if session.exec(theirs).first():
                 raise invalid(_CLAIMED.format(login=person.login))
-            members.join(session, actor, identity, person)
+            members.link_identity(session, actor, identity, person)
         for id in sorted((set(added) - matched.keys()) & unclear.keys()):
-            members.join(session, actor, unclear[id], None)
+            members.link_identity(session, actor, unclear[id], None)
     return len(unclear.keys() & {*matched, *added})

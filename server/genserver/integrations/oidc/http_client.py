@@ -16,7 +16,7 @@ from genserver.core.errors import AppError
 TIMEOUT_SECONDS = 15
 MAX_REPLY_BYTES = 10_000_000
 
-_SILENT = Text(
+_TIMED_OUT = Text(
     "{host} did not answer within {seconds} seconds.",
     "{host}에서 {seconds}초 동안 응답이 없습니다.",
 )
@@ -26,34 +26,36 @@ _TOO_LARGE = Text(
     "The reply from {host} is over the limit of {mb} MB.",
     "{host}의 응답이 크기 제한({mb} MB)을 넘습니다.",
 )
-_NOT_UNDERSTOOD = Text(
+_INVALID_RESPONSE = Text(
     "The reply from {host} was not understood: {why}", "{host}의 응답을 이해할 수 없습니다: {why}"
 )
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 
-class CallFailed(AppError):
+class UpstreamError(AppError):
     def __init__(self, message: Text, answered: int | None = None) -> None:
         super().__init__(502, "call_failed", message)
         self.answered = answered  # The status of their reply, if it was an error.
 
 
-class Reply(NamedTuple):
+class Response(NamedTuple):
     host: str
     body: bytes
     next_page: str | None
 
-    def read(self, shape: type[Shape]) -> Shape:
+    def read(self, shape: type[Model]) -> Model:
         try:
             return shape.model_validate_json(self.body)
         except ValidationError as error:
             fault = error.errors()[0]
             why = quoted(" ".join([*map(str, fault["loc"]), fault["msg"]]))
-            raise CallFailed(_NOT_UNDERSTOOD.format(host=self.host, why=why)) from None
+            raise UpstreamError(_INVALID_RESPONSE.format(host=self.host, why=why)) from None
 
 
-async def call(method: str, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:
+async def send_request(
+    method: str, url: str, headers: dict[str, str] | None = None, **body: Any
+) -> Response:
     # Uncompressed, so that the limit of size holds.
     headers = {"Accept": "application/json", "Accept-Encoding": "identity"} | (headers or {})
     host = quoted(url.partition("://")[2].partition("/")[0])
@@ -61,31 +63,31 @@ async def call(method: str, url: str, headers: dict[str, str] | None = None, **b
         request = httpx.Request(method, url, headers={"User-Agent": "gencourse"} | headers, **body)
         async with asyncio.timeout(TIMEOUT_SECONDS):
             response = await _client().send(request, stream=True)
-            content = await _content(response, host)
+            content = await _read_body(response, host)
         following = response.links.get("next")
         next_page = str(request.url.join(following["url"])) if following else None
     except TimeoutError:
-        raise CallFailed(_SILENT.format(host=host, seconds=TIMEOUT_SECONDS)) from None
+        raise UpstreamError(_TIMED_OUT.format(host=host, seconds=TIMEOUT_SECONDS)) from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         why = quoted(str(error) or type(error).__name__)
-        raise CallFailed(_UNREACHABLE.format(host=host, why=why)) from None
+        raise UpstreamError(_UNREACHABLE.format(host=host, why=why)) from None
     if not response.is_success:
         # Moodle gives its reason in the status line, and Canvas in the body.
         is_page = "html" in response.headers.get("content-type", "")
         said = "" if is_page else content[:1000].decode(errors="replace")
         why = quoted(" ".join(f"{response.reason_phrase} {said}".split()), 300)
         status = response.status_code
-        raise CallFailed(_REFUSED.format(host=host, status=status, why=why), status)
-    return Reply(host, content, next_page)
+        raise UpstreamError(_REFUSED.format(host=host, status=status, why=why), status)
+    return Response(host, content, next_page)
 
 
-async def _content(response: httpx.Response, host: str) -> bytes:
+async def _read_body(response: httpx.Response, host: str) -> bytes:
     content = bytearray()
     try:
         async for chunk in response.aiter_raw():
             content += chunk
             if len(content) > MAX_REPLY_BYTES:
-                raise CallFailed(_TOO_LARGE.format(host=host, mb=MAX_REPLY_BYTES // 1_000_000))
+                raise UpstreamError(_TOO_LARGE.format(host=host, mb=MAX_REPLY_BYTES // 1_000_000))
     finally:
         await response.aclose()
     return bytes(content)
