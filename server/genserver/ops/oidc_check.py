@@ -11,6 +11,7 @@ from genserver.core.settings import Settings
 from genserver.db.connect import connect
 from genserver.db.models import Identity
 from genserver.db.saved_settings import load_setting
+from genserver.integrations.oidc.code_flow import discover
 from genserver.integrations.oidc.extra import require_extra
 from genserver.integrations.oidc.user_claims import EMAIL_VERIFIED_CLAIMS, GOOGLE_ISSUER
 from genserver.ops.checks import Finding
@@ -52,15 +53,13 @@ _GOOGLE_ONLY = Text(
 def check_campus_sign_in(settings: Settings, *, has_database: bool) -> Finding:
     try:
         require_extra()
-        from genserver.integrations.oidc.code_flow import discover
-
         provider = asyncio.run(discover(settings))
-    except AppError as refusal:
-        return Finding("fail", join([refusal.message, _MEND_ISSUER]))
+    except AppError as error:
+        return Finding("fail", join([error.message, _MEND_ISSUER]))
     issuer = provider.issuer
     if "email" not in settings.oidc_scopes.split() and not settings.oidc_id_claim:
         return Finding("fail", _NO_SCOPE)
-    has_worked, has_refused = _experience(settings, issuer) if has_database else (False, False)
+    has_worked, has_refused = _sign_in_history(settings, issuer) if has_database else (False, False)
     if not has_worked:
         if has_refused:
             return Finding("fail", join([_REFUSING.format(issuer=issuer), _MEND_CLAIMS]))
@@ -71,7 +70,7 @@ def check_campus_sign_in(settings: Settings, *, has_database: bool) -> Finding:
     return Finding("ok", _FOUND.format(issuer=settings.oidc_issuer))
 
 
-def _experience(settings: Settings, issuer: str) -> tuple[bool, bool]:
+def _sign_in_history(settings: Settings, issuer: str) -> tuple[bool, bool]:
     """Whether anyone has got in, and whether anyone was refused for want of a claim."""
     with contextlib.closing(connect(settings)) as database:
         with database.reading() as session:

@@ -46,27 +46,25 @@ class Status(NamedTuple):
     words: str = ""  # Why; or, for someone who stays, a status that was not understood.
 
 
-def status_columns(listing: PeopleSheet, assigned: Mapping[str, int | None]) -> list[int]:
+def status_columns(sheet: PeopleSheet, assigned: Mapping[str, int | None]) -> list[int]:
     if "status" in assigned:
         return [] if assigned["status"] is None else [assigned["status"]]
     kinds = (_STATUS, _HAS_LEFT, _IS_IN, _REMARKS)
-    free = [at for at in range(len(listing.headings)) if at not in assigned.values()]
-    keys = {at: _title(listing.headings[at]) for at in free}
+    free = [at for at in range(len(sheet.headings)) if at not in assigned.values()]
+    keys = {at: _title(sheet.headings[at]) for at in free}
     # `Status (101)` is a grade in Canvas.
-    plain = [at for at in free if not re.search(r"\d", listing.headings[at])]
+    plain = [at for at in free if not re.search(r"\d", sheet.headings[at])]
     found = dict.fromkeys(at for kind in kinds for at in plain if kind.fullmatch(keys[at]))
     return [
         at
         for at in found
         if not _REMARKS.fullmatch(keys[at])
-        or any(read_status(listing, record, [at]).has_left for record in listing.records)
+        or any(read_status(sheet, record, [at]).has_left for record in sheet.records)
     ]
 
 
-def read_status(listing: PeopleSheet, record: Record, columns: list[int]) -> Status:
-    found = [
-        _parse_status(listing.headings[at], text) for at in columns if (text := record.text(at))
-    ]
+def read_status(sheet: PeopleSheet, record: Record, columns: list[int]) -> Status:
+    found = [_parse_status(sheet.headings[at], text) for at in columns if (text := record.text(at))]
     # A letter may mean anything, such as D for domestic, so it does not outvote a word.
     if any(_TAKING.fullmatch(heading_key(record.text(at))) for at in columns):
         found = [each for each in found if heading_key(each.words) not in _CODES]

@@ -41,21 +41,21 @@ class GradeItem:
     takes_points: bool = True
 
 
-def read_items(system: LmsFormat, listing: PeopleSheet) -> list[GradeItem]:
-    label = next(iter(listing.columns("student", "family_name")), None)
-    maxima = (row for row in listing.records if row.text(label).casefold() == "points possible")
+def read_items(system: LmsFormat, sheet: PeopleSheet) -> list[GradeItem]:
+    label = next(iter(sheet.columns("student", "family_name")), None)
+    maxima = (row for row in sheet.records if row.text(label).casefold() == "points possible")
     points = next(maxima, Record(0, []))
     items = []
-    for column, heading in enumerate(listing.headings):
+    for column, heading in enumerate(sheet.headings):
         parts = len(heading) <= _MAX_HEADING and system.grade_heading.fullmatch(heading)
-        if not parts or listing.kinds[column]:
+        if not parts or sheet.kinds[column]:
             continue
         title, found = parts["title"], parts.groupdict("")
         maximum = points.text(column) if system is CANVAS else found.get("maximum", "")
         # Moodle puts the kind of activity first: `Assignment: Essay`.
         names = {heading, title, title.split(": ", 1)[-1] if system is MOODLE else title}
         takes_points = not system.not_points.match(found.get("kind", maximum))
-        exact = listing.header.raw(column)
+        exact = sheet.header.raw(column)
         items.append(GradeItem(column, exact, set(map(_title_key, names)), maximum, takes_points))
     return items
 

@@ -135,7 +135,7 @@ class Filled:
 
 @dataclass(frozen=True)
 class _Export:
-    listing: PeopleSheet
+    sheet: PeopleSheet
     system: LmsFormat
     matches: Matches
 
@@ -161,9 +161,9 @@ def fill_grades(
 ) -> Filled:
     """`targets` sends an assignment, by id, to the export's column of that heading or title."""
     export = _read_matching_export(data, students)
-    system, listing, rows = export.system, export.listing, export.matches.rows
-    items = read_items(system, listing)
-    mark = _decimal_mark(listing, items)
+    system, sheet, rows = export.system, export.sheet, export.matches.rows
+    items = read_items(system, sheet)
+    mark = _decimal_mark(sheet, items)
     outputs: list[_OutputColumn] = []
     notes: list[Text] = []
     left_out = []
@@ -187,9 +187,9 @@ def fill_grades(
         notes.append(_LEFT_OUT.format(ids=listed(left_out, 30)))
     how_to_import = system.how_to_import.format(key=_moodle_key_column(export, rows))
     notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
-    for at in timestamp_columns(listing):
+    for at in timestamp_columns(sheet):
         outputs.append(
-            _OutputColumn(listing.headings[at], {id: row.text(at) for id, row in rows.items()})
+            _OutputColumn(sheet.headings[at], {id: row.text(at) for id, row in rows.items()})
         )
     return _build_gradebook(export, rows, outputs, notes)
 
@@ -202,7 +202,7 @@ def fill_links(data: bytes, students: Sequence[Student], links: Mapping[str, str
     # An empty cell would wipe the link that a student was sent before.
     rows = {id: row for id, row in export.matches.rows.items() if links.get(id)}
     earlier = (
-        [] if system is MOODLE else items_named(read_items(system, export.listing), [_LINK_TITLE])
+        [] if system is MOODLE else items_named(read_items(system, export.sheet), [_LINK_TITLE])
     )
     heading = earlier[0].heading if earlier else system.new_text.format(title=_LINK_TITLE)
     note = system.how_to_show_links.format(
@@ -215,8 +215,8 @@ def _read_export(data: bytes, students: Sequence[Student]) -> _Export:
     headers = find_headers(read_tables(data))
     if not headers:
         raise invalid(NOT_AN_EXPORT)
-    listing = read_people_sheet(headers[0])
-    return _Export(listing, detect_format(listing), match_rows(listing, students))
+    sheet = read_people_sheet(headers[0])
+    return _Export(sheet, detect_format(sheet), match_rows(sheet, students))
 
 
 def _read_matching_export(data: bytes, students: Sequence[Student]) -> _Export:
@@ -250,9 +250,9 @@ def _assign_items(
     return list(placed.values())
 
 
-def _decimal_mark(listing: PeopleSheet, items: Sequence[GradeItem]) -> str:
+def _decimal_mark(sheet: PeopleSheet, items: Sequence[GradeItem]) -> str:
     samples = [item.maximum for item in items]
-    samples += [row.raw(i.column) for row in listing.records[:100] for i in items if i.takes_points]
+    samples += [row.raw(i.column) for row in sheet.records[:100] for i in items if i.takes_points]
     return "," if any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in samples) else "."
 
 
@@ -295,23 +295,23 @@ def _column_notes(
 
 def _moodle_key_column(export: _Export, rows: Mapping[str, Record]) -> str:
     """The column for Moodle to map from. It gives a row with an empty key to the student above."""
-    listing = export.listing
+    sheet = export.sheet
     if export.system is not MOODLE:
         return ""
     for kind in ("id", "login", "email"):
-        for column in listing.columns(kind):
-            keys = {listing.id_in(row, column) for row in rows.values()} - {""}
+        for column in sheet.columns(kind):
+            keys = {sheet.id_in(row, column) for row in rows.values()} - {""}
             if len(keys) == len(rows):
-                return listing.headings[column]
+                return sheet.headings[column]
     raise invalid(_NO_KEY.format(system=export.system.name))
 
 
 def _build_gradebook(
     export: _Export, rows: Mapping[str, Record], outputs: Sequence[_OutputColumn], notes: list[Text]
 ) -> Filled:
-    system, listing = export.system, export.listing
-    identity = identity_columns(system, listing)
-    table = [[listing.headings[at] for at in identity] + [output.heading for output in outputs]]
+    system, sheet = export.system, export.sheet
+    identity = identity_columns(system, sheet)
+    table = [[sheet.headings[at] for at in identity] + [output.heading for output in outputs]]
     if system is CANVAS:
         label = ["    Points Possible"] + [""] * (len(identity) - 1)
         table.append(label + [output.maximum for output in outputs])
@@ -320,7 +320,7 @@ def _build_gradebook(
         table.append(who + [output.cells[id] for output in outputs])
     if system is BRIGHTSPACE:
         table = [[*cells, "#" if index else END_OF_LINE] for index, cells in enumerate(table)]
-    content, ending = _encode_table(system, listing.table.separator, table)
+    content, ending = _encode_table(system, sheet.table.separator, table)
     matches = export.matches
     return Filled(content, ending, system.name, matches.unmatched, matches.absent, notes)
 

@@ -130,39 +130,37 @@ NOT_AN_EXPORT = Text(
 )
 
 
-def detect_format(listing: PeopleSheet) -> LmsFormat:
-    keys = {heading_key(heading) for heading in listing.headings}
-    has_login = bool(listing.columns("login"))
-    if listing.from_canvas and "section" in keys and keys & {"student", "lastname"}:
+def detect_format(sheet: PeopleSheet) -> LmsFormat:
+    keys = {heading_key(heading) for heading in sheet.headings}
+    has_login = bool(sheet.columns("login"))
+    if sheet.from_canvas and "section" in keys and keys & {"student", "lastname"}:
         return CANVAS
-    if listing.from_brightspace and listing.columns("id", "login"):
+    if sheet.from_brightspace and sheet.columns("id", "login"):
         return BRIGHTSPACE
-    if has_login and any(re.search(r"\|\d+$", heading) for heading in listing.headings):
+    if has_login and any(re.search(r"\|\d+$", heading) for heading in sheet.headings):
         return BLACKBOARD
-    if listing.columns("id", "login", "email") and (
+    if sheet.columns("id", "login", "email") and (
         keys & {"idnumber", "id번호"}
-        or timestamp_columns(listing)
-        or any(re.search(r" \((Real|실제 점수)\)$", heading) for heading in listing.headings)
+        or timestamp_columns(sheet)
+        or any(re.search(r" \((Real|실제 점수)\)$", heading) for heading in sheet.headings)
     ):
         return MOODLE
-    if has_login and (listing.columns("available") or {"lastname", "studentid"} <= keys):
+    if has_login and (sheet.columns("available") or {"lastname", "studentid"} <= keys):
         return BLACKBOARD
     raise invalid(NOT_AN_EXPORT)
 
 
-def identity_columns(system: LmsFormat, listing: PeopleSheet) -> list[int]:
+def identity_columns(system: LmsFormat, sheet: PeopleSheet) -> list[int]:
     if system is CANVAS:  # Its import finds these by their position.
-        keys = [heading_key(heading) for heading in listing.headings]
+        keys = [heading_key(heading) for heading in sheet.headings]
         # A teacher's own column may be called `Last name`.
         names = ["student"] if "student" in keys else ["lastname", "firstname"]
         return [keys.index(key) for key in names + _CANVAS_IDENTITY if key in keys]
     if system is BRIGHTSPACE:  # Its import wants no names or addresses.
-        return listing.columns("id")[:1] + listing.columns("login")[:1]
-    return listing.columns("id", "login", "email", *NAME_KINDS)
+        return sheet.columns("id")[:1] + sheet.columns("login")[:1]
+    return sheet.columns("id", "login", "email", *NAME_KINDS)
 
 
-def timestamp_columns(listing: PeopleSheet) -> list[int]:
+def timestamp_columns(sheet: PeopleSheet) -> list[int]:
     """Moodle's time of export, by which its import refuses to overwrite a newer grade."""
-    return [
-        at for at, heading in enumerate(listing.headings) if _MOODLE_TIMESTAMP.fullmatch(heading)
-    ]
+    return [at for at, heading in enumerate(sheet.headings) if _MOODLE_TIMESTAMP.fullmatch(heading)]

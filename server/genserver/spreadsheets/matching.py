@@ -32,25 +32,25 @@ class Matches:
     absent: list[str]
 
 
-def match_rows(listing: PeopleSheet, students: Sequence[Student]) -> Matches:
-    distinct = {tuple(row.cells): row for row, reason in classify_rows(listing, {}) if not reason}
+def match_rows(sheet: PeopleSheet, students: Sequence[Student]) -> Matches:
+    distinct = {tuple(row.cells): row for row, reason in classify_rows(sheet, {}) if not reason}
     people = list(distinct.values())
-    number, login, email = (listing.column(kind) for kind in ("id", "login", "email"))
+    number, login, email = (sheet.column(kind) for kind in ("id", "login", "email"))
     ours = {student.id for student in students}
     rows: dict[str, Record] = {}
     # A roster with no student numbers was imported by login, so that can be our id too.
     for column in (number, login):
         settled, taken = set(rows), {row.line for row in rows.values()}
         for row in people:
-            id = listing.id_in(row, column)
+            id = sheet.id_in(row, column)
             if id in ours and id not in settled and row.line not in taken:
                 other = rows.setdefault(id, row)
                 if other is not row:
-                    place = listing.table.place(row.line)
+                    place = sheet.table.place(row.line)
                     raise invalid(_TWICE.format(place=place, id=quoted(id), other=other.line))
 
     our_addresses = {student.id: _address(student.email, student.id) for student in students}
-    addresses = {row.line: _address(row.text(email), listing.id_in(row, login)) for row in people}
+    addresses = {row.line: _address(row.text(email), sheet.id_in(row, login)) for row in people}
     here, there = Counter(our_addresses.values()), Counter(addresses.values())
     taken = {row.line for row in rows.values()}
     free = {addresses[row.line]: row for row in people if row.line not in taken}
@@ -59,12 +59,12 @@ def match_rows(listing: PeopleSheet, students: Sequence[Student]) -> Matches:
             rows[id] = free[address]
 
     taken = {row.line for row in rows.values()}
-    names = {field: found[0] for field, found in name_candidates(listing, {}).items() if found}
+    names = {field: found[0] for field, found in name_candidates(sheet, {}).items() if found}
     unmatched = []
     for row in people:
         if row.line not in taken:
-            id = listing.id_in(row, number) or listing.id_in(row, login) or row.text(email)
-            unmatched.append(quoted(f"{id} {full_name(listing, row, names)}".strip()))
+            id = sheet.id_in(row, number) or sheet.id_in(row, login) or row.text(email)
+            unmatched.append(quoted(f"{id} {full_name(sheet, row, names)}".strip()))
     absent = [student.id for student in students if student.id not in rows]
     return Matches(dict(sorted(rows.items(), key=lambda pair: pair[1].line)), unmatched, absent)
 

@@ -11,33 +11,31 @@ _HANGUL = re.compile("[가-힣]+")
 _SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 
 
-def name_candidates(
-    listing: PeopleSheet, assigned: Mapping[str, int | None]
-) -> dict[str, list[int]]:
+def name_candidates(sheet: PeopleSheet, assigned: Mapping[str, int | None]) -> dict[str, list[int]]:
     """The columns that could fill each field of the name, beside those that staff assigned."""
     if "name" in assigned and (
         assigned["name"] is not None or len(assigned.keys() & NAME_FIELDS) < 2
     ):
         return {}
-    family, given = listing.columns("family_name"), listing.columns("given_name")
-    whole, either = listing.columns("name"), listing.columns("any_name")
+    family, given = sheet.columns("family_name"), sheet.columns("given_name")
+    whole, either = sheet.columns("name"), sheet.columns("any_name")
     by_parts = any(assigned.get(field) is not None for field in ("family_name", "given_name"))
     if not by_parts:
-        if listing.from_canvas and listing.columns("student"):
-            return {"name": listing.columns("student")}
+        if sheet.from_canvas and sheet.columns("student"):
+            return {"name": sheet.columns("student")}
         if whole or (either and bool(family) == bool(given)):
             return {"name": whole or either}
         if not family and not given:
-            return {"name": listing.columns("student")}
+            return {"name": sheet.columns("student")}
     has_family = family or assigned.get("family_name") is not None
     return {"family_name": family, "given_name": given or (either if has_family else [])}
 
 
-def full_name(listing: PeopleSheet, record: Record, columns: Mapping[str, int]) -> str:
+def full_name(sheet: PeopleSheet, record: Record, columns: Mapping[str, int]) -> str:
     whole, family, given = (
         strip_text_formula(record.text(columns.get(field))) for field in NAME_FIELDS
     )
-    if whole and listing.from_canvas and listing.kinds[columns["name"]] == "student":
+    if whole and sheet.from_canvas and sheet.kinds[columns["name"]] == "student":
         return _from_sortable(whole)
     return whole or _join_name(family, given)
 

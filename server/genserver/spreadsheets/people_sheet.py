@@ -87,19 +87,19 @@ def read_people_sheet(header: Header) -> PeopleSheet:
 
 
 def classify_rows(
-    listing: PeopleSheet, assigned: Mapping[str, int]
+    sheet: PeopleSheet, assigned: Mapping[str, int]
 ) -> Iterator[tuple[Record, Text | None]]:
     """Each row but the header's repeats, with the reason if it is not a student."""
-    keys = {*listing.columns("id", "login", "email")}
+    keys = {*sheet.columns("id", "login", "email")}
     keys |= {assigned[field] for field in ("id", "email") if field in assigned}
-    names = {*listing.columns(*NAME_KINDS)}
+    names = {*sheet.columns(*NAME_KINDS)}
     names |= {column for field, column in assigned.items() if field in NAME_KINDS}
     known = sorted(keys | names)
-    headings = [listing.headings[column].casefold() for column in known]
-    number, login = listing.column("id"), listing.column("login")
+    headings = [sheet.headings[column].casefold() for column in known]
+    number, login = sheet.column("id"), sheet.column("login")
     # The name of Canvas's test student follows the locale, but its login is the one hash.
-    hashed = [row for row in listing.records if re.fullmatch("[0-9a-f]{40}", row.raw(login))]
-    for record in listing.records:
+    hashed = [row for row in sheet.records if re.fullmatch("[0-9a-f]{40}", row.raw(login))]
+    for record in sheet.records:
         texts = {column: record.text(column) for column in known}
         if any(headings) and [text.casefold() for text in texts.values()] == headings:
             continue
@@ -111,7 +111,7 @@ def classify_rows(
             yield record, _NOT_A_PERSON if is_label else None
         elif not name and _TOTAL.fullmatch(record.filled()[0]):  # Its count may be under the ids.
             yield record, _NOT_A_PERSON
-        elif listing.from_canvas and not record.text(number):
+        elif sheet.from_canvas and not record.text(number):
             is_test = _TEST_NAME.fullmatch(name) or hashed == [record]
             yield record, _TEST_STUDENT if is_test else None
         else:

@@ -70,7 +70,7 @@ def _table(sheet: workbook_process.Sheet) -> Table:
     return Table(
         records[:ROWS_BEFORE_HEADER],
         partial(_starting_at, records),
-        sheet=sheet["name"],
+        sheet_name=sheet["name"],
         bare_numbers=sheet["bare_numbers"],
     )
 

@@ -48,7 +48,7 @@ class Table:
     top: list[Record]  # The rows among which the header is looked for.
     starting_at: Callable[[int], Iterator[Record]]
     separator: str = ""
-    sheet: str = ""
+    sheet_name: str = ""
     bare_numbers: Sequence[int] = ()  # Columns with numbers whose cell format could not be read.
 
     def place(self, line: int) -> Text:

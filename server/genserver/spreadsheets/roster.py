@@ -132,29 +132,29 @@ def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster
     for field in wanted.keys() - FIELDS:
         raise invalid(_NO_SUCH_FIELD.format(field=quoted(field), fields=", ".join(FIELDS)))
     header, notes = _choose_header(data, wanted)
-    listing = read_people_sheet(header)
-    assigned = assigned_columns(listing, wanted)
-    statuses = status_columns(listing, assigned)
-    people, leavers, left_out = _split_by_enrolment(listing, assigned, statuses)
-    used = resolve_columns(listing, people or leavers, assigned)
+    sheet = read_people_sheet(header)
+    assigned = assigned_columns(sheet, wanted)
+    statuses = status_columns(sheet, assigned)
+    people, leavers, left_out = _split_by_enrolment(sheet, assigned, statuses)
+    used = resolve_columns(sheet, people or leavers, assigned)
     rows: dict[str, Row] = {}
     lines: dict[str, int] = {}
-    labels = column_labels(listing.headings)
+    labels = column_labels(sheet.headings)
     for record in people:
-        row = _read_row(listing, record, used, labels)
+        row = _read_row(sheet, record, used, labels)
         first_line = lines.setdefault(row["id"], record.line)
         if rows.setdefault(row["id"], row) != row:
             fault = _REPEATED.format(id=quoted(row["id"]), other=first_line)
-            raise listing.table.fault(record.line, fault)
-    if not wanted.get("id") and listing.kinds[used["id"]] != "id":
+            raise sheet.table.fault(record.line, fault)
+    if not wanted.get("id") and sheet.kinds[used["id"]] != "id":
         notes.append(_STANDS_IN.format(column=quoted(labels[used["id"]])))
-    notes += [*left_out, *_leading_zero_notes(listing, used["id"], list(rows))]
+    notes += [*left_out, *_leading_zero_notes(sheet, used["id"], list(rows))]
     notes += _drop_invalid_emails(rows, lines)
-    read = {*used.values(), *statuses, *listing.columns("available", "suspended")}
-    notes += _skipped_column_notes(listing, read, labels)
+    read = {*used.values(), *statuses, *sheet.columns("available", "suspended")}
+    notes += _skipped_column_notes(sheet, read, labels)
     used |= {"status": statuses[0]} if statuses else {}
     headings = {field: labels[used[field]] for field in FIELDS if field in used}
-    left = [student_id(listing.id_in(record, used["id"])) for record in leavers]
+    left = [student_id(sheet.id_in(record, used["id"])) for record in leavers]
     return Roster(list(rows.values()), lines, headings, notes, left)
 
 
@@ -162,8 +162,8 @@ def _choose_header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list
     tables = read_tables(data)
     named = [text for text in wanted.values() if text and not text.isdecimal()]
     if headers := find_headers(tables, named):
-        sheet = quoted(headers[0].table.sheet)
-        others = [header.table.sheet for header in headers[1:] if header.table.sheet]
+        sheet = quoted(headers[0].table.sheet_name)
+        others = [header.table.sheet_name for header in headers[1:] if header.table.sheet_name]
         notes = [_OTHER_SHEETS.format(sheet=sheet, others=listed(others))] if others else []
         return headers[0], notes
     header = guess_header(tables)
@@ -178,14 +178,14 @@ def _choose_header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list
 
 
 def _split_by_enrolment(
-    listing: PeopleSheet, assigned: Mapping[str, int | None], statuses: list[int]
+    sheet: PeopleSheet, assigned: Mapping[str, int | None], statuses: list[int]
 ) -> tuple[list[Record], list[Record], list[Text]]:
     """Those who take the course, those who do not, and notes on what is left out."""
-    available, suspended = listing.column("available"), listing.column("suspended")
+    available, suspended = sheet.column("available"), sheet.column("suspended")
     given = {field: column for field, column in assigned.items() if column is not None}
     people, leavers, left_out, unknown = [], [], defaultdict(list), set()
-    for record, reason in classify_rows(listing, given):
-        status = read_status(listing, record, statuses)
+    for record, reason in classify_rows(sheet, given):
+        status = read_status(sheet, record, statuses)
         is_unavailable = record.text(available).casefold() in ("no", "아니요", "아니오")
         if reason:
             left_out[reason].append(f"{record.line}: {_summary(record)}")
@@ -209,12 +209,12 @@ def _summary(record: Record) -> str:
 
 
 def _read_row(
-    listing: PeopleSheet, record: Record, columns: Mapping[str, int], labels: list[str]
+    sheet: PeopleSheet, record: Record, columns: Mapping[str, int], labels: list[str]
 ) -> Row:
-    id = listing.id_in(record, columns["id"])
+    id = sheet.id_in(record, columns["id"])
     row = {"id": student_id(id)}
     if columns.keys() & NAME_FIELDS:
-        row["name"] = full_name(listing, record, columns)
+        row["name"] = full_name(sheet, record, columns)
     for field in ("email", "section"):
         if field in columns:
             row[field] = strip_text_formula(record.text(columns[field])).removeprefix("'")
@@ -226,7 +226,7 @@ def _read_row(
     else:
         fault = id_fault(id)
     if fault:
-        raise listing.table.fault(record.line, fault)
+        raise sheet.table.fault(record.line, fault)
     return row
 
 
@@ -237,17 +237,17 @@ def _drop_invalid_emails(rows: Mapping[str, Row], lines: Mapping[str, int]) -> l
     return [_NO_ADDRESS.format(cells=listed(cells))] if cells else []
 
 
-def _skipped_column_notes(listing: PeopleSheet, read: set[int], labels: list[str]) -> list[Text]:
+def _skipped_column_notes(sheet: PeopleSheet, read: set[int], labels: list[str]) -> list[Text]:
     skipped = [
         labels[at]
-        for at, heading in enumerate(listing.headings)
-        if at not in read and (heading or any(record.raw(at) for record in listing.records))
+        for at, heading in enumerate(sheet.headings)
+        if at not in read and (heading or any(record.raw(at) for record in sheet.records))
     ]
     return [_SKIPPED.format(columns=listed(skipped, _COLUMNS_NAMED))] if skipped else []
 
 
-def _leading_zero_notes(listing: PeopleSheet, column: int, ids: Sequence[str]) -> Iterator[Text]:
-    if column in listing.table.bare_numbers:
+def _leading_zero_notes(sheet: PeopleSheet, column: int, ids: Sequence[str]) -> Iterator[Text]:
+    if column in sheet.table.bare_numbers:
         yield _BARE_NUMBERS
     numbers = [id for id in ids if id.isdecimal()]
     for usual, _ in Counter(map(len, numbers)).most_common(1):

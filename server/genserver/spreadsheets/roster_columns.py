@@ -29,15 +29,14 @@ _TWO_COLUMNS = Text(
 )
 
 
-def assigned_columns(listing: PeopleSheet, wanted: Mapping[str, str]) -> dict[str, int | None]:
+def assigned_columns(sheet: PeopleSheet, wanted: Mapping[str, str]) -> dict[str, int | None]:
     return {
-        field: _find_column(listing, field, text) if text else None
-        for field, text in wanted.items()
+        field: _find_column(sheet, field, text) if text else None for field, text in wanted.items()
     }
 
 
-def _find_column(listing: PeopleSheet, field: str, wanted: str) -> int:
-    headings = listing.headings
+def _find_column(sheet: PeopleSheet, field: str, wanted: str) -> int:
+    headings = sheet.headings
     if wanted.isdecimal():
         found = [at for at in range(len(headings)) if str(at + 1) == wanted.lstrip("0")]
     else:
@@ -47,51 +46,49 @@ def _find_column(listing: PeopleSheet, field: str, wanted: str) -> int:
     if not found:
         shown = listed(column_labels(headings), _HEADINGS_SHOWN)
         raise invalid(_NO_SUCH_COLUMN.format(wanted=quoted(wanted), field=field, headings=shown))
-    return _require_one(listing, field, found)
+    return _require_one(sheet, field, found)
 
 
 def resolve_columns(
-    listing: PeopleSheet, people: Sequence[Record], assigned: Mapping[str, int | None]
+    sheet: PeopleSheet, people: Sequence[Record], assigned: Mapping[str, int | None]
 ) -> dict[str, int]:
     columns = {field: column for field, column in assigned.items() if column is not None}
     taken = {column for field, column in columns.items() if field != "id"}
-    candidates = name_candidates(listing, assigned)
-    candidates |= {field: listing.columns(field) for field in ("email", "section")}
+    candidates = name_candidates(sheet, assigned)
+    candidates |= {field: sheet.columns(field) for field in ("email", "section")}
     for field, found in candidates.items():
         if field not in assigned and (free := [column for column in found if column not in taken]):
-            columns[field] = _require_one(listing, field, free)
+            columns[field] = _require_one(sheet, field, free)
     if "id" not in columns:
-        numbers = (
-            [] if "id" in assigned else [at for at in listing.columns("id") if at not in taken]
-        )
-        columns["id"] = _id_column(listing, people, numbers, columns.get("email"))
+        numbers = [] if "id" in assigned else [at for at in sheet.columns("id") if at not in taken]
+        columns["id"] = _id_column(sheet, people, numbers, columns.get("email"))
     return columns
 
 
 def _id_column(
-    listing: PeopleSheet, people: Sequence[Record], numbers: list[int], email: int | None
+    sheet: PeopleSheet, people: Sequence[Record], numbers: list[int], email: int | None
 ) -> int:
-    logins, emails = listing.columns("login"), [] if email is None else [email]
+    logins, emails = sheet.columns("login"), [] if email is None else [email]
     choices = [numbers, emails, logins] if numbers else [logins, emails]
     # Another column stands in only if no one has an id: a class must not mix two kinds.
     for choice in choices:
-        if used := [at for at in choice if any(listing.id_in(person, at) for person in people)]:
-            return _require_one(listing, "id", used)
+        if used := [at for at in choice if any(sheet.id_in(person, at) for person in people)]:
+            return _require_one(sheet, "id", used)
     if empty := numbers + logins + emails:
         return empty[0]
-    raise no_id_column_error(column_labels(listing.headings))
+    raise no_id_column_error(column_labels(sheet.headings))
 
 
 def no_id_column_error(labels: Sequence[str]) -> AppError:
     return invalid(_NO_ID_COLUMN.format(headings=listed(labels, _HEADINGS_SHOWN)))
 
 
-def _require_one(listing: PeopleSheet, field: str, columns: list[int]) -> int:
+def _require_one(sheet: PeopleSheet, field: str, columns: list[int]) -> int:
     if len(columns) > 1:
         first, second = columns[:2]
-        one, other = quoted(listing.headings[first]), quoted(listing.headings[second])
+        one, other = quoted(sheet.headings[first]), quoted(sheet.headings[second])
         fault = _TWO_COLUMNS.format(
             field=field, first=first + 1, one=one, second=second + 1, other=other
         )
-        raise listing.table.fault(listing.header.line, fault)
+        raise sheet.table.fault(sheet.header.line, fault)
     return columns[0]

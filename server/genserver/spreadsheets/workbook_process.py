@@ -2,6 +2,7 @@
 
 import io
 import json
+import resource
 import sys
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -28,8 +29,6 @@ class Sheet(TypedDict):
 
 def main(kind: str) -> None:
     if sys.platform == "linux":
-        import resource
-
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_MB * 2**20,) * 2)
     data = sys.stdin.buffer.read()

@@ -20,7 +20,7 @@ def escape_formula(text: str) -> str:
 
 
 def to_xlsx(rows: Cells) -> bytes:
-    import xlsxwriter
+    import xlsxwriter  # Slow to import, and most commands write no workbook.
 
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:

@@ -243,6 +243,8 @@ def test_an_instructor_chooses_assignments_even_where_cookies_are_blocked(term, 
         stale = loopback.post(f"{term.url}/lti/choose", data=choice | {"ticket": ticket})
         assert cause_of(stale) == "expired"
     assert cause_of(lms.launch(lms.add(), "choose")) == "no_role"
+    term.clock.advance(hours=1, seconds=1)
+    assert cause_of(loopback.post(f"{term.url}/lti/choose", data=choice)) == "expired"
 
 
 @pytest.mark.not_about_sql

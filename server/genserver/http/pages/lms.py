@@ -1,24 +1,20 @@
 """The staff's side of LTI: registering, linking, the roster, unclear people and unsent grades."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
-from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
-from sqlmodel import col, select
 
 from gengrader.text import Text, join, quoted
 from genserver.core.errors import invalid
 from genserver.core.validation import Change, RowId, change_from
-from genserver.db.models import LmsColumn, LmsCourse, Platform
 from genserver.features.people import accounts
 from genserver.http.pages.auth import Instructor, Staff
 from genserver.http.pages.forms import Form, Posted
 from genserver.http.pages.rendering import go_to, page
 from genserver.integrations.lti import deliveries, excusals, platforms, roster_sync, unmatched
-from genserver.integrations.oidc.extra import require_extra
+from genserver.integrations.lti.overview import load_overview
 
-_SHOWN = 200
 # With one field for each that is likely and four for each other, the form stays within its limit.
 _LIKELY_SHOWN, _OTHERS_SHOWN = 500, 100
 
@@ -62,23 +58,11 @@ def _keyed(form: Form, prefix: str) -> dict[str, str]:
 
 @router.get("/lms")
 def overview(visit: Staff) -> Response:
-    require_extra()
-    columns = defaultdict(list)
-    with visit.database.reading() as session:
-        for column in session.exec(select(LmsColumn).order_by(col(LmsColumn.id))):
-            if column.assignment in visit.catalog:
-                columns[column.course_id].append(visit.catalog[column.assignment].title)
-        shown = {
-            "platforms": session.exec(select(Platform).order_by(col(Platform.id))).all(),
-            "courses": session.exec(select(LmsCourse).order_by(col(LmsCourse.id))).all(),
-            "unclear": unmatched.count_accounts(session),
-            "excusals": excusals.pending_excusals(session, visit.catalog)[:_SHOWN],
-            "labels": platforms.LABELS,
-            "fields_of": platforms.fields_of,
-        }
-    owed = deliveries.pending_scores(visit.database, visit.catalog)
-    shown |= {"owed": owed[:_SHOWN], "owed_count": len(owed), "catalog": visit.catalog}
-    return page(visit.request, "lms.html", 200, address=visit.address, columns=columns, **shown)
+    shown = load_overview(visit.database, visit.catalog)._asdict()
+    shown |= {"labels": platforms.LABELS, "fields_of": platforms.fields_of}
+    return page(
+        visit.request, "lms.html", 200, address=visit.address, catalog=visit.catalog, **shown
+    )
 
 
 @router.post("/lms/platforms")
@@ -111,17 +95,9 @@ def unlink(id: RowId, visit: Instructor, form: Posted) -> Response:
 
 @router.post("/lms/courses/{id}/roster")
 async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> Response:
-    require_extra()
-    from genserver.integrations.lti import services
-
-    database, drop_absent = visit.database, "drop_absent" in form
-    key, course, platform = await run_sync(services.load_key_and_course, database, id)
-    listing = await services.fetch_members(key, platform, course)
-    previewed = form["previewed"] if "apply" in form else ""
-    preview = await run_sync(
-        lambda: roster_sync.synchronize(
-            database, visit.person, id, listing, drop_absent=drop_absent, previewed=previewed
-        )
+    drop_absent, previewed = "drop_absent" in form, form["previewed"] if "apply" in form else ""
+    course, preview = await roster_sync.synchronize(
+        visit.database, visit.person, id, drop_absent=drop_absent, previewed=previewed
     )
     counts = Counter(step.kind for step in preview.steps)
     if preview.digest == previewed:

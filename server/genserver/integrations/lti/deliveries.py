@@ -1,6 +1,6 @@
 """Which grades the LMS lacks, and the record of sending each.
 
-Nothing is queued. A grade is owed whenever the stored standing differs from what last arrived, so
+Nothing is queued. A grade is owed whenever the stored grade differs from what last arrived, so
 no way of changing a grade can forget to send it, and a restart loses nothing.
 """
 
@@ -117,7 +117,7 @@ def _next_timestamp(earlier: datetime | None) -> datetime:
 
 
 def _pending_query(catalog: Catalog) -> Select[*tuple[Any, ...]]:
-    maxima = {id: listing.max_points for id, listing in catalog.items() if not listing.fault}
+    maxima = {id: entry.max_points for id, entry in catalog.items() if not entry.fault}
     maximum = case(maxima, value=LmsColumn.assignment) if maxima else null()
     score = col(StoredGrade.shown_score)
     is_changed = or_(
@@ -129,7 +129,7 @@ def _pending_query(catalog: Catalog) -> Select[*tuple[Any, ...]]:
     fields += [LmsColumn.assignment, Identity.subject, Person.login]
     fields += [func.coalesce(Person.name, Identity.name), score, Submission.received_at]
     fields += [Delivery.submitted_at, Delivery.sent_at, Delivery.failures, Delivery.retry_at]
-    its_standing = and_(
+    its_grade = and_(
         col(StoredGrade.person_id) == Identity.person_id,
         col(StoredGrade.assignment) == LmsColumn.assignment,
     )
@@ -142,7 +142,7 @@ def _pending_query(catalog: Catalog) -> Select[*tuple[Any, ...]]:
         .join(LmsMember, col(LmsMember.course_id) == LmsColumn.course_id)
         .join(Identity, col(Identity.id) == LmsMember.identity_id)
         .outerjoin(Person, col(Person.id) == Identity.person_id)
-        .outerjoin(StoredGrade, its_standing)
+        .outerjoin(StoredGrade, its_grade)
         .outerjoin(Submission, col(Submission.id) == StoredGrade.shown_id)
         .outerjoin(Delivery, its_delivery)
         .outerjoin(Policy, col(Policy.assignment) == LmsColumn.assignment)

@@ -33,7 +33,7 @@ class Excusal(NamedTuple):
 def pending_excusals(session: Session, catalog: Catalog) -> list[Excusal]:
     is_excused = func.coalesce(StoredGrade.state, "") == "excused"
     fields: list[Any] = [LmsColumn.id, Identity.id, LmsColumn.assignment, Person.login, Person.name]
-    its_standing = and_(
+    its_grade = and_(
         col(StoredGrade.person_id) == Person.id, col(StoredGrade.assignment) == LmsColumn.assignment
     )
     its_delivery = and_(
@@ -46,7 +46,7 @@ def pending_excusals(session: Session, catalog: Catalog) -> list[Excusal]:
         .join(LmsMember, col(LmsMember.course_id) == LmsColumn.course_id)
         .join(Identity, col(Identity.id) == LmsMember.identity_id)
         .join(Person, col(Person.id) == Identity.person_id)
-        .outerjoin(StoredGrade, its_standing)
+        .outerjoin(StoredGrade, its_grade)
         .outerjoin(Delivery, its_delivery)
         .where(is_excused != func.coalesce(Delivery.is_excused_there, false()))
         .where(col(LmsColumn.assignment).in_(list(catalog)))

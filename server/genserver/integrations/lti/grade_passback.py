@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Any, NoReturn
 
 from anyio.to_thread import run_sync
-from joserfc.jwk import RSAKey
 from sqlmodel import update
 
 from gengrader.text import Text
@@ -17,6 +16,7 @@ from genserver.db.models import LmsCourse, Platform
 from genserver.features.catalog import Catalog
 from genserver.integrations.lti import deliveries, line_items, services
 from genserver.integrations.lti.deliveries import PendingScore
+from genserver.integrations.lti.keys import ToolKey
 from genserver.integrations.oidc.http_client import UpstreamError
 
 _POLL_SECONDS = 2
@@ -52,7 +52,7 @@ async def _send_batch(database: Database, catalog: Catalog, course_id: int) -> b
                 await _post_score(key, platform, each, catalog[each.assignment].max_points)
                 in_a_row, fault = 0, None
             except UpstreamError as failure:
-                is_about_this_one = failure.answered in (400, 403, 404, 409, 422)
+                is_about_this_one = failure.upstream_status in (400, 403, 404, 409, 422)
                 in_a_row, fault = 0 if is_about_this_one else in_a_row + 1, failure.message
         outcomes.append((each, fault))
     if outcomes:
@@ -61,7 +61,7 @@ async def _send_batch(database: Database, catalog: Catalog, course_id: int) -> b
 
 
 async def _refresh_line_items(
-    database: Database, catalog: Catalog, key: RSAKey, platform: Platform, course: LmsCourse
+    database: Database, catalog: Catalog, key: ToolKey, platform: Platform, course: LmsCourse
 ) -> None:
     def note(pause: timedelta, fault: Text | None) -> None:
         words = fault and {"en": fault.en, "ko": fault.ko}
@@ -80,35 +80,44 @@ async def _refresh_line_items(
     await run_sync(note, _REFRESH_INTERVAL, None)
 
 
-async def _post_score(key: RSAKey, platform: Platform, owed: PendingScore, maximum: int) -> None:
+async def _post_score(
+    key: ToolKey, platform: Platform, pending: PendingScore, maximum: int
+) -> None:
     # Canvas counts each post as an attempt unless it is told otherwise.
-    is_new = owed.score is not None and owed.submitted_at not in (None, owed.arrived_submitted_at)
+    is_new = pending.score is not None and pending.submitted_at not in (
+        None,
+        pending.arrived_submitted_at,
+    )
     try:
-        await services.post_score(key, platform, owed.url, _score_payload(owed, maximum, is_new))
+        await services.post_score(
+            key, platform, pending.url, _score_payload(pending, maximum, is_new)
+        )
     except UpstreamError as failure:
-        if not is_new or failure.answered != 422:
+        if not is_new or failure.upstream_status != 422:
             raise
         # Its own limit of attempts may be used up, which must not keep the grade out.
         await services.post_score(
-            key, platform, owed.url, _score_payload(owed, maximum, is_new=False)
+            key, platform, pending.url, _score_payload(pending, maximum, is_new=False)
         )
 
 
-def _score_payload(owed: PendingScore, maximum: int, is_new: bool) -> dict[str, Any]:
-    assert owed.sent_at
+def _score_payload(pending: PendingScore, maximum: int, is_new: bool) -> dict[str, Any]:
+    assert pending.sent_at
     score = {
-        "userId": owed.subject,
-        "timestamp": owed.sent_at.isoformat(timespec="milliseconds"),
+        "userId": pending.subject,
+        "timestamp": pending.sent_at.isoformat(timespec="milliseconds"),
         _CANVAS_SUBMISSION: {"new_submission": is_new},
     }
-    if owed.score is None:
+    if pending.score is None:
         return score | {"activityProgress": "Initialized", "gradingProgress": "NotReady"}
-    if owed.submitted_at:
-        score["submission"] = {"submittedAt": owed.submitted_at.isoformat(timespec="milliseconds")}
+    if pending.submitted_at:
+        score["submission"] = {
+            "submittedAt": pending.submitted_at.isoformat(timespec="milliseconds")
+        }
     # Even while marks are awaited: Moodle drops a score with any other progress.
     return score | {
         "activityProgress": "Completed",
         "gradingProgress": "FullyGraded",
-        "scoreGiven": as_points(owed.score),
+        "scoreGiven": as_points(pending.score),
         "scoreMaximum": as_points(maximum),
     }

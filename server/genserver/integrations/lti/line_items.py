@@ -1,4 +1,4 @@
-"""Which column of the LMS's gradebook takes which assignment."""
+"""Which line item, a column of the LMS's gradebook, takes which assignment."""
 
 from collections.abc import Container, Mapping
 from urllib.parse import urlsplit
@@ -12,9 +12,9 @@ from genserver.db.models import Delivery, LmsColumn, LmsCourse
 def save_from_launch(database: Database, course_id: int, url: str, assignment: str) -> None:
     """A launch has the last word, since a link can be pointed at another assignment."""
     with database.writing() as session:
-        column = _line_items_by_path(session, course_id).get(_path(url))
-        column = column or LmsColumn(course_id=course_id, url=url, assignment=assignment)
-        session.add(column.sqlmodel_update({"url": url, "assignment": assignment}))
+        line_item = _line_items_by_path(session, course_id).get(_path(url))
+        line_item = line_item or LmsColumn(course_id=course_id, url=url, assignment=assignment)
+        session.add(line_item.sqlmodel_update({"url": url, "assignment": assignment}))
 
 
 def save_from_ags(
@@ -35,7 +35,7 @@ def save_from_ags(
 
 def _line_items_by_path(session: Session, course_id: int) -> dict[str, LmsColumn]:
     theirs = session.exec(select(LmsColumn).filter_by(course_id=course_id))
-    return {_path(column.url): column for column in theirs}
+    return {_path(line_item.url): line_item for line_item in theirs}
 
 
 def _path(url: str) -> str:

@@ -29,16 +29,16 @@ def is_same_kind(person: Person, lms_role: str | None) -> bool:
 
 
 def sign_in(
-    database: Database, issuer: str, course: LmsCourse, member: Member, listed_as: str | None
+    database: Database, issuer: str, course: LmsCourse, member: Member, nrps_role: str | None
 ) -> str:
-    """Returns a session. `listed_as` is their role in the LMS's roster, if that was asked."""
+    """Returns a session. `nrps_role` is their role in the LMS's roster, if that was asked."""
     with database.writing() as session:
         same = select(Identity).filter_by(issuer=issuer, subject=member.user_id)
         identity = session.exec(same).first() or Identity(issuer=issuer, subject=member.user_id)
         role = str(member.role)
         if role == "instructor" and roles.may_be_moodle(course):
             here = session.get(LmsMember, (course.id, identity.id)) if identity.id else None
-            role = roles.role_from_launch(course, listed_as, here.role if here else identity.role)
+            role = roles.role_from_launch(course, nrps_role, here.role if here else identity.role)
         was_mislisted = (identity.role, member.role, role) == ("student", "instructor", "ta")
         match = None
         if not identity.id or (was_mislisted and not identity.person_id):
@@ -108,6 +108,6 @@ def link_identity(
 
 def _unused_login(session: Session, identity: Identity) -> str:
     made_up = "lms-" + hashlib.sha256(identity.subject.encode()).hexdigest()[:8]
-    wishes = (identity.number, identity.email, made_up)
-    free = (wish for wish in wishes if wish and not accounts.find(session, wish))
+    candidates = (identity.number, identity.email, made_up)
+    free = (login for login in candidates if login and not accounts.find(session, login))
     return next(free, f"{made_up}-{secrets.token_hex(4)}")

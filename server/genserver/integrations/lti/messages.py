@@ -91,11 +91,11 @@ class Launch(Member):
     link: Id | None = _claim(CLAIM + "resource_link", "id", default=None)
     target: ClaimText = _claim(CLAIM + "target_link_uri", default="")
     custom_assignment: ClaimText = _claim(CLAIM + "custom", "assignment", default="")
-    column_url: ServiceUrl = _claim(_AGS_CLAIM, "lineitem", default=None)
+    line_item_url: ServiceUrl = _claim(_AGS_CLAIM, "lineitem", default=None)
     columns_url: ServiceUrl = _claim(_AGS_CLAIM, "lineitems", default=None)
     members_url: ServiceUrl = _claim(_NRPS_CLAIM, "context_memberships_url", default=None)
     grade_scopes: list[str] = _claim(_AGS_CLAIM, "scope", default=[])
-    choosing: DeepLinkingSettings | None = _claim(
+    deep_linking: DeepLinkingSettings | None = _claim(
         DEEP_LINKING_CLAIM + "deep_linking_settings", default=None
     )
 

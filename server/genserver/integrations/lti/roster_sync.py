@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from anyio.to_thread import run_sync
 from sqlmodel import Session, delete, select
 
 from gengrader.text import Text
@@ -14,9 +15,10 @@ from genserver.db.models import Identity, LmsCourse, LmsMember, Person
 from genserver.features import audit
 from genserver.features.people import accounts
 from genserver.features.roster.imports import drop_person
-from genserver.integrations.lti import members, platforms, roles
+from genserver.integrations.lti import members, platforms, roles, services
 from genserver.integrations.lti.matching import Match, match_accounts
 from genserver.integrations.lti.messages import Member
+from genserver.integrations.oidc.extra import require_extra
 
 _NO_STUDENTS = Text(
     "The LMS lists no student in this course, so all would be dropped. Nothing was changed.",
@@ -63,17 +65,27 @@ class _KnownAccount(NamedTuple):
     roles_elsewhere: list[str]  # In the other linked courses.
 
 
-def synchronize(
+async def synchronize(
+    database: Database, actor: audit.Actor, course_id: int, *, drop_absent: bool, previewed: str
+) -> tuple[LmsCourse, SyncPreview]:
+    """It is carried out only if its digest is that of what was `previewed`."""
+    require_extra()
+    key, course, platform = await run_sync(services.load_key_and_course, database, course_id)
+    memberships = await services.fetch_members(key, platform, course)
+    return course, await run_sync(
+        _preview_or_apply, database, actor, course_id, memberships, drop_absent, previewed
+    )
+
+
+def _preview_or_apply(
     database: Database,
     actor: audit.Actor,
     course_id: int,
-    listing: Sequence[Member],
-    *,
+    memberships: Sequence[Member],
     drop_absent: bool,
-    previewed: str = "",
+    previewed: str,
 ) -> SyncPreview:
-    """It is carried out only if it is exactly what was previewed."""
-    present = {each.user_id: each for each in listing if each.role and each.status == "Active"}
+    present = {each.user_id: each for each in memberships if each.role and each.status == "Active"}
     if not present:
         raise invalid(_NO_ONE)
     with database.writing() if previewed else database.reading() as session:

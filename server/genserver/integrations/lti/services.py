@@ -1,18 +1,17 @@
-"""Calling the LMS: for its roster, its grade columns, and to post a score."""
+"""Calling the platform's services: NRPS for its roster, and AGS for line items and scores."""
 
 import time
 from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from joserfc.jwk import RSAKey
 from pydantic import BaseModel, RootModel
 
 from gengrader.text import Text, quoted
 from genserver.core.urls import Address, origin_of
 from genserver.db.database import Database
 from genserver.db.models import LmsCourse, Platform
-from genserver.integrations.lti.keys import sign_jwt, tool_key
+from genserver.integrations.lti.keys import ToolKey, sign_jwt, tool_key
 from genserver.integrations.lti.messages import ClaimText, Member, Message
 from genserver.integrations.lti.platforms import course_and_platform
 from genserver.integrations.oidc.http_client import Response, UpstreamError, send_request
@@ -61,50 +60,52 @@ class _LineItemContainer(RootModel[list[_LineItem]]):
 _token_cache: dict[tuple[str, str, str], tuple[float, str]] = {}
 
 
-def load_key_and_course(database: Database, course_id: int) -> tuple[RSAKey, LmsCourse, Platform]:
+def load_key_and_course(database: Database, course_id: int) -> tuple[ToolKey, LmsCourse, Platform]:
     """What the calls below need."""
     key = tool_key(database)
     with database.reading() as session:
         return key, *course_and_platform(session, course_id)
 
 
-async def fetch_members(key: RSAKey, platform: Platform, course: LmsCourse) -> list[Member]:
+async def fetch_members(key: ToolKey, platform: Platform, course: LmsCourse) -> list[Member]:
     if not course.members_url:
         raise UpstreamError(_NO_ROSTER)
     members: list[Member] = []
     media = "lti-nrps.v2.membershipcontainer+json"
     async for page in _fetch_pages(key, platform, _NRPS_SCOPE, course.members_url, media):
-        members += page.read(_MembershipContainer).members
+        members += page.parse(_MembershipContainer).members
         if len(members) > MAX_MEMBERS:
             raise UpstreamError(_ENDLESS)
     return members
 
 
 async def fetch_line_items(
-    key: RSAKey, platform: Platform, course: LmsCourse
+    key: ToolKey, platform: Platform, course: LmsCourse
 ) -> dict[str, str] | None:
-    """Each column's assignment by its address, or None if the LMS lets us list none."""
+    """Each line item's assignment by its address, or None if the LMS lets us list none."""
     scopes = [_AGS_SCOPE + name for name in ("lineitem.readonly", "lineitem")]
     scope = next((each for each in scopes if each in course.grade_scopes), None)
     if not course.columns_url or not scope:
         return None
     pages = _fetch_pages(key, platform, scope, course.columns_url, "lis.v2.lineitemcontainer+json")
     return {
-        _require_same_origin(course.columns_url, column.id): column.resourceId
+        _require_same_origin(course.columns_url, line_item.id): line_item.resourceId
         async for page in pages
-        for column in page.read(_LineItemContainer).root
+        for line_item in page.parse(_LineItemContainer).root
     }
 
 
-async def post_score(key: RSAKey, platform: Platform, column: str, score: dict[str, Any]) -> None:
-    parts = urlsplit(column)  # Moodle's address has a query.
+async def post_score(
+    key: ToolKey, platform: Platform, line_item: str, score: dict[str, Any]
+) -> None:
+    parts = urlsplit(line_item)  # Moodle's address has a query.
     url = parts._replace(path=parts.path.rstrip("/") + "/scores").geturl()
     media = {"Content-Type": _MEDIA + "lis.v1.score+json", "Accept": "*/*"}
     await _authorized_request(key, platform, _AGS_SCOPE + "score", "POST", url, media, json=score)
 
 
 async def _fetch_pages(
-    key: RSAKey, platform: Platform, scope: str, first: str, media: str
+    key: ToolKey, platform: Platform, scope: str, first: str, media: str
 ) -> AsyncIterator[Response]:
     url: str | None = first
     seen: set[str] = set()
@@ -130,7 +131,7 @@ def _require_same_origin(trusted: str, url: str) -> str:
 
 
 async def _authorized_request(
-    key: RSAKey,
+    key: ToolKey,
     platform: Platform,
     scope: str,
     method: str,
@@ -146,12 +147,12 @@ async def _authorized_request(
         bearer = {"Authorization": f"Bearer {_token_cache[whose][1]}"}
         return await send_request(method, url, headers | bearer, **body)
     except UpstreamError as failure:
-        if failure.answered == 401:
+        if failure.upstream_status == 401:
             _token_cache.pop(whose, None)
         raise
 
 
-async def _fetch_access_token(key: RSAKey, platform: Platform, scope: str) -> _AccessToken:
+async def _fetch_access_token(key: ToolKey, platform: Platform, scope: str) -> _AccessToken:
     audience = platform.token_audience or platform.token_url
     claims = {"iss": platform.client_id, "sub": platform.client_id, "aud": audience}
     form = {
@@ -161,6 +162,6 @@ async def _fetch_access_token(key: RSAKey, platform: Platform, scope: str) -> _A
         "scope": scope,
     }
     try:
-        return (await send_request("POST", platform.token_url, data=form)).read(_AccessToken)
+        return (await send_request("POST", platform.token_url, data=form)).parse(_AccessToken)
     except UpstreamError as failure:
         raise UpstreamError(failure.message) from None  # Its status says nothing about one grade.

@@ -11,6 +11,7 @@ from gengrader.text import Text
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog
 from genserver.integrations.lti import deliveries, excusals, unmatched
+from genserver.integrations.lti.grade_passback import run_passback
 from genserver.integrations.lti.platforms import linked_courses
 from genserver.integrations.oidc.extra import has_extra
 
@@ -51,8 +52,6 @@ async def keep_lms_informed(database: Database, catalog: Catalog) -> NoReturn:
                 for id in senders.keys() - linked:
                     senders.pop(id).cancel()
                 if linked - senders.keys() and has_extra():
-                    from genserver.integrations.lti.grade_passback import run_passback
-
                     for id in linked - senders.keys():
                         senders[id] = asyncio.create_task(run_passback(database, catalog, id))
     finally:

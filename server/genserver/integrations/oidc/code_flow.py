@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from authlib.oauth2.auth import ClientAuth
-from authlib.oauth2.rfc6749.parameters import prepare_grant_uri, prepare_token_request
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from pydantic import BaseModel, RootModel
 
 from gengrader.text import Text
-from genserver.core.errors import invalid
+from genserver.core.errors import invalid, not_found
 from genserver.core.settings import Settings
 from genserver.core.urls import Address
-from genserver.integrations.oidc import id_tokens, login_state
+from genserver.integrations.oidc import extra, id_tokens, login_state
 from genserver.integrations.oidc.http_client import send_request
 from genserver.integrations.oidc.user_claims import EMAIL_VERIFIED_CLAIMS
 
+_NOT_SET_UP = Text(
+    "This course has no campus sign-in.", "이 강의에서는 학교 계정 로그인을 쓰지 않습니다."
+)
 _ANY_TENANT = Text(
     "This is Microsoft Entra's address for all tenants. Use your own tenant's: "
     "https://login.microsoftonline.com/TENANT-ID/v2.0.",
@@ -42,9 +42,14 @@ class _UserInfo(RootModel[dict[str, Any]]):
     pass
 
 
+def require_configured(settings: Settings) -> None:
+    if not settings.oidc_issuer:
+        raise not_found(_NOT_SET_UP)
+
+
 async def discover(settings: Settings) -> ProviderMetadata:
     issuer = str(settings.oidc_issuer).rstrip("/")
-    provider = (await send_request("GET", f"{issuer}/.well-known/openid-configuration")).read(
+    provider = (await send_request("GET", f"{issuer}/.well-known/openid-configuration")).parse(
         ProviderMetadata
     )
     if "{tenantid}" in provider.issuer:
@@ -56,7 +61,7 @@ async def discover(settings: Settings) -> ProviderMetadata:
 
 async def authorization_url(settings: Settings, callback: str, secret: str) -> str:
     state = login_state.state_for(secret)
-    return prepare_grant_uri(
+    return extra.prepare_grant_uri(
         (await discover(settings)).authorization_endpoint,
         settings.oidc_client_id,
         "code",
@@ -64,7 +69,7 @@ async def authorization_url(settings: Settings, callback: str, secret: str) -> s
         settings.oidc_scopes,
         state,
         nonce=login_state.nonce_for(state),
-        code_challenge=create_s256_code_challenge(secret),
+        code_challenge=extra.create_s256_code_challenge(secret),
         code_challenge_method="S256",
     )
 
@@ -85,7 +90,7 @@ async def fetch_claims(
         return claims
     # In this flow, a provider may leave the person's details out of the token.
     bearer = {"Authorization": f"Bearer {tokens.access_token}"}
-    details = (await send_request("GET", provider.userinfo_endpoint, bearer)).read(_UserInfo).root
+    details = (await send_request("GET", provider.userinfo_endpoint, bearer)).parse(_UserInfo).root
     if details.get("sub") != claims["sub"]:
         raise id_tokens.invalid_claim_error("sub")
     # An address and the word that it is verified count only from the same source.
@@ -99,11 +104,13 @@ async def _exchange_code(
     password = settings.oidc_client_secret and settings.oidc_client_secret.get_secret_value()
     is_basic = "client_secret_basic" in provider.token_endpoint_auth_methods_supported
     method = "client_secret_basic" if is_basic else "client_secret_post"
-    client = ClientAuth(settings.oidc_client_id, password, method if password else "none")
+    client = extra.ClientAuth(settings.oidc_client_id, password, method if password else "none")
     url, headers, body = client.prepare(
         "POST",
         provider.token_endpoint,
         {"Content-Type": "application/x-www-form-urlencoded"},
-        prepare_token_request("authorization_code", "", callback, code=code, code_verifier=secret),
+        extra.prepare_token_request(
+            "authorization_code", "", callback, code=code, code_verifier=secret
+        ),
     )
-    return (await send_request("POST", url, dict(headers), content=body)).read(_TokenResponse)
+    return (await send_request("POST", url, dict(headers), content=body)).parse(_TokenResponse)

@@ -1,9 +1,26 @@
-"""Authlib and httpx come with the `lti` extra. Modules that need them are imported on first use."""
+"""The one place where the `lti` extra (Authlib, joserfc and httpx) is loaded.
+
+`extra.jwt` and the other names of `libraries.py` are imported on first use, so every module of
+LTI and campus sign-in can be imported without the extra.
+"""
 
 import importlib.util
+from typing import TYPE_CHECKING
 
 from gengrader.text import Text
 from genserver.core.errors import not_found
+
+if TYPE_CHECKING:
+    from genserver.integrations.oidc.libraries import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        if name.startswith("_"):  # Python itself asks for such names as `__path__`.
+            raise AttributeError(name)
+        from genserver.integrations.oidc import libraries
+
+        return getattr(libraries, name)
+
 
 _MISSING = Text(
     "LTI and campus sign-in need more packages. In gencourse's folder, run `pip install '.[lti]'`, "

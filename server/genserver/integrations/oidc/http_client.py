@@ -7,11 +7,11 @@ import asyncio
 import functools
 from typing import Any, NamedTuple, TypeVar
 
-import httpx
 from pydantic import BaseModel, ValidationError
 
 from gengrader.text import Text, quoted
 from genserver.core.errors import AppError
+from genserver.integrations.oidc import extra
 
 TIMEOUT_SECONDS = 15
 MAX_REPLY_BYTES = 10_000_000
@@ -34,9 +34,9 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class UpstreamError(AppError):
-    def __init__(self, message: Text, answered: int | None = None) -> None:
+    def __init__(self, message: Text, upstream_status: int | None = None) -> None:
         super().__init__(502, "call_failed", message)
-        self.answered = answered  # The status of their reply, if it was an error.
+        self.upstream_status = upstream_status  # If their response was an error.
 
 
 class Response(NamedTuple):
@@ -44,9 +44,9 @@ class Response(NamedTuple):
     body: bytes
     next_page: str | None
 
-    def read(self, shape: type[Model]) -> Model:
+    def parse(self, model: type[Model]) -> Model:
         try:
-            return shape.model_validate_json(self.body)
+            return model.model_validate_json(self.body)
         except ValidationError as error:
             fault = error.errors()[0]
             why = quoted(" ".join([*map(str, fault["loc"]), fault["msg"]]))
@@ -60,7 +60,9 @@ async def send_request(
     headers = {"Accept": "application/json", "Accept-Encoding": "identity"} | (headers or {})
     host = quoted(url.partition("://")[2].partition("/")[0])
     try:
-        request = httpx.Request(method, url, headers={"User-Agent": "gencourse"} | headers, **body)
+        request = extra.httpx.Request(
+            method, url, headers={"User-Agent": "gencourse"} | headers, **body
+        )
         async with asyncio.timeout(TIMEOUT_SECONDS):
             response = await _client().send(request, stream=True)
             content = await _read_body(response, host)
@@ -68,7 +70,7 @@ async def send_request(
         next_page = str(request.url.join(following["url"])) if following else None
     except TimeoutError:
         raise UpstreamError(_TIMED_OUT.format(host=host, seconds=TIMEOUT_SECONDS)) from None
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+    except (extra.httpx.HTTPError, extra.httpx.InvalidURL, UnicodeError) as error:
         why = quoted(str(error) or type(error).__name__)
         raise UpstreamError(_UNREACHABLE.format(host=host, why=why)) from None
     if not response.is_success:
@@ -81,7 +83,7 @@ async def send_request(
     return Response(host, content, next_page)
 
 
-async def _read_body(response: httpx.Response, host: str) -> bytes:
+async def _read_body(response: "extra.httpx.Response", host: str) -> bytes:
     content = bytearray()
     try:
         async for chunk in response.aiter_raw():
@@ -94,5 +96,7 @@ async def _read_body(response: httpx.Response, host: str) -> bytes:
 
 
 @functools.cache
-def _client() -> httpx.AsyncClient:
-    return httpx.AsyncClient(timeout=None)  # Its own limits are for each read, not for the call.
+def _client() -> "extra.httpx.AsyncClient":
+    return extra.httpx.AsyncClient(
+        timeout=None
+    )  # Its own limits are for each read, not for the call.

@@ -4,27 +4,18 @@ import json
 import time
 from typing import Any, NamedTuple
 
-from authlib.oidc.core import CodeIDToken
-from joserfc import jws, jwt
-from joserfc.errors import ClaimError, InvalidKeyIdError, JoseError
-from joserfc.jwk import KeySet
 from pydantic import BaseModel
 
 from gengrader.text import Text, quoted
 from genserver.core.clock import now
 from genserver.core.errors import AppError
+from genserver.integrations.oidc import extra
 from genserver.integrations.oidc.http_client import send_request
 from genserver.integrations.oidc.login_state import LIFETIME
 
 CLOCK_LEEWAY_SECONDS = 60
 _JWKS_MAX_AGE_SECONDS = 3600
 _JWKS_REFETCH_SECONDS = 5
-
-# Only signatures that a public key checks. Issuers add headers of their own, which must be ignored.
-_SIGNATURES = jws.JWSRegistry(
-    algorithms=[f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)],
-    strict_check_header=False,
-)
 
 _MALFORMED = Text(
     "The sign-in carries no readable token.", "로그인 요청에 읽을 수 있는 토큰이 없습니다."
@@ -70,7 +61,7 @@ _CLAIM_ERRORS = {
 class Issuer(NamedTuple):
     name: str
     client_id: str
-    keys_url: str
+    jwks_uri: str
 
 
 class _Jwks(BaseModel):
@@ -83,32 +74,33 @@ _jwks_cache: dict[str, tuple[float, _Jwks]] = {}
 def unverified_claims(token: str) -> dict[str, Any]:
     """Only for finding whose keys to check it with."""
     try:
-        return dict(json.loads(jws.extract_compact(token.encode(), registry=_SIGNATURES).payload))
-    except (JoseError, ValueError, TypeError, RecursionError):
+        return dict(
+            json.loads(extra.jws.extract_compact(token.encode(), registry=_jws_registry()).payload)
+        )
+    except (extra.errors.JoseError, ValueError, TypeError, RecursionError):
         raise AppError(401, "malformed_token", _MALFORMED) from None
 
 
 async def verify(token: str, issuer: Issuer, nonce: str) -> dict[str, Any]:
     unverified_claims(token)
     decoded = await _decode(token, issuer)
-    claims = CodeIDToken(
+    claims = extra.CodeIDToken(
         decoded.claims,
         decoded.header,
         {"iss": {"essential": True, "value": issuer.name}, "sub": {"essential": True}},
         {"nonce": nonce, "client_id": issuer.client_id},
     )
     try:
-        claims.validate(leeway=CLOCK_LEEWAY_SECONDS)
-    except ClaimError as error:
+        claims.validate(int(now().timestamp()), CLOCK_LEEWAY_SECONDS)
+    except extra.errors.ClaimError as error:
         name = error.claim
         raise (
             claim_mismatch_error(name, claims[name])
             if name in claims
             else invalid_claim_error(name)
         ) from None
-    if (
-        now().timestamp() - claims["iat"] > LIFETIME.total_seconds()
-    ):  # Its nonce is not kept for ever.
+    # Its nonce is not kept for ever.
+    if now().timestamp() - claims["iat"] > LIFETIME.total_seconds():
         raise claim_mismatch_error("exp", claims["exp"])
     return dict(claims)
 
@@ -124,21 +116,29 @@ def invalid_claim_error(name: str) -> AppError:
     return AppError(401, "bad_claim", _BAD_CLAIM.format(claim=quoted(name, 120)))
 
 
-async def _decode(token: str, issuer: Issuer) -> jwt.Token:
+async def _decode(token: str, issuer: Issuer) -> "extra.jwt.Token":
     # A key that we do not know may be a new one.
     for max_age in (_JWKS_MAX_AGE_SECONDS, _JWKS_REFETCH_SECONDS):
-        published: Any = (await _fetch_jwks(issuer.keys_url, max_age)).model_dump()
+        published: Any = (await _fetch_jwks(issuer.jwks_uri, max_age)).model_dump()
         try:
-            return jwt.decode(token, KeySet.import_key_set(published), registry=_SIGNATURES)
-        except InvalidKeyIdError:
+            return extra.jwt.decode(
+                token, extra.jwk.KeySet.import_key_set(published), registry=_jws_registry()
+            )
+        except extra.errors.InvalidKeyIdError:
             continue
-        except (JoseError, ValueError, TypeError):
+        except (extra.errors.JoseError, ValueError, TypeError):
             break
     raise AppError(401, "wrong_signature", _WRONGLY_SIGNED.format(issuer=issuer.name))
 
 
+def _jws_registry() -> "extra.jws.JWSRegistry":
+    """Only signatures that a public key checks. Issuers add headers of their own, which are ignored."""
+    algorithms = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)]
+    return extra.jws.JWSRegistry(algorithms=algorithms, strict_check_header=False)
+
+
 async def _fetch_jwks(url: str, max_age: float) -> _Jwks:
     if url not in _jwks_cache or time.monotonic() - _jwks_cache[url][0] > max_age:
-        keys = (await send_request("GET", url)).read(_Jwks)
+        keys = (await send_request("GET", url)).parse(_Jwks)
         _jwks_cache[url] = time.monotonic(), keys
     return _jwks_cache[url][1]

@@ -1,5 +1,8 @@
 """Whom on the roster a campus account stands for. No one is ever added this way."""
 
+from collections.abc import Mapping
+
+from anyio.to_thread import run_sync
 from sqlmodel import Session, select
 
 from gengrader.text import Text, quoted
@@ -9,8 +12,9 @@ from genserver.db.database import Database
 from genserver.db.models import Identity, Person
 from genserver.db.saved_settings import save_setting
 from genserver.features import audit
+from genserver.features.context import Server
 from genserver.features.people import accounts, tokens
-from genserver.integrations.oidc import user_claims
+from genserver.integrations.oidc import code_flow, login_state, user_claims
 from genserver.integrations.oidc.user_claims import Claims
 
 _NOT_ON_ROSTER = Text(
@@ -47,6 +51,18 @@ _TAKEN = Text(
     "Another campus account already stands for `{who}`. Your instructor can undo that.",
     "이미 다른 학교 계정과 연결된 사람입니다: `{who}`. 담당 교수자가 연결을 해제할 수 있습니다.",
 )
+
+
+async def complete_sign_in(
+    server: Server, callback: str, cookies: Mapping[str, str], *, state: str, code: str, issuer: str
+) -> tuple[str, str]:
+    """Returns a session, and the path that the browser was on its way to."""
+    database, settings = server.database, server.settings
+    await run_sync(login_state.require_unused_nonce, database, state)
+    secret, next_path = login_state.read_cookie(cookies, state)
+    claims = await code_flow.fetch_claims(settings, callback, secret, code, issuer)
+    await run_sync(login_state.consume_nonce, database, state)
+    return await run_sync(sign_in, database, claims, settings), next_path
 
 
 def sign_in(database: Database, claims: Claims, settings: Settings) -> str:

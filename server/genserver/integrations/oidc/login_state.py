@@ -6,10 +6,10 @@ beginning stores nothing, and a stranger cannot fill the database.
 
 import hashlib
 import secrets
+from collections.abc import Mapping
 from datetime import timedelta
 from urllib.parse import quote, unquote
 
-from fastapi import Request, Response
 from sqlmodel import col, delete
 
 from gengrader.text import Text
@@ -46,29 +46,22 @@ def nonce_for(state: str) -> str:
     return _sha256(f"nonce {state}")
 
 
-def set_cookie(response: Response, secret: str, afterwards: str = "") -> None:
-    # A launch comes back as a POST from another site, which only such a cookie accompanies.
-    response.set_cookie(
-        _cookie_name(state_for(secret)),
-        secret + quote(afterwards, safe=""),
-        int(LIFETIME.total_seconds()),
-        secure=True,
-        httponly=True,
-        samesite="none",
-    )
+def cookie_name(state: str) -> str:
+    """One for each, as several tabs may be signing in. The prefix keeps other hosts from setting it."""
+    return f"__Host-handshake-{nonce_for(state)[:12]}"
 
 
-def read_cookie(request: Request, state: str) -> tuple[str, str]:
+def cookie_value(secret: str, next_path: str) -> str:
+    return secret + quote(next_path, safe="")
+
+
+def read_cookie(cookies: Mapping[str, str], state: str) -> tuple[str, str]:
     """The secret, and where to go afterwards."""
-    value = request.cookies.get(_cookie_name(state), "")
-    secret, afterwards = value[:64], value[64:]
+    value = cookies.get(cookie_name(state), "")
+    secret, next_path = value[:64], value[64:]
     if state_for(secret) != state or len(secret) < 64:
         raise AppError(401, "no_handshake", _NO_COOKIE)
-    return secret, unquote(afterwards)
-
-
-def delete_cookie(response: Response, state: str) -> None:
-    response.delete_cookie(_cookie_name(state), secure=True, httponly=True, samesite="none")
+    return secret, unquote(next_path)
 
 
 def require_unused_nonce(database: Database, state: str) -> None:
@@ -83,11 +76,6 @@ def consume_nonce(database: Database, state: str) -> None:
         if session.get(UsedNonce, nonce_for(state)):
             raise AppError(401, "replayed", _REPLAYED)
         session.add(UsedNonce(nonce=nonce_for(state)))
-
-
-def _cookie_name(state: str) -> str:
-    """One for each, as several tabs may be signing in. The prefix keeps other hosts from setting it."""
-    return f"__Host-handshake-{nonce_for(state)[:12]}"
 
 
 def _sha256(text: str) -> str:
