@@ -7,10 +7,11 @@ from fastapi import APIRouter, Response
 
 from gengrader.text import Text, join, quoted
 from genserver.core.errors import invalid
+from genserver.core.forms import Form
 from genserver.core.validation import Change, RowId, change_from
 from genserver.features.people import accounts
 from genserver.http.pages.auth import Instructor, Staff
-from genserver.http.pages.forms import Form, Posted
+from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import go_to, page
 from genserver.integrations.lti import deliveries, excusals, platforms, roster_sync, unmatched
 from genserver.integrations.lti.overview import load_overview
