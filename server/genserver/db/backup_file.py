@@ -48,7 +48,7 @@ def write_backup(database: Database, stream: IO[bytes], scratch: Path) -> None:
     """`scratch` is a private folder, for the copy of the database."""
     _require_room(scratch, 2 * database.size() + _RESERVE_BYTES)
     database.copy_to(scratch / FILE_NAME)
-    recorded = _checked(scratch / FILE_NAME)
+    recorded = _check_copy(scratch / FILE_NAME)
     course = database.folder.resolve() / recorded if recorded else None
     with zipfile.ZipFile(
         stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
@@ -89,7 +89,7 @@ def _require_room(scratch: Path, needed: int) -> None:
         raise AppError(409, "backup_failed", _NO_ROOM.format(folder=scratch.parent, **sizes))
 
 
-def _checked(copy: Path) -> Path | None:
+def _check_copy(copy: Path) -> Path | None:
     """Returns the course folder that the copy names."""
     with contextlib.closing(sqlite3.connect(copy)) as target:
         # A damaged copy must not push a sound backup out.

@@ -19,7 +19,7 @@ _PREFIX = "tmp"
 def scratch_in(data: Path) -> Iterator[Path]:
     (data / SCRATCH).mkdir(mode=0o700, exist_ok=True)
     clear_leftovers(data)
-    with _held(data / SCRATCH, _PREFIX) as folder:
+    with _locked_temp_folder(data / SCRATCH, _PREFIX) as folder:
         yield folder
 
 
@@ -29,7 +29,7 @@ def scratch_beside(target: Path, data: Path) -> Iterator[Path]:
     clear_leftovers(data)
     for folder in target.parent.glob(f"{UNFINISHED_BACKUP}*"):
         _remove_if_abandoned(folder)
-    with _held(target.parent, UNFINISHED_BACKUP) as folder:
+    with _locked_temp_folder(target.parent, UNFINISHED_BACKUP) as folder:
         link = data / SCRATCH / folder.name
         with contextlib.suppress(OSError):  # A full or read-only data disk must not stop a backup.
             link.parent.mkdir(mode=0o700, exist_ok=True)
@@ -54,7 +54,7 @@ def clear_leftovers(data: Path) -> None:
 
 
 @contextlib.contextmanager
-def _held(parent: Path, prefix: str) -> Iterator[Path]:
+def _locked_temp_folder(parent: Path, prefix: str) -> Iterator[Path]:
     with contextlib.ExitStack() as stack:
         while True:  # Until it is locked, another process may take it for a leftover.
             folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))

@@ -43,9 +43,9 @@ class Scheduler:
         # Shared with regrades and pages, so that all together leave half the processes free.
         self.slow_places = asyncio.Semaphore(pool.size // 2)
         # Two for each process, so that it has its next job while the last result is being stored.
-        self._quick_places = 2 * pool.size
+        self._quick_slots = 2 * pool.size
         self._quick_running = 0
-        self._is_rush = False  # From when every quick place is in use, until no job is waiting.
+        self._is_rush = False  # From when every quick slot is in use, until no job is waiting.
         self._quick_is_idle = asyncio.Event()
         self._taking: defaultdict[Lane, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.is_stopping = False
@@ -79,7 +79,7 @@ class Scheduler:
 
     async def _run_lanes(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for _ in range(self._quick_places):
+            for _ in range(self._quick_slots):
                 tasks.create_task(self._quick_lane())
             for _ in range(self._pool.size // 2):
                 tasks.create_task(self._slow_lane())
@@ -124,7 +124,7 @@ class Scheduler:
 
     def _count_quick(self, change: int) -> None:
         self._quick_running += change
-        self._is_rush |= self._quick_running == self._quick_places
+        self._is_rush |= self._quick_running == self._quick_slots
         if self._quick_running or self._is_rush:
             self._quick_is_idle.clear()
         else:

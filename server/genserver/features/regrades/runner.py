@@ -28,7 +28,7 @@ _Regraded = tuple[graded.Result, dict[str, float]] | None
 
 
 async def keep_regrading(
-    database: Database, pool: Pool, catalog: Catalog, places: asyncio.Semaphore
+    database: Database, pool: Pool, catalog: Catalog, slots: asyncio.Semaphore
 ) -> NoReturn:
     def unfinished() -> list[int]:
         with database.reading() as session:
@@ -38,7 +38,7 @@ async def keep_regrading(
     while True:
         try:
             for id in await run_sync(unfinished):
-                await run_regrade(database, pool, catalog, id, places)
+                await run_regrade(database, pool, catalog, id, slots)
         except Exception:
             log.exception("a regrade was interrupted, and will go on")
         await asyncio.sleep(_LOOK_EVERY_SECONDS)
@@ -49,11 +49,11 @@ async def run_regrade(
     pool: Pool,
     catalog: Catalog,
     id: int,
-    places: asyncio.Semaphore,
+    slots: asyncio.Semaphore,
     on_progress: Callable[[int], object] = int,
 ) -> None:
     async def grade(submission: Submission) -> _Regraded:
-        async with places:
+        async with slots:
             loaded = await run_sync(lambda: load_job(database, submission.id, even_if_graded=True))
             if loaded is None:
                 return None

@@ -24,18 +24,18 @@ class RequestLog:
         started = time.monotonic()
         status = 500  # What the layer outside this one answers if we raise.
 
-        async def send_and_note(message: Message) -> None:
+        async def send_and_keep_status(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
             await send(message)
 
         try:
-            await self.app(scope, receive, send_and_note)
+            await self.app(scope, receive, send_and_keep_status)
         finally:
-            _note(scope, status, time.monotonic() - started)
+            _record(scope, status, time.monotonic() - started)
 
 
-def _note(scope: Scope, status: int, seconds: float) -> None:
+def _record(scope: Scope, status: int, seconds: float) -> None:
     # A stranger chooses neither label, or each odd request would add a series for good.
     route = _pattern(scope)
     method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
