@@ -3,8 +3,9 @@
 import functools
 import inspect
 from collections.abc import Set
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import jinja2.meta
 import numpy as np
 
 from gengrader.answers.key import Key
@@ -12,9 +13,6 @@ from gengrader.kinds.base.answer import Answer
 from gengrader.kinds.base.picks import Pick
 from gengrader.parsing.writing import rounded
 from gengrader.text import LANGUAGES, Text, as_text, join
-
-if TYPE_CHECKING:
-    import jinja2
 
 _ANSWER = Text("Answer: {value}", "정답: {value}")
 
@@ -58,10 +56,8 @@ def _working(answer: Answer[Any], values: dict[str, Any], secret: Set[str]) -> T
 
 
 @functools.cache
-def _template(source: str) -> tuple["jinja2.Template", set[str]]:
+def _template(source: str) -> tuple[jinja2.Template, set[str]]:
     """With the names that it uses."""
-    import jinja2.meta  # A graded submission never needs it.
-
     templates = jinja2.Environment(
         trim_blocks=True, undefined=jinja2.StrictUndefined, finalize=rounded
     )

@@ -84,7 +84,7 @@ def hinting_at(path: str, ids: Iterable[str]) -> list[str]:
         is_long = len(word) > 2
         return word in have or (is_long and any(each.startswith(word) for each in have))
 
-    return _best({id: sum(map(is_shared, _telling(id))) for id in ids})
+    return _best({id: sum(map(is_shared, _words_without_numbers(id))) for id in ids})
 
 
 def sheets_for(id: str, ids: Collection[str], sheets: Collection[str]) -> list[str]:
@@ -96,7 +96,7 @@ def sheets_for(id: str, ids: Collection[str], sheets: Collection[str]) -> list[s
     )
 
 
-def _telling(id: str) -> list[str]:
+def _words_without_numbers(id: str) -> list[str]:
     """`Figure_1.png` and `Sheet1` were numbered by a program, so they do not hint at `plot1`."""
     return [word for word in words_in(id) if not word.isdigit()]
 

@@ -40,14 +40,14 @@ _asking = threading.Lock()
 
 def serve(packages: frozenset[str], *, has_science: bool) -> None:
     # What does not depend on the job is done while the child waits for it.
-    screen, places, scratch, gate = console.attach(), Places(), MemoryFiles(), ImportGate(packages)
-    scratch.install()
+    screen, places, files, gate = console.attach(), Places(), MemoryFiles(), ImportGate(packages)
+    files.install()
     sys.meta_path.insert(0, gate)
 
-    def report_where_it_was_stopped(signal_number: int, frame: FrameType | None) -> None:
+    def report_timeout(signal_number: int, frame: FrameType | None) -> None:
         _fail(dataclasses.replace(places.of_frame("timeout", frame), printed=screen.take()))
 
-    signal.signal(signal.SIGTERM, report_where_it_was_stopped)
+    signal.signal(signal.SIGTERM, report_timeout)
     if not select.select([JOB_PIPE], [], [], 0)[0]:  # In a rush, the job is there already.
         run_sample_job()
     _send(ready=True)
@@ -55,7 +55,7 @@ def serve(packages: frozenset[str], *, has_science: bool) -> None:
     job: Job = _receive()
     np.random.seed(job.seed)  # Every child inherits the same generators from the zygote.
     random.seed(job.seed)
-    scratch.offer(job.files, _fetch)
+    files.offer(job.files, _fetch)
     if not has_science:
         gate.move_for({*SCIENCE, *job.packages}, _ask_for_science)
     names = [calls.name for calls in job.calls]

@@ -36,7 +36,7 @@ _all_added: set[str] = set()
 def main(mode: Mode, name: Kit) -> None:
     """Serves requests on standard input, a socket, until the grader closes it."""
     control = socket.socket(fileno=os.dup(0))
-    kit = _warm(mode, name)
+    kit = _load_kit(mode, name)
     _serve(control, mode, kit, _add_packages(control, mode, kit))
 
 
@@ -46,7 +46,7 @@ def share(mode: Mode, name: Kit) -> None:
     Those zygotes share its memory, so a machine holds the large libraries only once.
     """
     requests = socket.socket(fileno=os.dup(0))
-    kit = _warm(mode, name)
+    kit = _load_kit(mode, name)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So the kernel clears away ended zygotes.
     while descriptors := socket.recv_fds(requests, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as control:
@@ -67,7 +67,7 @@ def share(mode: Mode, name: Kit) -> None:
                     os._exit(1)
 
 
-def _warm(mode: Mode, name: Kit) -> ModuleType:
+def _load_kit(mode: Mode, name: Kit) -> ModuleType:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"MPLCONFIGDIR": scratch, "MPLBACKEND": "agg", "MPL_IGNORE_SYSTEM_FONTS": "1"}

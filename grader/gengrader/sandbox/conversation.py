@@ -156,7 +156,7 @@ class Session:
                 raise NeedsScience
             return reply
         except OverLimit as over:
-            place = self._replies.ask_where_it_is() or Failure(over.kind)
+            place = self._replies.ask_for_location() or Failure(over.kind)
             raise ChildStopped(dataclasses.replace(place, kind=over.kind)) from None
         except Garbled:
             raise ChildStopped(Failure("died")) from None

@@ -109,7 +109,7 @@ class Replies:
             except BrokenPipeError:
                 raise PipeClosed from None
 
-    def ask_where_it_is(self) -> Failure | None:
+    def ask_for_location(self) -> Failure | None:
         """The line that an overrunning child is on, if it answers promptly."""
         self._cpu_limit = self._cpu_seconds() + 0.1
         self._waiting_limit = self._waited + 0.1

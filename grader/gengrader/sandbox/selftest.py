@@ -92,7 +92,7 @@ def try_mode(mode: Mode) -> Report:
             with Sandbox(mode) as sandbox:
                 runs = sandbox.run(Job("probes.py", {"probes.py": source}, {}, calls, 0))
         except SandboxError as error:
-            return Report(mode, {}, _explained(str(error)))
+            return Report(mode, {}, _startup_message(str(error)))
     promises = {_RUNS: runs["compute"].values == [2.0]}
     for name, (refusal, promise) in _GUARDS.items():
         failure = runs[name].failure
@@ -100,7 +100,7 @@ def try_mode(mode: Mode) -> Report:
     return Report(mode, promises)
 
 
-def _explained(why: str) -> Text:
+def _startup_message(why: str) -> Text:
     """`why` is the zygote's last line; the words looked for are pyseccomp's."""
     is_missing = "Unable to find libseccomp" in why
     return _NEEDS_LIBSECCOMP if is_missing else _CANNOT_START.format(why=why)

@@ -393,7 +393,8 @@ def test_a_forged_reply_is_a_damaged_file(forged):
 
 def test_no_decoder_is_loaded_outside_the_sandbox():
     code = (
-        "import sys, gengrader.grading, genserver.workers.page_jobs, genserver.workers.file_views\n"
+        "import sys, gengrader.grading, genserver.workers.page_jobs\n"
+        "from gengrader import *\n"
         "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

@@ -35,8 +35,8 @@ _OTHER_BARS = ("auto", "autonotebook", "gui", "notebook", "rich", "tk", "_tqdm_n
 
 
 def adapt(can_open_files: bool) -> None:
-    _quieten_matplotlib(can_open_files)
-    _quieten_tqdm()
+    _silence_matplotlib(can_open_files)
+    _silence_tqdm()
     _make_joblib_sequential()
     # The folder was there on the student's computer, and the scratch space needs none.
     vars(pandas.io.common)["check_parent_directory"] = _nothing
@@ -81,7 +81,7 @@ def _nothing(*args: Any, **kwargs: Any) -> None:
     pass
 
 
-def _quieten_matplotlib(can_open_files: bool) -> None:
+def _silence_matplotlib(can_open_files: bool) -> None:
     """Plots can be built, but whatever would draw or save them does nothing."""
     for owner in (pyplot, pylab, matplotlib.pylab, pyplot.Figure):  # type: ignore[attr-defined]
         for name in ("show", "tight_layout", "pause", "draw", "ion"):
@@ -109,17 +109,17 @@ class _NullStream(io.TextIOBase):
         return len(text)
 
 
-def _quieten_tqdm() -> None:
+def _silence_tqdm() -> None:
     """Every kind of bar is the plain one, which counts as usual and is shown nowhere."""
     bar = tqdm.tqdm
     bar.monitor_interval = 0
     bar.set_lock(threading.RLock())
     start = bar.__init__
 
-    def start_unseen(*args: Any, display: bool = True, **options: Any) -> None:
+    def start_hidden(*args: Any, display: bool = True, **options: Any) -> None:
         start(*args, **options | {"file": _NullStream()})
 
-    bar.__init__ = start_unseen
+    bar.__init__ = start_hidden
     for name in _OTHER_BARS:
         module = sys.modules[f"tqdm.{name}"] = vars(tqdm)[name] = ModuleType(f"tqdm.{name}")
         vars(module).update(tqdm=bar, tqdm_notebook=bar, trange=tqdm.trange, tnrange=tqdm.trange)

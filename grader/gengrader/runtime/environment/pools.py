@@ -51,7 +51,10 @@ class _ProcessExecutor(_ThreadExecutor):
 
 def call_on_copies(task: Task, /, *args: Any, **kwargs: Any) -> Any:
     """Another process would get copies, and could change them freely."""
-    return _sent(task)(*map(_sent, args), **{name: _sent(each) for name, each in kwargs.items()})
+    return _copy_unless_shared(task)(
+        *map(_copy_unless_shared, args),
+        **{name: _copy_unless_shared(each) for name, each in kwargs.items()},
+    )
 
 
 class _SharedList(list[Any]):
@@ -62,7 +65,7 @@ class _SharedDict(dict[Any, Any]):
     pass
 
 
-def _sent(argument: Any) -> Any:
+def _copy_unless_shared(argument: Any) -> Any:
     try:
         return (
             argument if isinstance(argument, _SharedList | _SharedDict) else copy.deepcopy(argument)
@@ -71,7 +74,7 @@ def _sent(argument: Any) -> Any:
         return argument
 
 
-class _Ending:
+class _NoOpShutdown:
     """What has nothing to wait for or clear away."""
 
     def __enter__(self) -> Self:
@@ -83,14 +86,14 @@ class _Ending:
     close = join = terminate = shutdown = __exit__
 
 
-class _Manager(_Ending):
+class _Manager(_NoOpShutdown):
     list, dict = _SharedList, _SharedDict
 
     def __getattr__(self, name: str) -> Any:
         return getattr(multiprocessing.dummy, name)
 
 
-class _ThreadPool(_Ending):
+class _ThreadPool(_NoOpShutdown):
     executor = _ThreadExecutor
 
     def __init__(
@@ -146,7 +149,7 @@ def make_sequential() -> None:
     os.cpu_count = lambda: _CORES
     start = threading.Thread.start
 
-    def start_in_turn(thread: threading.Thread) -> None:
+    def start_sequentially(thread: threading.Thread) -> None:
         """Near the sandbox's cap, a new thread waits for one of those that are working to end."""
         while threading.active_count() >= MAX_THREADS - 2:
             before = time.process_time()
@@ -155,7 +158,7 @@ def make_sequential() -> None:
                 break
         start(thread)
 
-    setattr(threading.Thread, "start", start_in_turn)  # noqa: B010
+    setattr(threading.Thread, "start", start_sequentially)  # noqa: B010
 
 
 def _array(kind: Any, items: Any, **options: Any) -> Any:

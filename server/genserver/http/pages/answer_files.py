@@ -13,12 +13,12 @@ from gengrader.matching.wanted import Wanted
 from gengrader.submitted import ANSWERS, CHOSEN, SOLUTION
 from gengrader.text import Text, quoted
 from genserver.core.errors import invalid
+from genserver.core.forms import Form
 from genserver.features.catalog import CatalogEntry
 from genserver.features.submissions.drafts import HELPERS, ChosenFile, fingerprint
 from genserver.features.submissions.paths import by_path
 from genserver.features.submissions.zips import unzipped
 from genserver.http.pages.answer_form import answers_in, fields_with, is_editable, is_for_any_part
-from genserver.http.pages.forms import Form
 
 Files = dict[str, bytes]
 

@@ -14,6 +14,7 @@ from gengrader.script.limits import MAX_CODE_BYTES
 from gengrader.submitted import ANSWERS, SOLUTION, Files
 from gengrader.text import Text, quoted
 from genserver.core.errors import conflict, invalid
+from genserver.core.forms import Form
 from genserver.core.limits import MAX_PATH_LENGTH
 from genserver.features.catalog import CatalogEntry
 from genserver.features.submissions.drafts import (
@@ -26,7 +27,6 @@ from genserver.features.submissions.drafts import (
 )
 from genserver.features.submissions.paths import tidied
 from genserver.features.submissions.zips import is_archive
-from genserver.http.pages.forms import Form
 
 _NOT_CODE = Text(
     "`{name}` is not a Python file. Choose a .py file or, for your solution, a notebook.",
