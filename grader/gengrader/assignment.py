@@ -65,10 +65,6 @@ class Assignment:
         """The answers that go in `answers.yaml`."""
         return typed_among(self.questions)
 
-    @property
-    def tables(self) -> list[Answer[Any]]:
-        return [answer for answer in self.answers if answer.file_names]
-
     @functools.cached_property
     def marked(self) -> list[Marked]:
         return marked_among(self.questions)

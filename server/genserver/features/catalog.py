@@ -43,7 +43,6 @@ BROKEN = Text("The assignment {id} is broken: {fault}", "{id} 과제에 오류�
 @dataclass(frozen=True)
 class CatalogQuestion:
     id: str
-    kind: str  # The name of its class in the authoring API, in lower case.
     prompt: Text
     max_points: int
     outcome: int | None
@@ -60,7 +59,6 @@ class CatalogEntry:
     questions: dict[str, CatalogQuestion] = field(default_factory=dict)
     hints: dict[str, Text] = field(default_factory=dict)  # By known mistake.
     wanted: Wanted = field(default_factory=Wanted)
-    code_seconds: float = 0
     sandbox_seconds: float = 0  # The most CPU time that one submission may take there.
     pictures: list[str] = field(default_factory=list)
     reference_figures: list[str] = field(default_factory=list)  # By question.
@@ -145,7 +143,6 @@ def _catalog_entry(assignment: Assignment, course: Course) -> CatalogEntry:
         },
         hints={mistake.id: mistake.hint for mistake in assignment.mistakes},
         wanted=wanted_by(assignment),
-        code_seconds=sum(function.seconds for function in assignment.functions),
         sandbox_seconds=sum(question.sandbox_seconds for question in assignment.questions),
         pictures=list(assignment.pictures),
         reference_figures=[each.id for each in assignment.marked if each.draw_reference],
@@ -159,7 +156,6 @@ def _catalog_question(
 ) -> CatalogQuestion:
     return CatalogQuestion(
         id=question.id,
-        kind=type(question).__name__.lower(),
         prompt=as_text(question.prompt),
         max_points=worth(question),
         outcome=question.outcome,
