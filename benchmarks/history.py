@@ -7,9 +7,9 @@ from typing import Any
 from sqlmodel import insert
 
 from benchmarks.stage import COURSE, data_folder
-from gengrader.grading import grade
-from gengrader.instance import store
-from gengrader.issuing import fair_key
+from gengrader.assignments.issuing import fair_key
+from gengrader.core.instance import store
+from gengrader.grading.submission import grade
 from gengrader.sandbox.runner import Sandbox
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.core.clock import now

@@ -18,8 +18,8 @@ from typing import Any
 
 import psutil
 
-from gengrader.instance import store
-from gengrader.issuing import fair_key
+from gengrader.assignments.issuing import fair_key
+from gengrader.core.instance import store
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.db.database import Database
 from genserver.db.models import Instance, Person

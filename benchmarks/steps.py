@@ -18,7 +18,7 @@ from benchmarks.stage import (
 )
 from benchmarks.verdicts import COLD, ROUNDS, verdicts_of
 from benchmarks.yardsticks import cold_python
-from gengrader.functions.calling import draw_trials
+from gengrader.functions.trials import draw_trials
 from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.selftest import choose_mode
 from genserver.core.clock import now

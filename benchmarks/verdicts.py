@@ -32,8 +32,8 @@ from benchmarks.stage import (
     upload,
 )
 from benchmarks.yardsticks import cold_python, warm_forks
-from gengrader.instance import store
-from gengrader.issuing import fair_key
+from gengrader.assignments.issuing import fair_key
+from gengrader.core.instance import store
 from genserver.db.database import Database
 from genserver.db.models import Instance
 

@@ -23,7 +23,7 @@ from drills.fleet import SharedStage, Worker
 from drills.stage import enrol
 from drills.work import Work, post
 
-from gengrader.instance import StoredInstance, restore
+from gengrader.core.instance import StoredInstance, restore
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.db.postgres.database import WRITE_LOCK
 from genserver.features.catalog import course_folders, read_course

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.stage import COURSE, HOEFFDING
-from gengrader.functions.calling import draw_trials
+from gengrader.functions.trials import draw_trials
 
 VENVS = Path(sys.prefix) / "peers"
 

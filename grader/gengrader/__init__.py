@@ -26,16 +26,18 @@ __all__ = [
 
 # Any other name is a kind, in the module of `kinds` that has its name in lower case.
 _MODULES = {
-    "Assignment": "gengrader.assignment",
-    "Instance": "gengrader.instance",
-    "Mistake": "gengrader.mistakes",
-    "Text": "gengrader.text",
+    "Assignment": "gengrader.assignments.assignment",
+    "Instance": "gengrader.core.instance",
+    "Mistake": "gengrader.core.mistakes",
+    "Text": "gengrader.core.text",
     **dict.fromkeys(("any_of", "largest", "least"), "gengrader.kinds.base.picks"),
 }
 
 if TYPE_CHECKING:
-    from gengrader.assignment import Assignment
-    from gengrader.instance import Instance
+    from gengrader.assignments.assignment import Assignment
+    from gengrader.core.instance import Instance
+    from gengrader.core.mistakes import Mistake
+    from gengrader.core.text import Text
     from gengrader.kinds.base.picks import any_of, largest, least
     from gengrader.kinds.choice import Choice
     from gengrader.kinds.count import Count
@@ -44,8 +46,6 @@ if TYPE_CHECKING:
     from gengrader.kinds.number import Number
     from gengrader.kinds.paragraph import Paragraph
     from gengrader.kinds.table import Table
-    from gengrader.mistakes import Mistake
-    from gengrader.text import Text
 else:
 
     def __getattr__(name):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gengrader.grading import grade
-from gengrader.verify.honest import surprises
+from gengrader.grading.submission import grade
 from gengrader.verify.samples import examples
+from gengrader.verify.solutions import unexpected_verdicts
 from support.work import COURSE, instance
 
 EXAMPLES = [
@@ -17,4 +17,4 @@ EXAMPLES = [
 @pytest.mark.parametrize(("assignment", "example"), EXAMPLES)
 def test_it_gets_its_expected_verdicts(either_sandbox, assignment, example):
     result = grade(assignment, instance(assignment.id), example.files, 2026, either_sandbox)
-    assert [fault.en for fault in surprises(assignment, example, result)] == []
+    assert [fault.en for fault in unexpected_verdicts(assignment, example, result)] == []

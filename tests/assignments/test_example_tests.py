@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from gengrader.handout.files import handout_files
-from gengrader.handout.offline.finding import candidates
+from gengrader.handout.offline.discovery import candidates
 from gengrader.matching.code import find_code
-from gengrader.matching.settling import with_chosen
-from gengrader.matching.wanted import Wanted
+from gengrader.matching.deliverables import Deliverables
+from gengrader.matching.selection import with_chosen
 from support.server import run
 from support.work import COURSE, HOEFFDING, instance, right_work
 
@@ -133,7 +133,7 @@ def test_the_file_that_is_tested_is_the_one_that_is_graded(files, meant):
     files = {"solution.py": STUB} | files
     assert candidates(files, ["f"]) == meant
     sent = with_chosen({path: text.encode() for path, text in files.items()}, [])
-    match = find_code(Wanted(functions=["f"]), sent)
+    match = find_code(Deliverables(functions=["f"]), sent)
     assert ([match.path] if match.path else match.rivals) == meant
 
 

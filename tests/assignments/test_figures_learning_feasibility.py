@@ -13,9 +13,9 @@ from scipy.stats import binom
 from genassignments.learning_feasibility import cases, reference, scenarios
 from genassignments.learning_feasibility.assignment import assignment
 from gengrader import Instance
-from gengrader.answers.key import Key
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.key import Key
 from gengrader.core.tolerance import is_near
-from gengrader.issuing import issue
 from support.work import checks_for
 
 
@@ -127,7 +127,7 @@ def test_one_of_a_thousand_coins_shows_ten_heads_with_chance_62_4_percent():
     assert round(chance, 3) == 0.624
     assert chance == pytest.approx(float(1 - Fraction(1023, 1024) ** 1000))
     (limit,) = (v for v in assignment.variants if v.mistake.id == "one-minus-one-over-e")
-    mistaken = limit.spoil(reference.solve_coins)(coins)["any_all_heads"]
+    mistaken = limit.apply_to(reference.solve_coins)(coins)["any_all_heads"]
     assert round(mistaken, 2) == 0.63
     assert not is_near(mistaken, chance) and not is_near(0.63, chance)
 

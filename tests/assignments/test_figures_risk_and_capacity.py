@@ -9,9 +9,9 @@ import pytest
 from genassignments.risk_and_capacity import cases, curves, reference, scenarios
 from genassignments.risk_and_capacity.assignment import assignment
 from gengrader import Instance
-from gengrader.answers.explaining import explanations
-from gengrader.answers.key import Key
-from gengrader.issuing import issue
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.key import Key
+from gengrader.grading.explanations import explanations
 from gengrader.verify.samples import judge_values
 
 

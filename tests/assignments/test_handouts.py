@@ -8,14 +8,14 @@ import sys
 import numpy as np
 import pytest
 
-from gengrader.answers.explaining import explanations
-from gengrader.answers.key import Key
-from gengrader.grading import grade
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.key import Key
+from gengrader.core.instance import restore
+from gengrader.core.result import max_points_of
+from gengrader.core.text import Text
+from gengrader.grading.explanations import explanations
+from gengrader.grading.submission import grade
 from gengrader.handout.files import handout_files
-from gengrader.instance import restore
-from gengrader.issuing import issue
-from gengrader.result import worth
-from gengrader.text import Text
 from support.server import run
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, instance, right_work
 
@@ -25,7 +25,7 @@ each_assignment = pytest.mark.parametrize("id", COURSE)
 @each_assignment
 def test_it_is_worth_100_and_written_in_both_languages(id):
     assignment = COURSE[id]
-    assert sum(map(worth, assignment.questions)) == 100_000
+    assert sum(map(max_points_of, assignment.questions)) == 100_000
     texts = [q.prompt for q in assignment.questions] + [m.hint for m in assignment.mistakes]
     texts += explanations(Key(assignment, restore(instance(id)))).values()
     assert all(answer.explain for answer in assignment.answers)

@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 from gengrader import Assignment, Choice, Count, Mistake, Number
-from gengrader.answers.key import Key
-from gengrader.grading import grade
-from gengrader.instance import store
-from gengrader.issuing import fair_key, issue
+from gengrader.assignments.issuing import fair_key, issue
+from gengrader.assignments.key import Key
+from gengrader.core.instance import store
+from gengrader.grading.submission import grade
 from support.work import COURSE, HOEFFDING, LAB
 
 

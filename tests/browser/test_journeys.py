@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from gengrader.instance import StoredInstance
+from gengrader.core.instance import StoredInstance
 from genserver.db.sqlite import SqliteDatabase
 from genserver.features.people import accounts, tokens
 from support.pages import sign_in

@@ -12,22 +12,22 @@ from collections.abc import Callable
 
 from PIL import ExifTags, Image
 
-from gengrader.answers.judge import judge_answers
-from gengrader.answers.key import Key
-from gengrader.answers.marked import receive
-from gengrader.decoding import decode
-from gengrader.documents.opener import Opener
-from gengrader.functions.calling import draw_trials
-from gengrader.functions.judge import judge_outcomes
-from gengrader.instance import restore
+from gengrader.assignments.key import Key
+from gengrader.core.decoding import decode
+from gengrader.core.instance import restore
+from gengrader.functions.judge import judge_runs
+from gengrader.functions.trials import draw_trials
+from gengrader.grading.answers import judge_answers
+from gengrader.grading.marked import receive
 from gengrader.parsing.sheet import read_sheet
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.program import read_program
 from gengrader.sandbox import values
-from gengrader.sandbox.conversation import UNREADABLE
-from gengrader.sandbox.protocol import Failure, Outcome
-from gengrader.sandbox.replies import Garbled, read_reply
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.protocol import Failure, FunctionRun
+from gengrader.sandbox.replies import MalformedReply, read_reply
 from gengrader.sandbox.runner import Sandbox
-from gengrader.script.failures import Places
-from gengrader.script.program import read_program
+from gengrader.sandbox.session import UNREADABLE
 from gengrader.verify.samples import honest_solutions
 from genserver.core.errors import AppError
 from genserver.spreadsheets import lms
@@ -299,17 +299,17 @@ def read_replies(data):
     """As the reply to the first case of one function, which the reply's length picks."""
     try:
         reply = read_reply(data)
-    except Garbled:
+    except MalformedReply:
         return
     assignment, trial = all_trials()[len(data) % len(all_trials())]
-    outcome = Outcome(
+    outcome = FunctionRun(
         [reply["value"]] if "value" in reply else [],
         reply.get("failure", Failure("died")),
         [reply.get("printed", "")],
         reply.get("skipped"),
     )
     with warnings.catch_warnings(action="ignore"):
-        checks = judge_outcomes(assignment, [trial], {trial.function.id: outcome})
+        checks = judge_runs(assignment, [trial], {trial.function.id: outcome})
     assert_sound(checks, [trial.function])
     assert checks[0].points == 0
 

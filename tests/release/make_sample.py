@@ -14,8 +14,8 @@ from pathlib import Path
 from sqlmodel import SQLModel, select
 
 from gencli import __version__
-from gengrader.course import load_assignment
-from gengrader.instance import restore
+from gengrader.assignments.loading import load_assignment
+from gengrader.core.instance import restore
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.core.clock import now
 from genserver.db.migrate import MIGRATIONS

@@ -2,10 +2,10 @@
 
 import random
 
-from gengrader.answers.copies import Answers, find_copies
+from gengrader.assignments.issuing import fair_key
+from gengrader.core.instance import Instance
 from gengrader.core.tolerance import is_near
-from gengrader.instance import Instance
-from gengrader.issuing import fair_key
+from gengrader.grading.copies import Answers, find_copies
 from gengrader.verify.samples import judge_values
 
 
@@ -22,7 +22,7 @@ def rounded(values, digits):
 
 def honest_attempt(key, rng):
     """A known mistake, slips of the hand, a misread parameter, or a bug that no one foresaw."""
-    values, numbers = dict(key.values), key.fine_numbers()
+    values, numbers = dict(key.values), key.precise_numbers()
     kind = rng.choice(["known", "slips", "misread", "bug"])
     if kind == "known":
         values |= key.mistaken(rng.choice(key.assignment.variants))
@@ -50,7 +50,7 @@ def _with_one_value_misread(key, rng):
 
 
 def as_read(owner, key, typed):
-    numbers = key.fine_numbers()
+    numbers = key.precise_numbers()
     wrong = [
         check
         for check in judge_values(key, typed)
@@ -75,6 +75,6 @@ def simulate(keys, attempts, copies, digits, seed=0):
         copier, source = rng.sample(range(len(keys)), 2)
         planted[len(submitted)] = source
         submitted.append(as_read(copier, keys[copier], rounded(keys[source].values, digits)))
-    found = find_copies([key.fine_numbers() for key in keys], submitted)
+    found = find_copies([key.precise_numbers() for key in keys], submitted)
     traced = sum(planted.get(copy.answers) == copy.source for copy in found)
     return [copy for copy in found if copy.answers < honest], traced

@@ -2,10 +2,10 @@
 
 from types import SimpleNamespace
 
-from gengrader.answers.key import Key
-from gengrader.instance import StoredInstance, restore
-from gengrader.pictures import drawn
-from gengrader.verify.samples import examples, written
+from gengrader.assignments.key import Key
+from gengrader.core.instance import StoredInstance, restore
+from gengrader.core.pictures import render_png
+from gengrader.verify.samples import examples, write_answers
 from support.term_work import from_now
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, LAB, right_work
 
@@ -23,12 +23,12 @@ def mistaken_work(student, id, mistake):
     example = next(e for e in examples(assignment) if f"wrong:{mistake}" in e.expected.values())
     variant = next(v for v in assignment.variants if v.mistake.id == mistake)
     key = Key(assignment, restore(instance_of(student, id)))
-    return example.files | written(assignment, key.mistaken(variant))
+    return example.files | write_answers(assignment, key.mistaken(variant))
 
 
 def lab_work(student):
     stored = instance_of(student, LAB)
-    figures = {q.file: drawn(q.reference, restore(stored)) for q in COURSE[LAB].marked[:2]}
+    figures = {q.file: render_png(q.reference, restore(stored)) for q in COURSE[LAB].marked[:2]}
     advice = b"A sample paragraph: the gap between the two curves is estimation error."
     return right_work(LAB, stored) | figures | {"outputs/conclusion.md": advice}
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 from sqlmodel import select
 
-from gengrader.instance import StoredInstance
+from gengrader.core.instance import StoredInstance
 from genserver.core.settings import Settings
 from genserver.db.connect import connect
 from genserver.db.models import Instance, Person

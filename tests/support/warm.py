@@ -20,7 +20,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from gengrader.revisions import sources_in
+from gengrader.assignments.revisions import sources_in
 from gengrader.sandbox import selftest
 from genserver.core import clock, seeds
 from genserver.features import catalog

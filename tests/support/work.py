@@ -5,10 +5,10 @@ import functools
 import textwrap
 from pathlib import Path
 
-from gengrader.course import load_assignment
-from gengrader.grading import grade
-from gengrader.instance import StoredInstance, restore, store
-from gengrader.issuing import issue
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.loading import load_assignment
+from gengrader.core.instance import StoredInstance, restore, store
+from gengrader.grading.submission import grade
 from gengrader.sandbox.protocol import Calls, Job
 from gengrader.verify.samples import honest_solutions, honest_submission
 from genserver.features.catalog import course_folders, read_course

@@ -62,7 +62,7 @@ def test_every_route_is_documented(served):
 
 def test_each_promise_of_the_sandbox_names_a_test():
     named = re.findall(r"`(test_\w+)`", page("sandbox.md"))
-    tests = (ROOT / "tests" / "grader" / "test_sandbox.py").read_text()
+    tests = (ROOT / "tests" / "grader" / "sandbox" / "test_sandbox.py").read_text()
     assert named and [name for name in named if f"def {name}(" not in tests] == []
 
 

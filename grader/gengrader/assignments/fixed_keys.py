@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
 from gengrader.kinds.base.answer import Answer
 
 _INSTANCES = 20

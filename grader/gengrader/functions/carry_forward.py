@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.functions.calling import Trial
+from gengrader.core.result import Check
 from gengrader.functions.compare import compare
 from gengrader.functions.substitution import dependencies_of, is_explained_by
-from gengrader.result import Check
-from gengrader.sandbox.conversation import ChildStopped, NeedsScience, Session
-from gengrader.sandbox.protocol import Job, Outcome
+from gengrader.functions.trials import Trial
+from gengrader.sandbox.protocol import FunctionRun, Job
 from gengrader.sandbox.runner import Sandbox
+from gengrader.sandbox.session import ChildStopped, NeedsScience, Session
 
 _FAULTY = ("wrong", "crashed")
 _PROBED_CASES = 3
@@ -26,7 +26,7 @@ _PROBED_CASES = 3
 def inherited_faults(
     trials: list[Trial],
     checks: list[Check],
-    runs: Mapping[str, Outcome],
+    runs: Mapping[str, FunctionRun],
     job: Job,
     sandbox: Sandbox,
     slice_seconds: float | None,

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gengrader.core.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
+from gengrader.core.result import Verdict
+from gengrader.core.text import Text, quoted
 from gengrader.functions.compare import Mismatch
 from gengrader.functions.formatting import show_call, show_value
 from gengrader.functions.graded import GradedFunction
 from gengrader.functions.version_hints import on_versions
-from gengrader.result import Verdict
 from gengrader.sandbox.cases import Case
 from gengrader.sandbox.packages import LIBRARIES
-from gengrader.sandbox.protocol import MAX_PRINTED, MEMORY_MB, Failure, FailureKind, Outcome
-from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
-from gengrader.text import Text, quoted
+from gengrader.sandbox.protocol import MAX_PRINTED, MEMORY_MB, Failure, FailureKind, FunctionRun
 
 Lines = list[Text | str | None]
 
@@ -227,7 +227,7 @@ def _on_printed(printed: str) -> Lines:
 
 
 def on_failure(
-    function: GradedFunction, case: Case, run: Outcome, added: Sequence[str]
+    function: GradedFunction, case: Case, run: FunctionRun, added: Sequence[str]
 ) -> tuple[Verdict, Lines]:
     failure = run.failure
     assert failure is not None
@@ -290,7 +290,7 @@ def _where_and_what(failure: Failure) -> Lines:
     return [place if failure.line else None, quoted(error, 300)]
 
 
-def on_skipped(run: Outcome) -> Lines:
+def on_skipped(run: FunctionRun) -> Lines:
     skipped = run.skipped
     if skipped is None or (run.failure and run.failure.at_top_level):
         return []

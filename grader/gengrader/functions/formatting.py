@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.text import quoted
 from gengrader.functions.graded import GradedFunction
 from gengrader.sandbox.cases import Case
 from gengrader.sandbox.values import Other
-from gengrader.text import quoted
 
 _MAX_SHOWN_ELEMENTS = 64
 

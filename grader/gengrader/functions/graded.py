@@ -6,11 +6,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gengrader.core.mistakes import AnyFunction, Mistake, Variant
+from gengrader.core.text import Text
 from gengrader.functions.compare import Mismatch
-from gengrader.mistakes import AnyFunction, Mistake, Variant
 from gengrader.sandbox.cases import Case
 from gengrader.sandbox.values import Value
-from gengrader.text import Text
 
 
 class GradedFunction(abc.ABC):

@@ -3,27 +3,27 @@
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from gengrader.core.files import Files
+from gengrader.core.instance import DATA_FILES, Instance, data_files
+from gengrader.core.mistakes import AnyFunction, Mistake, Variant
+from gengrader.core.result import Check, check
 from gengrader.functions import feedback
-from gengrader.functions.calling import Trial, call, draw_trials
 from gengrader.functions.carry_forward import inherited_faults
 from gengrader.functions.compare import compare
 from gengrader.functions.graded import CodeAssignment, GradedFunction
 from gengrader.functions.sources import NoCode, choose_sources
-from gengrader.instance import DATA_FILES, Instance, data_files
-from gengrader.matching.wanted import Wanted
-from gengrader.mistakes import AnyFunction, Mistake, Variant
-from gengrader.result import Check, check
+from gengrader.functions.trials import Trial, call, draw_trials
+from gengrader.matching.deliverables import Deliverables
 from gengrader.sandbox.cases import Case
-from gengrader.sandbox.protocol import Calls, Job, Outcome
+from gengrader.sandbox.protocol import Calls, FunctionRun, Job
 from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.values import Value
-from gengrader.submitted import Files
 
 
 def judge_functions(
     assignment: CodeAssignment,
     instance: Callable[[], Instance],
-    deliverables: Wanted,
+    deliverables: Deliverables,
     files: Files,
     seed: int,
     sandbox: Sandbox,
@@ -45,7 +45,7 @@ def judge_functions(
     runs = sandbox.run(
         job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
     )
-    checks = judge_outcomes(assignment, trials, runs)
+    checks = judge_runs(assignment, trials, runs)
     causes = inherited_faults(trials, checks, runs, job, sandbox, slice_seconds)
     return [
         _carried(assignment, trial.function, each, causes[each.id]) if each.id in causes else each
@@ -70,8 +70,8 @@ def _carried(
     return check(function, "partial", feedback.on_carried(causes), mistake=mistake)
 
 
-def judge_outcomes(
-    assignment: CodeAssignment, trials: list[Trial], runs: Mapping[str, Outcome]
+def judge_runs(
+    assignment: CodeAssignment, trials: list[Trial], runs: Mapping[str, FunctionRun]
 ) -> list[Check]:
     checks: list[Check] = []
     for trial in trials:
@@ -98,7 +98,7 @@ def _likeliest_first(
 
 
 def _judge(
-    assignment: CodeAssignment, trial: Trial, variants: Iterator[Variant], run: Outcome
+    assignment: CodeAssignment, trial: Trial, variants: Iterator[Variant], run: FunctionRun
 ) -> Check:
     function, cases = trial.function, trial.cases
     for index, (case, expected, got) in enumerate(
@@ -133,7 +133,7 @@ def _recognise(
     """The mistake that gives these very values: all of them, or else in the faulty element."""
     # The failed case goes first: it alone rules out nearly every variant.
     evidence = sorted(zip(cases, values, strict=False), key=lambda pair: pair[0] is not failed)
-    versions = [(v.mistake, v.spoil(function.reference)) for v in variants]
+    versions = [(v.mistake, v.apply_to(function.reference)) for v in variants]
     for scope in dict.fromkeys([None, part]):
         for mistake, wrong in versions:
             agreements = (_agrees(function, wrong, case, got, scope) for case, got in evidence)

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from gengrader.decoding import decode
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import folder_of, name_of
+from gengrader.core.files import Files
+from gengrader.core.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
+from gengrader.core.result import Verdict
+from gengrader.core.text import Text
 from gengrader.matching.code import find_code, helpers_of, is_notebook
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.messages import ambiguity_message
-from gengrader.matching.names import folder_of, name_of
-from gengrader.matching.wanted import Wanted
-from gengrader.result import Verdict
-from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
-from gengrader.submitted import Files
-from gengrader.text import Text
 
 _NO_CODE = Text(
     "The submission has no Python script or notebook. Send solution.py or solution.ipynb.",
@@ -25,7 +25,7 @@ class NoCode:
 
 
 def choose_sources(
-    deliverables: Wanted, files: Files
+    deliverables: Deliverables, files: Files
 ) -> tuple[str, dict[str, str | None]] | NoCode:
     """The main file's name, and the text of every source; None stands for one that is too big."""
     match = find_code(deliverables, files)

@@ -19,14 +19,14 @@ from typing import Any
 import numpy as np
 import psutil
 
-from gengrader.functions.calling import Trial, call
+from gengrader.core.mistakes import AnyFunction
 from gengrader.functions.compare import Mismatch, compare
 from gengrader.functions.graded import GradedFunction
-from gengrader.mistakes import AnyFunction
+from gengrader.functions.trials import Trial, call
 from gengrader.sandbox.cases import Case
-from gengrader.sandbox.conversation import CallReply, Session
 from gengrader.sandbox.protocol import MEMORY_MB
 from gengrader.sandbox.replies import OutOfSlice
+from gengrader.sandbox.session import CallReply, Session
 from gengrader.sandbox.tracing import calls_to
 from gengrader.sandbox.values import Value
 

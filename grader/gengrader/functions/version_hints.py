@@ -3,9 +3,9 @@
 import re
 import sys
 
+from gengrader.core.text import Text, quoted
 from gengrader.sandbox.packages import LIBRARIES, versions
 from gengrader.sandbox.protocol import Failure
-from gengrader.text import Text, quoted
 
 _KNOWN = Text(
     "This is a difference of versions: the server runs {versions}. Use `{replacement}` instead.",

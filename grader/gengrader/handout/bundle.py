@@ -9,10 +9,10 @@ import importlib.util
 from collections.abc import Iterator
 from pathlib import Path
 
-from gengrader.script.cells import Cell
-from gengrader.script.names import classify
-from gengrader.script.slicing import slice_for
-from gengrader.script.statements import IMPORTS, Statement, statements_of
+from gengrader.runtime.script.cells import Cell
+from gengrader.runtime.script.names import classify
+from gengrader.runtime.script.slicing import slice_for
+from gengrader.runtime.script.statements import IMPORTS, Statement, statements_of
 
 # A student's own Python is the one that their code was written for, and needs no second parser.
 _IN_PLACE_OF = {"parse_any_version": "parse"}

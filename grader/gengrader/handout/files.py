@@ -1,6 +1,9 @@
 """A handout's files, by name. A name that ends in `/` is a folder."""
 
-from gengrader.assignment import Assignment
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.files import ANSWERS, SOLUTION
+from gengrader.core.instance import StoredInstance, data_files, restore
+from gengrader.core.pictures import render_png
 from gengrader.handout.starter import (
     answer_sheet,
     example_tests,
@@ -8,9 +11,6 @@ from gengrader.handout.starter import (
     starter,
 )
 from gengrader.handout.statement import as_page, statement
-from gengrader.instance import StoredInstance, data_files, restore
-from gengrader.pictures import drawn
-from gengrader.submitted import ANSWERS, SOLUTION
 
 
 def handout_files(
@@ -30,5 +30,5 @@ def handout_files(
         texts |= question.starter_files(language)
     if any(question.file_names for question in assignment.questions):
         texts["outputs/"] = ""
-    pictures = {name: drawn(draw, instance) for name, draw in assignment.pictures.items()}
+    pictures = {name: render_png(draw, instance) for name, draw in assignment.pictures.items()}
     return {name: text.encode() for name, text in texts.items()} | data_files(instance) | pictures

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.assignment import Assignment
-from gengrader.functions.calling import call
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.text import Text, as_text, join
 from gengrader.functions.formatting import show_call
+from gengrader.functions.trials import call
 from gengrader.handout.bundle import bundled
 from gengrader.handout.templating import environment
-from gengrader.text import Text, as_text, join
 
 _HOW_TO_ANSWER = Text(
     "Write each answer after its colon. Give numbers to at least three significant digits.",

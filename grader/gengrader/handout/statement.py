@@ -10,11 +10,11 @@ import nh3
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from gengrader.assignment import Assignment
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.instance import Instance, arrays_of, parameters_of
+from gengrader.core.text import LANGUAGES, Text, as_text
 from gengrader.handout.templating import environment
-from gengrader.instance import Instance, arrays_of, parameters_of
 from gengrader.kinds.base.question import Question, Section
-from gengrader.text import LANGUAGES, Text, as_text
 
 _MATHML_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"),

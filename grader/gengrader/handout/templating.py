@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from gengrader.text import Text, as_text
+from gengrader.core.text import Text, as_text
 
 
 @functools.cache

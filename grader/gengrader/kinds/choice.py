@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gengrader.core.mistakes import Mistake
+from gengrader.core.text import Text
 from gengrader.kinds.base.question import FormField, as_list
 from gengrader.kinds.base.typed import TypedAnswer
-from gengrader.mistakes import Mistake
 from gengrader.parsing.options import Options, listed_options, read_options
 from gengrader.parsing.reading import Reading
-from gengrader.text import Text
 
 Chosen = tuple[str, ...]
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from gengrader.core.mistakes import Mistake
+from gengrader.core.text import Text
 from gengrader.kinds.base.numeric import NumericAnswer
-from gengrader.mistakes import Mistake
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Reading
-from gengrader.text import Text
 
 _NOT_WHOLE = Text("The answer is a whole number.", "답은 정수입니다.")
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gengrader.documents.messages import fault_message
-from gengrader.documents.opener import Contents, Opener
-from gengrader.documents.pixels import Pixels
-from gengrader.documents.protocol import Refused
+from gengrader.core.text import Text
 from gengrader.kinds.base.marked import Marked
 from gengrader.kinds.base.question import FormField
 from gengrader.parsing.reading import Unreadable
-from gengrader.text import Text
+from gengrader.sandbox.documents.messages import fault_message
+from gengrader.sandbox.documents.opener import Contents, Opener
+from gengrader.sandbox.documents.pixels import Pixels
+from gengrader.sandbox.documents.protocol import DocumentError
 
 _NOT_A_PICTURE = Text(
     "{file} is not a whole PNG, JPEG, PDF, SVG, WebP or HEIC picture. "
@@ -55,7 +55,7 @@ class Figure(Marked):
     def open(self, opener: Opener, file: str, data: bytes) -> Contents:
         try:
             contents = opener.open("figure", data)
-        except Refused as refusal:
+        except DocumentError as refusal:
             raise Unreadable(
                 fault_message(refusal.fault, file, _NOT_A_PICTURE, _SAVE_AS_PNG)
             ) from None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gengrader.core.errors import AssignmentError
+from gengrader.core.text import Text, as_text, join
 from gengrader.functions.compare import Mismatch, as_arrays, compare
 from gengrader.functions.formatting import show_value
 from gengrader.functions.graded import GradedFunction
@@ -20,7 +21,6 @@ from gengrader.sandbox.cases import Case
 from gengrader.sandbox.packages import versions
 from gengrader.sandbox.protocol import MEMORY_MB
 from gengrader.sandbox.values import Value
-from gengrader.text import Text, as_text, join
 
 _HOW_GRADED = Text(
     "Each function is called on about 20 fresh inputs, and earns its points when all are right. "

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.instance import Instance
+from gengrader.core.mistakes import Mistake
+from gengrader.core.result import Check, check
+from gengrader.core.text import Text
 from gengrader.core.tolerance import TOLERANCE, is_near
-from gengrader.instance import Instance
 from gengrader.kinds.base.answer import Context
 from gengrader.kinds.base.numeric import NumericAnswer
 from gengrader.kinds.base.question import Question
-from gengrader.mistakes import Mistake
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Reading
-from gengrader.result import Check, check
-from gengrader.text import Text
 
 _MOST_MAGNIFICATION = 3
 

@@ -2,14 +2,14 @@
 
 import textwrap
 
-from gengrader.documents.messages import fault_message
-from gengrader.documents.opener import Contents, Opener
-from gengrader.documents.protocol import Refused
+from gengrader.core.text import Text, as_text
 from gengrader.kinds.base.marked import Marked
 from gengrader.kinds.base.question import FormField
 from gengrader.parsing.files import is_document, open_paragraph
 from gengrader.parsing.reading import Unreadable
-from gengrader.text import Text, as_text
+from gengrader.sandbox.documents.messages import fault_message
+from gengrader.sandbox.documents.opener import Contents, Opener
+from gengrader.sandbox.documents.protocol import DocumentError
 
 _HOW_TO_WRITE = Text("Write below this comment.", "이 주석 아래에 쓰세요.")
 _NOT_A_DOCUMENT = Text(
@@ -50,8 +50,8 @@ class Paragraph(Marked):
         try:
             contents = open_paragraph(opener, data)
             if "\0" in contents.text and not is_document(data):  # No text: a photo, perhaps.
-                raise Refused("damaged")
-        except Refused as refusal:
+                raise DocumentError("damaged")
+        except DocumentError as refusal:
             raise Unreadable(
                 fault_message(refusal.fault, file, _NOT_A_DOCUMENT, _SAVE_AS_TEXT)
             ) from None

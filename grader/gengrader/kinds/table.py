@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.mistakes import Mistake
+from gengrader.core.text import Text
 from gengrader.kinds.base.answer import Answer, Submission
 from gengrader.kinds.base.question import FILES_SECTION, FormField, Question
-from gengrader.mistakes import Mistake
 from gengrader.parsing.reading import Reading
 from gengrader.parsing.table_layouts import TableShape
 from gengrader.parsing.tables import Grid, read_table
 from gengrader.parsing.writing import as_typed, rounded
-from gengrader.text import Text
 
 _ROW = Text(
     "{prompt} A header `{name},{columns}`, then one row for each {name}.",

@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from gengrader.decoding import decode
-from gengrader.matching.colab_exports import essence_of, exported_code, is_export_of
-from gengrader.matching.names import (
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import (
     as_meant,
     ending_of,
     folder_of,
@@ -16,10 +15,11 @@ from gengrader.matching.names import (
     name_of,
     stem_of,
 )
-from gengrader.matching.settling import Match, picked, resolve
-from gengrader.matching.wanted import CODE_ENDINGS, Wanted
-from gengrader.script.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
-from gengrader.submitted import CHOSEN, NOTEBOOK, SOLUTION, Files
+from gengrader.core.files import CHOSEN, NOTEBOOK, SOLUTION, Files
+from gengrader.core.limits import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES
+from gengrader.matching.colab_exports import essence_of, exported_code, is_export_of
+from gengrader.matching.deliverables import CODE_ENDINGS, Deliverables
+from gengrader.matching.selection import Match, picked, resolve
 
 _IMPORT = re.compile(
     r"""^[ \t]{0,80}(?:from +(\w+) +import +(\([^)]{0,999}|.*)|import +(.*)|%run +["']?(\w+))""",
@@ -52,7 +52,7 @@ def is_notebook(path: str, content: bytes) -> bool:
     return ending == ".ipynb" or (ending != ".py" and looks_so)
 
 
-def find_code(deliverables: Wanted, files: Files) -> Match:
+def find_code(deliverables: Deliverables, files: Files) -> Match:
     paths = _code_in(deliverables, files)
     if len(paths) < 2:
         return Match(next(iter(paths), None))
@@ -69,7 +69,7 @@ def find_code(deliverables: Wanted, files: Files) -> Match:
     return Match(min(paths, key=lambda p: (not _is_alike(p), p != NOTEBOOK, len(p), p)))
 
 
-def is_written(deliverables: Wanted, path: str, files: Files) -> bool:
+def is_written(deliverables: Deliverables, path: str, files: Files) -> bool:
     """More than the starter's stubs, or than a helper module."""
     if not deliverables.functions:
         return _is_alike(path) or not path.endswith(".py")
@@ -90,7 +90,7 @@ def helpers_of(main: str, files: Files) -> dict[str, str]:
     return helpers | {name_of(path): path for path in near if path.endswith(".py")}
 
 
-def _code_in(deliverables: Wanted, files: Files) -> list[str]:
+def _code_in(deliverables: Deliverables, files: Files) -> list[str]:
     return [
         path
         for path in filter(deliverables.may_be_work, files)

@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Iterable
 
-from gengrader.matching.names import as_meant
+from gengrader.core.filenames import as_meant
+from gengrader.core.files import MAX_HOURS_TO_CHOOSE, SOLUTION, Files
+from gengrader.core.result import Check
+from gengrader.core.text import Text, join, quoted
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.parts import Matches, name_for
-from gengrader.matching.settling import Match
-from gengrader.matching.wanted import Wanted
-from gengrader.result import Check
-from gengrader.submitted import MAX_HOURS_TO_CHOOSE, SOLUTION, Files
-from gengrader.text import Text, join, quoted
+from gengrader.matching.selection import Match
 
 _MAX_NAMED = 6
 
@@ -34,7 +34,9 @@ _HOW_TO_CHOOSE = Text(
 ).format(hours=MAX_HOURS_TO_CHOOSE)
 
 
-def under_expected_names(deliverables: Wanted, matches: Matches, files: Files) -> dict[str, bytes]:
+def under_expected_names(
+    deliverables: Deliverables, matches: Matches, files: Files
+) -> dict[str, bytes]:
     """All but the code, which runs under its own name."""
     return {
         name_for(deliverables.parts[part], match.path): files[match.path]
@@ -47,7 +49,7 @@ def ambiguity_message(match: Match) -> Text:
     return (_WHICH if len(match.rivals) > 1 else _IS_IT).format(paths=_listed(match.rivals))
 
 
-def with_submitted_name(deliverables: Wanted, matches: Matches, check: Check) -> Check:
+def with_submitted_name(deliverables: Deliverables, matches: Matches, check: Check) -> Check:
     """The check in terms of the student's own file, or the question of which that is."""
     part = deliverables.part_for(check.id)
     match = matches[part]
@@ -62,14 +64,16 @@ def with_submitted_name(deliverables: Wanted, matches: Matches, check: Check) ->
     return dataclasses.replace(check, message=message, file=check.file and match.path)
 
 
-def replace_expected_name(deliverables: Wanted, matches: Matches, part: str, words: Text) -> Text:
+def replace_expected_name(
+    deliverables: Deliverables, matches: Matches, part: str, words: Text
+) -> Text:
     path = matches[part].path
     if path is None or (name := name_for(deliverables.parts[part], path)) in path:
         return words
     return Text(words.en.replace(name, path), words.ko.replace(name, path))
 
 
-def notes_on(deliverables: Wanted, matches: Matches) -> list[Text]:
+def notes_on(deliverables: Deliverables, matches: Matches) -> list[Text]:
     notes = [_HOW_TO_CHOOSE] if any(match.is_in_doubt for match in matches.values()) else []
     for part, match in matches.items():
         if match.path is None:

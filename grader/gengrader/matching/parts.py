@@ -2,13 +2,13 @@
 
 import re
 
-from gengrader.decoding import decode
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import as_meant, ending_of, hinting_at, is_called, likeness, named_for
+from gengrader.core.files import ANSWERS, SOLUTION, Files
 from gengrader.matching.code import find_code, is_notebook, is_written
-from gengrader.matching.names import as_meant, ending_of, hinting_at, is_called, likeness, named_for
-from gengrader.matching.settling import Match, chosen_in, picked, resolve
-from gengrader.matching.wanted import SHEET_ENDINGS, Wanted
+from gengrader.matching.deliverables import SHEET_ENDINGS, Deliverables
+from gengrader.matching.selection import Match, chosen_in, picked, resolve
 from gengrader.parsing.sheet import is_formatted_document, read_sheet
-from gengrader.submitted import ANSWERS, SOLUTION, Files
 
 Matches = dict[str, Match]
 
@@ -16,7 +16,7 @@ _LOOKED_AT_BYTES = 16_000  # Of a file that could be an answer sheet or a paragr
 _LOOKED_AT_IN_ALL = 400_000
 
 
-def match_files(deliverables: Wanted, files: Files) -> Matches:
+def match_files(deliverables: Deliverables, files: Files) -> Matches:
     """A Match for each part of the deliverables."""
     if deliverables.is_plain(files):
         sent = {
@@ -39,7 +39,7 @@ def match_files(deliverables: Wanted, files: Files) -> Matches:
     return matches | _by_elimination(deliverables, files, lacking, free)
 
 
-def holds_work(deliverables: Wanted, part: str, match: Match, files: Files) -> bool:
+def holds_work(deliverables: Deliverables, part: str, match: Match, files: Files) -> bool:
     """False for a file that is as the handout gave it."""
     if match.path is None:
         return match.is_in_doubt
@@ -59,7 +59,7 @@ def _is_sheets_name(path: str) -> bool:
     return likeness(path, "answers") > 0 and ending_of(path) in (*SHEET_ENDINGS, "")
 
 
-def _find_sheet(deliverables: Wanted, files: Files, free: list[str]) -> Match:
+def _find_sheet(deliverables: Deliverables, files: Files, free: list[str]) -> Match:
     def is_alike(path: str) -> bool:
         return is_called(path, "answers")
 
@@ -81,7 +81,7 @@ def _shortest(paths: list[str]) -> Match:
     return Match(min(sorted(paths), key=len, default=None))
 
 
-def _answered(deliverables: Wanted, path: str, files: Files) -> set[str]:
+def _answered(deliverables: Deliverables, path: str, files: Files) -> set[str]:
     room = min(_LOOKED_AT_BYTES, _LOOKED_AT_IN_ALL // len(files))
     start = files[path] if path == ANSWERS else files[path][:room]
     sheet = read_sheet(start, deliverables.typed)
@@ -95,7 +95,9 @@ def _fits(path: str, names: list[str]) -> bool:
     return ending_of(path) in endings
 
 
-def _named_outputs(deliverables: Wanted, files: Files, free: list[str]) -> dict[str, list[str]]:
+def _named_outputs(
+    deliverables: Deliverables, files: Files, free: list[str]
+) -> dict[str, list[str]]:
     """Each file goes to the question that the student gave it to, or that its name is most like."""
     named: dict[str, list[str]] = {id: [] for id in deliverables.outputs}
     chosen = set(chosen_in(files))
@@ -133,7 +135,7 @@ def _resolve_output(files: Files, id: str, names: list[str], paths: list[str]) -
 
 
 def _by_elimination(
-    deliverables: Wanted, files: Files, lacking: list[str], free: list[str]
+    deliverables: Deliverables, files: Files, lacking: list[str], free: list[str]
 ) -> Matches:
     """As for a phone's `IMG_0042.HEIC`, where one figure is asked for."""
     free = [path for path in free if not _is_blank(path, files)]
@@ -150,7 +152,9 @@ def _by_elimination(
     return matches
 
 
-def _could_be_for(deliverables: Wanted, lacking: list[str], path: str, files: Files) -> list[str]:
+def _could_be_for(
+    deliverables: Deliverables, lacking: list[str], path: str, files: Files
+) -> list[str]:
     """A file that is named for a question goes to it whatever its ending. It is then read by its
     content, or the student is told what to save it as."""
     named = [id for id in named_for(path, deliverables.outputs) if id in lacking]

@@ -2,24 +2,21 @@
 
 import functools
 
-from gengrader.documents.opener import Opener
-from gengrader.documents.protocol import Refused
-from gengrader.matching.names import (
-    ending_of,
-    is_clutter,
-    likeness,
-    sheets_for,
-)
+from gengrader.core.filenames import ending_of, is_clutter, likeness, sheets_for
+from gengrader.core.files import MAX_OUTPUT_BYTES, Files
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.parts import Matches
-from gengrader.matching.settling import Match, picked
-from gengrader.matching.wanted import Wanted
-from gengrader.submitted import MAX_OUTPUT_BYTES, Files
+from gengrader.matching.selection import Match, picked
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.documents.protocol import DocumentError
 
 _ENDINGS = (".xlsx", ".xls", ".ods")
 _MAX_OPENED = 5
 
 
-def with_workbooks(deliverables: Wanted, matches: Matches, files: Files, opener: Opener) -> Matches:
+def with_workbooks(
+    deliverables: Deliverables, matches: Matches, files: Files, opener: Opener
+) -> Matches:
     """A table with no file of its own gets the workbook that has a sheet for it.
 
     It is a step of its own, because only the sandbox opens a workbook.
@@ -38,7 +35,7 @@ def with_workbooks(deliverables: Wanted, matches: Matches, files: Files, opener:
     def sheets_in(path: str) -> list[str]:
         try:
             sheets = opener.open("workbook", files[path]).sheets
-        except Refused:
+        except DocumentError:
             return []
         return [name for name, rows in sheets.items() if any(map(any, rows))]
 

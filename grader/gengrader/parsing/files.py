@@ -3,13 +3,13 @@
 import dataclasses
 import re
 
-from gengrader.decoding import decode
-from gengrader.documents.opener import Contents, Opener
-from gengrader.documents.protocol import Refused, is_pdf, is_zip
+from gengrader.core.decoding import decode
+from gengrader.core.files import MAX_OUTPUT_BYTES
+from gengrader.core.text import Text
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import is_formatted_document
-from gengrader.submitted import MAX_OUTPUT_BYTES
-from gengrader.text import Text
+from gengrader.sandbox.documents.opener import Contents, Opener
+from gengrader.sandbox.documents.protocol import DocumentError, is_pdf, is_zip
 
 _TOO_LARGE = Text(
     "{file} is over the limit of {mb} MB. Save a smaller one.",
@@ -37,7 +37,7 @@ def open_paragraph(opener: Opener, data: bytes) -> Contents:
     if not is_document(data):
         return Contents(text=paragraph_in(data))
     if not (is_pdf(data) or is_zip(data)):
-        raise Refused("damaged")
+        raise DocumentError("damaged")
     contents = opener.open("pdf" if is_pdf(data) else "document", data)
     return dataclasses.replace(contents, text=_without_prompt(contents.text))
 

@@ -8,9 +8,9 @@ import unicodedata
 
 from simpleeval import InvalidExpression, SimpleEval
 
+from gengrader.core.text import Text, quoted
 from gengrader.core.tolerance import is_near
 from gengrader.parsing.reading import Reading, Unreadable
-from gengrader.text import Text, quoted
 
 MAX_LENGTH = 200
 

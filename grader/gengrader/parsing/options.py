@@ -6,8 +6,8 @@ import string
 import unicodedata
 from collections.abc import Mapping, Sequence
 
+from gengrader.core.text import Text, quoted
 from gengrader.parsing.reading import Reading, Unreadable
-from gengrader.text import Text, quoted
 
 # As a mapping, each option with its other spellings.
 Options = Sequence[str] | Mapping[str, Sequence[str]]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 Value = TypeVar("Value")
 

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gengrader.decoding import decode
-from gengrader.text import Text, quoted
+from gengrader.core.decoding import decode
+from gengrader.core.text import Text, quoted
 
 MAX_BYTES = 64_000
 MAX_NOTES = 5

@@ -6,17 +6,17 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import named_for, sheets_for
+from gengrader.core.text import Text, quoted
 from gengrader.core.tolerance import is_near
-from gengrader.decoding import decode
-from gengrader.documents.messages import fault_message
-from gengrader.documents.opener import Opener
-from gengrader.documents.protocol import Refused
-from gengrader.matching.names import named_for, sheets_for
 from gengrader.parsing.files import is_document, require_small
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Reading, Unreadable
 from gengrader.parsing.table_layouts import Layout, Line, TableShape, layout_of
-from gengrader.text import Text, quoted
+from gengrader.sandbox.documents.messages import fault_message
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.documents.protocol import DocumentError
 
 MAX_BYTES = 100_000
 MAX_CELLS = 200_000  # Short lines are filled up to the longest.
@@ -133,8 +133,8 @@ def _from_workbook(
             if (layout := layout_of(lines, table))
         }
         if workbook.is_partial and not layouts:
-            raise Refused("cells")
-    except Refused as refusal:
+            raise DocumentError("cells")
+    except DocumentError as refusal:
         raise Unreadable(
             fault_message(refusal.fault, file, _NOT_A_WORKBOOK, _SAVE_AS_CSV)
         ) from None

@@ -25,6 +25,8 @@ from gengrader.runtime.environment.filesystem import MemoryFiles
 from gengrader.runtime.environment.imports import ImportGate
 from gengrader.runtime.environment.ruled_out import rule_out
 from gengrader.runtime.execution import Script
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.program import read_program
 from gengrader.runtime.subfolders import Subfolders
 from gengrader.runtime.warmup import run_sample_job
 from gengrader.sandbox import values
@@ -32,8 +34,6 @@ from gengrader.sandbox.cases import Case, copied
 from gengrader.sandbox.packages import SCIENCE
 from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE, Failure, Job
 from gengrader.sandbox.tracing import calls_to
-from gengrader.script.failures import Places
-from gengrader.script.program import read_program
 
 _asking = threading.Lock()
 

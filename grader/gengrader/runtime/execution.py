@@ -15,10 +15,10 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from gengrader.runtime.environment.compatibility import fix_star_import
+from gengrader.runtime.script.failures import Overran, Places
+from gengrader.runtime.script.program import MAIN, Program
+from gengrader.runtime.script.statements import DEFINITIONS, IMPORTS, Statement
 from gengrader.sandbox.protocol import DOUBTFUL_SECONDS, Failure
-from gengrader.script.failures import Overran, Places
-from gengrader.script.program import MAIN, Program
-from gengrader.script.statements import DEFINITIONS, IMPORTS, Statement
 
 _LEAST_SECONDS = 0.05
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from gengrader.script.newer_syntax import rewritten
+from gengrader.runtime.script.newer_syntax import rewritten
 
 
 def use_each_library() -> None:

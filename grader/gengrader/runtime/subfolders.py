@@ -8,11 +8,11 @@ import importlib.machinery
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 
+from gengrader.runtime.script.cells import cells_of
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.statements import compiled, parse_any_version
 from gengrader.sandbox.installed import is_standard
 from gengrader.sandbox.packages import SCIENCE
-from gengrader.script.cells import cells_of
-from gengrader.script.failures import Places
-from gengrader.script.statements import compiled, parse_any_version
 
 
 class Subfolders(importlib.abc.MetaPathFinder, importlib.abc.Loader):

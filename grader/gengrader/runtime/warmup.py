@@ -9,11 +9,11 @@ import random
 
 import numpy as np
 
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.program import MAIN, read_program
 from gengrader.sandbox import values
 from gengrader.sandbox.cases import copied
 from gengrader.sandbox.protocol import Calls, Job
-from gengrader.script.failures import Places
-from gengrader.script.program import MAIN, read_program
 
 _SAMPLE = """
 "A little of what most solutions do."

@@ -81,7 +81,7 @@ class Failure:
 
 
 @dataclass
-class Outcome:
+class FunctionRun:
     """One value for each case, up to the case that failed, if any did."""
 
     values: list[Value] = field(default_factory=list)

@@ -34,7 +34,7 @@ class PipeClosed(Exception):
     """The child closed its pipe."""
 
 
-class Garbled(Exception):
+class MalformedReply(Exception):
     """The child sent something that our own code in it never would."""
 
 
@@ -114,7 +114,7 @@ class Replies:
         self._cpu_limit = self._cpu_seconds() + 0.1
         self._waiting_limit = self._waited + 0.1
         self.slice_seconds = math.inf
-        with contextlib.suppress(PipeClosed, Garbled, OverLimit, psutil.NoSuchProcess):
+        with contextlib.suppress(PipeClosed, MalformedReply, OverLimit, psutil.NoSuchProcess):
             self._process.terminate()
             match self.next():
                 case {"failure": Failure() as failure}:
@@ -142,7 +142,7 @@ class Replies:
             raise PipeClosed
         *lines, self._partial_line = (self._partial_line + data).split(b"\n")
         if len(self._partial_line) > MAX_REPLY_BYTES:
-            raise Garbled
+            raise MalformedReply
         self._lines = lines[::-1]
 
     def _check_time(self) -> None:
@@ -185,7 +185,7 @@ def read_reply(line: bytes) -> dict[str, Any]:
                 return {"skipped": None if fields is None else _as_failure(fields)}
             case dict(signal) if signal in _SIGNALS:
                 return signal
-    raise Garbled
+    raise MalformedReply
 
 
 _FAILURE_FIELDS = {name: type(value) for name, value in dataclasses.asdict(Failure("died")).items()}
@@ -193,8 +193,8 @@ _FAILURE_FIELDS = {name: type(value) for name, value in dataclasses.asdict(Failu
 
 def _as_failure(fields: Any) -> Failure:
     if not isinstance(fields, dict) or {k: type(v) for k, v in fields.items()} != _FAILURE_FIELDS:
-        raise Garbled
+        raise MalformedReply
     numbers_fit = all(0 <= fields[name] < 10**7 for name in ("cell", "line"))
     if fields["kind"] not in typing.get_args(FailureKind) or not numbers_fit:
-        raise Garbled
+        raise MalformedReply
     return Failure(**fields)

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from gengrader.sandbox.conversation import NeedsScience, Session
-from gengrader.sandbox.protocol import Job, Kit, Mode, Outcome
+from gengrader.sandbox.protocol import FunctionRun, Job, Kit, Mode
 from gengrader.sandbox.replies import OutOfSlice
+from gengrader.sandbox.session import NeedsScience, Session
 from gengrader.sandbox.zygote_handle import Zygote
 
 _KEEP_SECONDS = 45
@@ -59,12 +59,12 @@ class Sandbox:
         job: Job,
         slice_seconds: float | None = None,
         meanwhile: Callable[[], object] = object,
-    ) -> dict[str, Outcome]:
+    ) -> dict[str, FunctionRun]:
         """A function that loops, dies or runs out of memory ends its child, and no other function.
 
         `meanwhile` is called while each child works on another core.
         """
-        runs: dict[str, Outcome] = {}
+        runs: dict[str, FunctionRun] = {}
         kit: Kit = "plain"
         at_once = len(job.calls)
         while remaining := [calls for calls in job.calls if calls.name not in runs]:

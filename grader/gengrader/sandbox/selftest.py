@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from gengrader.core.text import Text
 from gengrader.sandbox.cases import Case
 from gengrader.sandbox.protocol import (
     MAX_THREADS,
@@ -19,7 +20,6 @@ from gengrader.sandbox.protocol import (
     SandboxError,
 )
 from gengrader.sandbox.runner import Sandbox
-from gengrader.text import Text
 
 SAFE_MODES: tuple[Mode, ...] = ("landlock", "seccomp")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 
 @dataclass(frozen=True)

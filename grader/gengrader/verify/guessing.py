@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.result import worth
-from gengrader.text import Text
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
+from gengrader.core.result import max_points_of
+from gengrader.core.text import Text
 from gengrader.verify.finding import Finding
 from gengrader.verify.samples import judge_values
 
@@ -45,7 +45,7 @@ def check_guessing(assignment: Assignment, keys: list[Key]) -> Finding:
     for key in unseen:
         once.update(_earned(key, guesses, tries=1))
         tried.update(_earned(key, guesses, tries=TRIES))
-    total = sum(map(worth, assignment.questions))
+    total = sum(map(max_points_of, assignment.questions))
     shares = {
         "once": once.total() / total / len(unseen),
         "tried": tried.total() / total / len(unseen),
@@ -56,7 +56,7 @@ def check_guessing(assignment: Assignment, keys: list[Key]) -> Finding:
         count = choice.possible_answers
         if count and count < MIN_POSSIBLE_ANSWERS and not choice.after:
             faults.append(_STANDS_ALONE.format(id=choice.id, count=count))
-    if 5 * sum(map(worth, choices)) > total:
+    if 5 * sum(map(max_points_of, choices)) > total:
         faults.append(_TOO_MANY_CHOICES)
     return Finding(_SUMMARY.format(**shares, tries=TRIES, instances=len(unseen)), faults)
 

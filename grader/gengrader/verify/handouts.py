@@ -2,17 +2,17 @@
 
 import re
 
-from gengrader.answers.explaining import explanations
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.determinism import require_deterministic
-from gengrader.grading import grade
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.determinism import require_deterministic
+from gengrader.assignments.issuing import fixed_answers, issue
+from gengrader.assignments.key import Key
+from gengrader.core.instance import store
+from gengrader.core.pictures import render_png
+from gengrader.core.text import LANGUAGES, Text, join
+from gengrader.grading.explanations import explanations
+from gengrader.grading.submission import grade
 from gengrader.handout.files import handout_files
-from gengrader.instance import store
-from gengrader.issuing import fixed_answers, issue
-from gengrader.pictures import drawn
 from gengrader.sandbox.runner import Sandbox
-from gengrader.text import LANGUAGES, Text, join
 from gengrader.verify.finding import Finding
 
 _SUMMARY = Text(
@@ -44,7 +44,7 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
         )
         for question in assignment.marked:
             if seed == 0 and question.draw_reference:
-                drawn(question.draw_reference, key.instance)
+                render_png(question.draw_reference, key.instance)
         handouts = [handout_files(assignment, stored, language) for language in LANGUAGES]
         results = [grade(assignment, stored, files, seed, sandbox) for files in handouts]
         if any(result.score or result.pending for result in results):
@@ -58,7 +58,7 @@ def check_handouts(assignment: Assignment, keys: list[Key], sandbox: Sandbox) ->
         shown = {
             float(f"{float(number):.3g}") for number in re.findall(rb"\d+\.?\d*(?:e-\d+)?", texts)
         }
-        numbers = key.fine_numbers().items()
+        numbers = key.precise_numbers().items()
         always_shown &= {id for id, number in numbers if float(f"{abs(number):.3g}") in shown}
     faults += [_GIVEN_AWAY.format(id=id) for id in sorted(always_shown)]
     summary = _SUMMARY.format(instances=len(keys), languages=len(LANGUAGES))

@@ -1,15 +1,15 @@
 """Every known mistake, made in every way that its author wrote down, loses points and is named."""
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.functions.calling import Trial, call, draw_trials
-from gengrader.functions.judge import judge_outcomes
-from gengrader.mistakes import AnyFunction, Variant
-from gengrader.result import Check
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
+from gengrader.core.mistakes import AnyFunction, Variant
+from gengrader.core.result import Check
+from gengrader.core.text import Text
+from gengrader.functions.judge import judge_runs
+from gengrader.functions.trials import Trial, call, draw_trials
 from gengrader.sandbox import values
 from gengrader.sandbox.cases import Case
-from gengrader.sandbox.protocol import Failure, Outcome
-from gengrader.text import Text
+from gengrader.sandbox.protocol import Failure, FunctionRun
 from gengrader.verify.finding import Finding
 from gengrader.verify.samples import judge_values
 
@@ -49,9 +49,9 @@ def check_mistakes(assignment: Assignment, keys: list[Key]) -> Finding:
     return Finding(_SUMMARY.format(**counts, instances=len(keys), missed=len(faults)), faults)
 
 
-def run_trusted(function: AnyFunction, cases: list[Case]) -> Outcome:
+def run_trusted(function: AnyFunction, cases: list[Case]) -> FunctionRun:
     """What the sandbox would report for a trusted function."""
-    run = Outcome()
+    run = FunctionRun()
     for case in cases:
         try:
             run.values.append(values.decode(values.encode(call(function, case))))
@@ -63,9 +63,9 @@ def run_trusted(function: AnyFunction, cases: list[Case]) -> Outcome:
 
 def _judge_code(assignment: Assignment, variant: Variant, trials: list[Trial]) -> list[Check]:
     runs = {
-        t.function.id: run_trusted(variant.spoil(t.function.reference), t.cases) for t in trials
+        t.function.id: run_trusted(variant.apply_to(t.function.reference), t.cases) for t in trials
     }
-    return judge_outcomes(assignment, trials, runs)
+    return judge_runs(assignment, trials, runs)
 
 
 def _judge_typed(key: Key, variant: Variant) -> list[Check]:

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.assignment import Assignment
-from gengrader.functions.calling import call, draw_trials
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.mistakes import AnyFunction, Mistake, Variant, reached_from
+from gengrader.core.text import Text
 from gengrader.functions.formatting import show_call
 from gengrader.functions.graded import GradedFunction
-from gengrader.mistakes import AnyFunction, Mistake, Variant, reached_from
+from gengrader.functions.trials import call, draw_trials
 from gengrader.sandbox import values
 from gengrader.sandbox.cases import Case
-from gengrader.text import Text
 from gengrader.verify.finding import Finding
 
 _SWAPS: dict[type[ast.AST], Callable[[], Any]] = {
@@ -128,7 +128,7 @@ def _mutations(node: ast.AST) -> Iterator[Callable[[Any], None]]:
 
 def _first_difference(mutant: _Mutant, cases: dict[str, list[Case]]) -> str | None:
     for function in mutant.functions:
-        wrong = mutant.variant.spoil(function.reference)
+        wrong = mutant.variant.apply_to(function.reference)
         for case in cases[function.id]:
             expected = _result(function.reference, case)
             if expected is None or function.mismatch(case, expected, _plain(expected)):

@@ -3,26 +3,26 @@
 import pkgutil
 from collections.abc import Iterator
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.course import located
-from gengrader.determinism import unsteady_among
-from gengrader.issuing import issue
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.determinism import find_nondeterministic
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.key import Key
+from gengrader.assignments.loading import format_author_error
+from gengrader.core.text import Text
 from gengrader.sandbox.runner import Sandbox
-from gengrader.text import Text
 from gengrader.verify.finding import Finding
 from gengrader.verify.guessing import check_guessing
 from gengrader.verify.handouts import check_handouts
-from gengrader.verify.honest import check_examples, check_honest
 from gengrader.verify.mistakes import check_mistakes
 from gengrader.verify.mutants import check_mutants
+from gengrader.verify.solutions import check_examples, check_honest
 
 _LEAST_FOR_GUESSING = 60
 _STOPPED = Text("the checks stopped on an error", "오류가 나서 검사를 중단함")
 
 
 def verify(assignment: Assignment, instances: int, sandbox: Sandbox) -> Iterator[Finding]:
-    if fault := unsteady_among([assignment.folder]).get(assignment.folder):
+    if fault := find_nondeterministic([assignment.folder]).get(assignment.folder):
         yield Finding(_STOPPED, [fault])
         return
     try:
@@ -39,4 +39,4 @@ def verify(assignment: Assignment, instances: int, sandbox: Sandbox) -> Iterator
         yield check_mutants(assignment, len(sample))
         yield check_guessing(assignment, keys)
     except Exception as error:
-        yield Finding(_STOPPED, [Text(located(error, assignment.folder))])
+        yield Finding(_STOPPED, [Text(format_author_error(error, assignment.folder))])

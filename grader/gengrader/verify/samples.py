@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gengrader.answers.judge import judge_answers
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.course import import_from
-from gengrader.instance import Instance, arrays_of, parameters_of
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
+from gengrader.assignments.loading import import_from
+from gengrader.core.files import ANSWERS, SOLUTION
+from gengrader.core.instance import Instance, arrays_of, parameters_of
+from gengrader.core.result import Check
+from gengrader.grading.answers import judge_answers
 from gengrader.parsing.sheet import read_sheet
 from gengrader.parsing.writing import write_sheet
-from gengrader.result import Check
-from gengrader.submitted import ANSWERS, SOLUTION
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ def honest_submission(
         key = Key(assignment, instance)
         answers |= {id: key.values[id] for id in left_out}
     marked = {question.file: question.sample() for question in assignment.marked}
-    return {SOLUTION: solution.read_bytes()} | written(assignment, answers) | marked
+    return {SOLUTION: solution.read_bytes()} | write_answers(assignment, answers) | marked
 
 
-def written(assignment: Assignment, answers: Mapping[str, Any]) -> dict[str, bytes]:
+def write_answers(assignment: Assignment, answers: Mapping[str, Any]) -> dict[str, bytes]:
     """The answers as the files that a student would hand in."""
     by_id = {answer.id: answer for answer in assignment.answers}
     files = {ANSWERS: b""}
@@ -63,7 +63,7 @@ def written(assignment: Assignment, answers: Mapping[str, Any]) -> dict[str, byt
 
 
 def judge_values(key: Key, answers: Mapping[str, Any]) -> list[Check]:
-    files = written(key.assignment, answers)
+    files = write_answers(key.assignment, answers)
     return judge_answers(key, read_sheet(files[ANSWERS], list(key.values)), files)
 
 

@@ -3,7 +3,7 @@
 import ipaddress
 import socket
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sqlalchemy.exc import OperationalError
 
+from gengrader.core.text import Text
 from gengrader.sandbox.protocol import Mode
-from gengrader.text import Text
 from genserver.app.components import build_server, load_course
 from genserver.app.housekeeping import keep_mailing, keep_purging
 from genserver.app.listener import bind, is_loopback, public_url

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.app.components import build_server, load_course
 from genserver.app.shutdown import STOP_SIGNALS, cancel_tasks
 from genserver.core.logs import start_logging

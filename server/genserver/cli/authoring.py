@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from gengrader.answers.explaining import explanations
-from gengrader.answers.key import Key
-from gengrader.course import Course, load_assignment, located
-from gengrader.grading import grade
-from gengrader.instance import store
-from gengrader.result import worth
+from gengrader.assignments.key import Key
+from gengrader.assignments.loading import Course, format_author_error, load_assignment
+from gengrader.core.instance import store
+from gengrader.core.result import max_points_of
+from gengrader.core.text import LANGUAGES, Text
+from gengrader.grading.explanations import explanations
+from gengrader.grading.submission import grade
 from gengrader.sandbox.runner import Sandbox
-from gengrader.text import LANGUAGES, Text
 from gengrader.verify import run
 from gengrader.verify.finding import Finding
 from genserver.cli.context import open_database
@@ -104,7 +104,7 @@ def try_folder(folder: Path, use: tuple[str, ...]) -> None:
         show_check(check.verdict in ("correct", "pending"), line, details)
     if result.message:
         click.echo(result.message.pick(LANGUAGE))
-    maximum = sum(map(worth, assignment.questions))
+    maximum = sum(map(max_points_of, assignment.questions))
     pending = say(" ({} more await staff)", " (담당자 채점 대기 {}점)").format(
         as_points(result.pending)
     )
@@ -177,4 +177,4 @@ def _authors_faults_located(folder: Path) -> Iterator[None]:
     except (AppError, OSError):
         raise
     except Exception as error:
-        raise invalid(Text(located(error, folder))) from None
+        raise invalid(Text(format_author_error(error, folder))) from None

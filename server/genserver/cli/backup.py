@@ -8,7 +8,7 @@ from typing import IO
 
 import click
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.cli.context import open_database
 from genserver.cli.options import data_option
 from genserver.cli.terminal import show_note

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.cli.options import data_option
 from genserver.cli.terminal import show_check
 from genserver.core.errors import invalid

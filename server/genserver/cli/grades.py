@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.cli.context import open_course
 from genserver.cli.lms import fill_in, lms_option
 from genserver.cli.options import data_option, json_option, output_option, reason_option

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import click
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.cli.context import open_database
 from genserver.cli.lms import fill_in, lms_option
 from genserver.cli.options import data_option, output_option

@@ -7,7 +7,7 @@ from typing import BinaryIO, Literal
 
 import click
 
-from gengrader.text import quoted
+from gengrader.core.text import quoted
 from genserver.cli.context import open_database
 from genserver.cli.options import data_option, dry_run_option, json_option
 from genserver.cli.terminal import show_json, show_note, show_table

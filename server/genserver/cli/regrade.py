@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.app.regrade import propose_regrade
 from genserver.cli.context import open_database
 from genserver.cli.options import data_option, dry_run_option, json_option, unsafe_option

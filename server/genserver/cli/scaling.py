@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.app.shutdown import exit_cleanly_on_signal
 from genserver.app.worker import run_worker
 from genserver.cli.options import course_option, data_option, unsafe_option

@@ -8,7 +8,7 @@ import click
 from pydantic_core import to_json
 from rich.cells import cell_len
 
-from gengrader.text import Text, as_text, quoted
+from gengrader.core.text import Text, as_text, quoted
 from genserver.core.language import LANGUAGE, say
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from gengrader.text import Text, join, quoted
+from gengrader.core.text import Text, join, quoted
 from genserver.core.errors import AppError
 
 

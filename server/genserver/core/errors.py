@@ -1,6 +1,6 @@
 """The one way in which the server says no. Routes, pages and commands each show it their way."""
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 NO_SUCH_SUBMISSION = Text("There is no such submission.", "그런 제출물은 없습니다.")
 

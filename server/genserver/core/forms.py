@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from pydantic import AwareDatetime
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.edit_conflicts import Edit
 from genserver.core.errors import invalid
 from genserver.core.validation import Change, SomeChange, change_from

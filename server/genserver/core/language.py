@@ -2,7 +2,7 @@
 
 import os
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 
 def _language() -> str:

@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.urls import Address
 

@@ -11,7 +11,7 @@ from email.utils import formatdate, make_msgid, parseaddr
 from typing import Literal
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from gengrader.text import Text, join, quoted
+from gengrader.core.text import Text, join, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.settings import Settings
 

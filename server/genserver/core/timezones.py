@@ -7,7 +7,7 @@ import zoneinfo
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.edit_conflicts import Field, Fields
 from genserver.core.errors import invalid
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.data_folder import BACKUPS, FILE_NAME, MOVED_NAME, SCRATCH, free_bytes
 from genserver.db.database import Database

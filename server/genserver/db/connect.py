@@ -3,7 +3,7 @@
 import importlib.util
 from typing import TYPE_CHECKING
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 from genserver.db.data_folder import FILE_NAME, MOVED_NAME

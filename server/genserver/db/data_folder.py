@@ -4,7 +4,7 @@ import contextlib
 import shutil
 from pathlib import Path
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 FILE_NAME = "course.sqlite3"
 MOVED_NAME = "moved-to-postgres.sqlite3"

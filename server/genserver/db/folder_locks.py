@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import conflict
 from genserver.db.data_folder import FILE_NAME, SCRATCH, UNFINISHED_RESTORE
 

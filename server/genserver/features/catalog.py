@@ -5,16 +5,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gengrader.assignment import Assignment, wanted_by
+from gengrader.assignments.assignment import Assignment, deliverables_of
+from gengrader.assignments.determinism import find_nondeterministic
+from gengrader.assignments.loading import COURSE_FILE, ENTRY_FILE, Course, load_course
+from gengrader.assignments.revisions import revision_of, sources_in
 from gengrader.core.errors import AssignmentError
-from gengrader.course import COURSE_FILE, ENTRY_FILE, Course, load_course
-from gengrader.determinism import unsteady_among
+from gengrader.core.files import SOLUTION
+from gengrader.core.result import max_points_of
+from gengrader.core.text import Text, as_text, quoted
 from gengrader.kinds.base.question import FormField, Preview, Question
-from gengrader.matching.wanted import Wanted
-from gengrader.result import worth
-from gengrader.revisions import revision_of, sources_in
-from gengrader.submitted import SOLUTION
-from gengrader.text import Text, as_text, quoted
+from gengrader.matching.deliverables import Deliverables
 from genserver.core.errors import AppError, invalid, not_found
 
 _UNKNOWN = Text(
@@ -58,7 +58,7 @@ class CatalogEntry:
     title: Text
     questions: dict[str, CatalogQuestion] = field(default_factory=dict)
     hints: dict[str, Text] = field(default_factory=dict)  # By known mistake.
-    wanted: Wanted = field(default_factory=Wanted)
+    deliverables: Deliverables = field(default_factory=Deliverables)
     sandbox_seconds: float = 0  # The most CPU time that one submission may take there.
     pictures: list[str] = field(default_factory=list)
     reference_figures: list[str] = field(default_factory=list)  # By question.
@@ -72,11 +72,11 @@ class CatalogEntry:
 
     @property
     def has_script(self) -> bool:
-        return SOLUTION in self.wanted.parts
+        return SOLUTION in self.deliverables.parts
 
     @property
     def functions(self) -> list[str]:
-        return self.wanted.functions
+        return self.deliverables.functions
 
     @property
     def fields(self) -> dict[str, FormField]:
@@ -130,7 +130,7 @@ def checked_catalog(folders: list[Path]) -> Catalog:
         for id, listing in catalog.items()
         if not listing.fault and listing.folder.parent not in built_in
     }
-    faults = {own[folder]: fault for folder, fault in unsteady_among(list(own)).items()}
+    faults = {own[folder]: fault for folder, fault in find_nondeterministic(list(own)).items()}
     return catalog | {id: replace(catalog[id], fault=fault) for id, fault in faults.items()}
 
 
@@ -142,7 +142,7 @@ def _catalog_entry(assignment: Assignment, course: Course) -> CatalogEntry:
             each.id: _catalog_question(each, assignment, course) for each in assignment.questions
         },
         hints={mistake.id: mistake.hint for mistake in assignment.mistakes},
-        wanted=wanted_by(assignment),
+        deliverables=deliverables_of(assignment),
         sandbox_seconds=sum(question.sandbox_seconds for question in assignment.questions),
         pictures=list(assignment.pictures),
         reference_figures=[each.id for each in assignment.marked if each.draw_reference],
@@ -157,7 +157,7 @@ def _catalog_question(
     return CatalogQuestion(
         id=question.id,
         prompt=as_text(question.prompt),
-        max_points=worth(question),
+        max_points=max_points_of(question),
         outcome=question.outcome,
         outcome_title=course.outcomes.get(question.outcome or 0, Text()),
         field=question.form_field,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from gengrader.core.text import Text
 from gengrader.sandbox.protocol import Mode
-from gengrader.text import Text
 from genserver.core.settings import Settings
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog

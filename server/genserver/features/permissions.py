@@ -1,6 +1,6 @@
 """Who may do what. A TA reads and marks; whatever else changes the course takes an instructor."""
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import not_found
 from genserver.db.models import Person
 

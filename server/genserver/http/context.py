@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from gengrader.text import LANGUAGES
+from gengrader.core.text import LANGUAGES
 from genserver.features.context import Server
 
 

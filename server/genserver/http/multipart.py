@@ -8,7 +8,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import invalid
 from genserver.core.forms import Upload

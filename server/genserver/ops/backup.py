@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid, too_often
 from genserver.db.backup_file import is_backup, save_backup, write_backup
 from genserver.db.database import Database

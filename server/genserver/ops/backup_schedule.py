@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from anyio.to_thread import run_sync
 
-from gengrader.text import as_text
+from gengrader.core.text import as_text
 from genserver.core.clock import now
 from genserver.core.errors import AppError
 from genserver.core.settings import Settings

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy.exc import DatabaseError
 
-from gengrader.text import Text, join, quoted
+from gengrader.core.text import Text, join, quoted
 from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.core.errors import AppError

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings, load_settings
 from genserver.core.validation import change_from

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.backup_file import course_files, is_readable

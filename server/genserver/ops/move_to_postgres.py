@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import conflict, invalid
 from genserver.core.settings import Settings
 from genserver.db.backup_file import move_durably

@@ -5,7 +5,7 @@ import contextlib
 
 from sqlmodel import select
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.connect import connect

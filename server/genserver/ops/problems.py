@@ -1,6 +1,6 @@
 """What staff must be told, most urgent first. It may quote a reference, so no student sees it."""
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.db.data_folder import low_disk
 from genserver.features.catalog import edits_in, faults_in
 from genserver.features.context import Server

@@ -12,7 +12,7 @@ from typing import IO
 
 from sqlalchemy import Connection
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 from genserver.db.backup_file import COURSE, flush, move_durably

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from gengrader.core.text import Text, join
 from gengrader.sandbox.packages import exposing_path
 from gengrader.sandbox.protocol import Mode
 from gengrader.sandbox.selftest import SAFE_MODES, Report, choose_mode
-from gengrader.text import Text, join
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.spreadsheets.records import (
     ROWS_BEFORE_HEADER,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.spreadsheets.column_kinds import is_email
 
 _MANGLED_ID = Text(

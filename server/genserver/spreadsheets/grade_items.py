@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.validation import tidy
 from genserver.spreadsheets.lms_formats import CANVAS, MOODLE, LmsFormat

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from gengrader.text import Text, join, quoted
+from gengrader.core.text import Text, join, quoted
 from genserver.core.errors import invalid
 from genserver.spreadsheets.grade_items import (
     GradeItem,

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.spreadsheets.column_kinds import heading_key
 from genserver.spreadsheets.people_sheet import NAME_KINDS, PeopleSheet

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.spreadsheets.column_kinds import is_email
 from genserver.spreadsheets.names import full_name, name_candidates

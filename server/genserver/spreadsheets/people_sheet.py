@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.spreadsheets.column_kinds import classify_headings, is_brightspace, is_canvas
 from genserver.spreadsheets.header_detection import Header

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
-from gengrader.decoding import decode
-from gengrader.text import Text
+from gengrader.core.decoding import decode
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.spreadsheets import workbook_process
 from genserver.spreadsheets.delimited import read_delimited

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.validation import tidy
 from genserver.spreadsheets.workbook_process import MAX_CELLS

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.validation import MAX_FIELD_LENGTH, tidy
 from genserver.spreadsheets.enrolment_status import read_status, status_columns

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.validation import tidy
 from genserver.spreadsheets.column_kinds import heading_key

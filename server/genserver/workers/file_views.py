@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
 
-from gengrader.decoding import decode
-from gengrader.documents.opener import Opener
-from gengrader.documents.protocol import Refused
+from gengrader.core.decoding import decode
+from gengrader.core.limits import MAX_NOTEBOOK_BYTES
 from gengrader.matching.code import is_notebook
 from gengrader.parsing.files import is_document, open_paragraph
-from gengrader.script.limits import MAX_NOTEBOOK_BYTES
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.documents.protocol import DocumentError
 
 # For all files together. The download has the rest.
 MAX_LINES = 5000
@@ -48,7 +48,7 @@ class ReadableFile:
 def readable_paragraph(opener: Opener, content: bytes) -> ReadableParagraph:
     try:
         contents = open_paragraph(opener, content)
-    except Refused:
+    except DocumentError:
         return ReadableParagraph("", is_partial=True)
     return ReadableParagraph(
         contents.text[:_MAX_PARAGRAPH_CHARACTERS],

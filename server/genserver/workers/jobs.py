@@ -7,9 +7,9 @@ not hold that code in memory.
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from gengrader.assignment import Assignment
-from gengrader.instance import StoredInstance, restore, store
-from gengrader.result import Result
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.instance import StoredInstance, restore, store
+from gengrader.core.result import Result
 
 if TYPE_CHECKING:
     from gengrader.sandbox.runner import Sandbox
@@ -32,11 +32,11 @@ class Draw:
     practice_for: StoredInstance | None = None
 
     def run(self, assignment: Assignment, sandbox: "Sandbox") -> Drawn:
-        from gengrader.issuing import fair_key
+        from gengrader.assignments.issuing import fair_key
 
         graded = restore(self.practice_for) if self.practice_for else None
         key = fair_key(assignment, self.seed, graded)
-        return store(key.instance, is_practice=graded is not None), key.fine_numbers()
+        return store(key.instance, is_practice=graded is not None), key.precise_numbers()
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class Solve:
     instance: StoredInstance
 
     def run(self, assignment: Assignment, sandbox: "Sandbox") -> dict[str, float]:
-        from gengrader.answers.key import Key
+        from gengrader.assignments.key import Key
 
-        return Key(assignment, restore(self.instance)).fine_numbers()
+        return Key(assignment, restore(self.instance)).precise_numbers()
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Grade:
 
     def run(self, assignment: Assignment, sandbox: "Sandbox") -> Result | None:
         """None if the code needs more than its slice."""
-        from gengrader.grading import grade
+        from gengrader.grading.submission import grade
         from gengrader.sandbox.replies import OutOfSlice
 
         try:

@@ -5,13 +5,13 @@ import abc
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.documents.opener import Opener
-from gengrader.documents.protocol import SECONDS, Refused
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
+from gengrader.core.instance import StoredInstance, restore
+from gengrader.core.pictures import render_png
 from gengrader.handout.starter import starter
-from gengrader.instance import StoredInstance, restore
-from gengrader.pictures import drawn
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.documents.protocol import SECONDS, DocumentError
 from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.runner import Sandbox
 from genserver.workers.file_views import (
@@ -68,7 +68,7 @@ class DrawPicture:
 
     def run(self, assignment: Assignment, sandbox: Sandbox) -> bytes:
 
-        return drawn(assignment.pictures[self.name], restore(self.instance))
+        return render_png(assignment.pictures[self.name], restore(self.instance))
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class DrawReference:
 
         draw = next(each.draw_reference for each in assignment.marked if each.id == self.question)
         assert draw is not None
-        return drawn(draw, restore(self.instance))
+        return render_png(draw, restore(self.instance))
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class ShowPixels(Opening[bytes]):
 
         try:
             pixels = opener.open("figure", self.picture).pixels
-        except Refused:
+        except DocumentError:
             return b""
         return pixels.as_png() if pixels else b""
 

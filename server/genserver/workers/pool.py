@@ -19,9 +19,9 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import psutil
 
-from gengrader.revisions import Sources, sources_in
+from gengrader.assignments.revisions import Sources, sources_in
 from gengrader.sandbox.protocol import Mode
-from gengrader.sandbox.sharing import SharedScience
+from gengrader.sandbox.shared_zygote import SharedScience
 from gengrader.sandbox.zygote_handle import ONE_BLAS_THREAD
 from genserver.core.clock import now
 from genserver.workers.jobs import Job

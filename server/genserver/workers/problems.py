@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.workers.pool import Pool
 

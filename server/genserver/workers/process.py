@@ -14,9 +14,9 @@ import traceback
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from gengrader.assignments.determinism import NotDeterministic
+from gengrader.assignments.loading import format_author_error, id_of, load_assignment
 from gengrader.core.errors import AssignmentError
-from gengrader.course import id_of, load_assignment, located
-from gengrader.determinism import NotDeterministic
 from gengrader.sandbox.protocol import Mode, SandboxError
 from gengrader.sandbox.runner import Sandbox
 from genserver.workers.protocol import LENGTH, Fault, Setup, framed
@@ -28,7 +28,9 @@ _GIVING_WAY_SECONDS = 0.01
 
 def main(descriptor: str, science: str, mode: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    importlib.import_module("gengrader.grading")  # Not while the first student is waiting.
+    importlib.import_module(
+        "gengrader.grading.submission"
+    )  # Not while the first student is waiting.
     channel = socket.socket(fileno=int(descriptor))
     shared_science = socket.socket(fileno=int(science))
     with Sandbox(cast(Mode, mode), shared_science) as sandbox, channel.makefile("rb") as incoming:
@@ -48,7 +50,9 @@ def main(descriptor: str, science: str, mode: str) -> None:
                 try:
                     reply = job.run(load(folder_of[job.assignment]), sandbox)
                 except (Exception, SystemExit) as error:
-                    summary = located(error, folder_of.get(job.assignment, Path(job.assignment)))
+                    summary = format_author_error(
+                        error, folder_of.get(job.assignment, Path(job.assignment))
+                    )
                     reply = Fault(
                         summary,
                         traceback.format_exc(),

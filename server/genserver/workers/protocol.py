@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gengrader.revisions import Sources
+from gengrader.assignments.revisions import Sources
 
 LENGTH = struct.Struct("!Q")
 

@@ -16,7 +16,7 @@ from typing import Any, Literal, NoReturn
 from anyio.to_thread import run_sync
 from sqlmodel import Session, col, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import Submission

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple, NoReturn
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.workers.pool import Pool
 from genserver.workers.queue import SWEEP_SECONDS, Entry, Lane, Queue, Task
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gengrader.determinism import unsteady_among
+from gengrader.assignments.determinism import find_nondeterministic
 from support.work import COURSE
 
 SOURCE = """
@@ -60,7 +60,7 @@ def test_each_cause_is_found_and_named_and_nothing_else_is(tmp_path):
     for folder, change in zip(folders, changes, strict=True):
         folder.mkdir()
         (folder / "assignment.py").write_text(SOURCE.format(**STEADY | change))
-    faults = unsteady_among(folders)
+    faults = find_nondeterministic(folders)
     assert list(faults) == folders[: len(CHANGING)]
     for fault, (id, _) in zip(faults.values(), CHANGING, strict=True):
         assert f"the key of {id} changes" in fault.en
@@ -68,4 +68,4 @@ def test_each_cause_is_found_and_named_and_nothing_else_is(tmp_path):
 
 @pytest.mark.slow
 def test_the_built_in_assignments_are_deterministic():
-    assert unsteady_among([each.folder for each in COURSE.values()]) == {}
+    assert find_nondeterministic([each.folder for each in COURSE.values()]) == {}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gengrader.course import load_assignment
-from gengrader.revisions import revision_of, sources_in
+from gengrader.assignments.loading import load_assignment
+from gengrader.assignments.revisions import revision_of, sources_in
 
 FILES = {
     "assignment.py": """

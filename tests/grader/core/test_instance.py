@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gengrader.instance import as_issued, restore, store
+from gengrader.core.instance import as_issued, restore, store
 
 
 @given(st.lists(st.floats(-1e9, 1e9), max_size=8), st.sampled_from([1e-9, 1e-4, 1]))

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gengrader.assignments.loading import load_assignment
 from gengrader.core.errors import AssignmentError
-from gengrader.course import load_assignment
-from gengrader.functions.calling import draw_trials
+from gengrader.functions.trials import draw_trials
 from gengrader.sandbox.replies import OutOfSlice, Replies
 from support.work import RIDGE, RIDGE_FOLDER, checks_for, ridge_checks
 

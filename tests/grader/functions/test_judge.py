@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from gengrader.core.limits import MAX_CODE_BYTES
 from gengrader.functions.compare import compare
 from gengrader.sandbox import values
-from gengrader.script.limits import MAX_CODE_BYTES
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, checks_for, instance, right_work
 
 FUNCTIONS = [function.id for function in COURSE[HOEFFDING].functions]

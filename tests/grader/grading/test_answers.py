@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gengrader import Assignment, Choice, Mistake, Number, largest
-from gengrader.answers.judge import judge_answers
-from gengrader.answers.key import Key
+from gengrader.assignments.issuing import issue, unfairness
+from gengrader.assignments.key import Key
 from gengrader.core.errors import AssignmentError
+from gengrader.core.instance import as_issued, restore
 from gengrader.core.tolerance import is_near
-from gengrader.instance import as_issued, restore
-from gengrader.issuing import issue, unfairness
+from gengrader.grading.answers import judge_answers
 from gengrader.parsing.sheet import read_sheet
 from gengrader.parsing.writing import write_sheet
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, instance

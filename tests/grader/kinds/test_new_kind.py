@@ -2,11 +2,11 @@
 
 import pytest
 
-from gengrader.course import load_assignment
-from gengrader.grading import grade
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.loading import load_assignment
+from gengrader.core.instance import store
+from gengrader.grading.submission import grade
 from gengrader.handout.files import handout_files
-from gengrader.instance import store
-from gengrader.issuing import issue
 from gengrader.verify.run import verify
 from support.pages import signed_in
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gengrader.answers.key import Key
-from gengrader.instance import restore
+from gengrader.assignments.key import Key
+from gengrader.core.instance import restore
 from gengrader.kinds.base.answer import Submission
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import Sheet

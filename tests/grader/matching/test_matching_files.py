@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gengrader import Figure, Paragraph
-from gengrader.assignment import wanted_by
-from gengrader.grading import grade
+from gengrader.assignments.assignment import deliverables_of
+from gengrader.grading.submission import grade
 from gengrader.handout.starter import answer_sheet, example_tests, starter
 from gengrader.matching.parts import match_files
-from gengrader.matching.settling import with_chosen
+from gengrader.matching.selection import with_chosen
 from support.work import COURSE, HOEFFDING, checks_for, instance, right_work
 from support.zips import notebook_of
 
@@ -27,7 +27,7 @@ GIVEN = {
     "outputs/essay.md": b"<!--\nExplain.\n-->\n\n",
 }
 MARKED = [Paragraph("essay", 1, ""), Figure("plot", 1, ""), Figure("plot_log", 1, "")]
-WANTED = wanted_by(
+WANTED = deliverables_of(
     dataclasses.replace(COURSE[HOEFFDING], questions=[*COURSE[HOEFFDING].questions, *MARKED])
 )
 

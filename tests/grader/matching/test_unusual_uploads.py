@@ -5,13 +5,13 @@ import dataclasses
 import pytest
 
 from gengrader import Figure
-from gengrader.assignment import wanted_by
-from gengrader.grading import grade
-from gengrader.handout.offline.finding import candidates
-from gengrader.matching.names import as_meant, is_clutter, stem_of
+from gengrader.assignments.assignment import deliverables_of
+from gengrader.core.filenames import as_meant, is_clutter, stem_of
+from gengrader.grading.submission import grade
+from gengrader.handout.offline.discovery import candidates
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.parts import match_files
-from gengrader.matching.settling import with_chosen
-from gengrader.matching.wanted import Wanted
+from gengrader.matching.selection import with_chosen
 from support.documents import xlsx
 from support.work import COURSE, HOEFFDING, LAB, instance, right_work
 from support.zips import notebook_of
@@ -81,7 +81,7 @@ COLAB = {"solution.py": "", "hw3.ipynb": notebook_of("%matplotlib inline", WHOLE
 def test_the_server_and_the_example_tests_find_the_finished_code(files, meant):
     files = {"solution.py": BEGUN} | files
     assert candidates(files, ["f", "g"]) == meant
-    wanted = Wanted({"solution.py": ["solution.py", "solution.ipynb"]}, ["f", "g"])
+    wanted = Deliverables({"solution.py": ["solution.py", "solution.ipynb"]}, ["f", "g"])
     sent = {path: text.encode() for path, text in files.items()}
     assert found(wanted, sent)["solution.py"] == (meant if meant[1:] else meant[0])
     if files["solution.py"]:  # Stored work that was never asked about.
@@ -89,7 +89,7 @@ def test_the_server_and_the_example_tests_find_the_finished_code(files, meant):
 
 
 def test_a_first_try_does_not_beat_a_full_answer_sheet():
-    wanted = Wanted({"answers.yaml": ["answers.yaml"]}, typed=["a", "b"])
+    wanted = Deliverables({"answers.yaml": ["answers.yaml"]}, typed=["a", "b"])
     files = {"answers.yaml": b"a: 1\nb:", "answers_2026001.yaml": b"a: 1\nb: 2"}
     assert found(wanted, files)["answers.yaml"] == list(files)
     assert match_files(wanted, files)["answers.yaml"].path == "answers.yaml"
@@ -115,12 +115,14 @@ def test_code_and_answers_are_graded_under_other_endings(sandbox):
 )
 def test_a_file_goes_to_the_question_that_it_is_named_for(names):
     files = {name: name.encode() for name in names.values()}
-    parts = found(wanted_by(COURSE[LAB]), files | {"outputs/conclusion.md": b"<!-- Write. -->"})
+    parts = found(
+        deliverables_of(COURSE[LAB]), files | {"outputs/conclusion.md": b"<!-- Write. -->"}
+    )
     assert {id: parts[id] for id in names} == names
 
 
 def test_another_ending_displaces_nothing_and_a_programs_numbering_tells_nothing():
     figures = [Figure("plot1", 1, ""), Figure("plot2", 1, "")]
-    wanted = wanted_by(dataclasses.replace(COURSE[HOEFFDING], questions=figures))
+    wanted = deliverables_of(dataclasses.replace(COURSE[HOEFFDING], questions=figures))
     assert found(wanted, {"plot1.png": b"a", "plot1.npy": b"b"})["plot1"] == "plot1.png"
     assert found(wanted, {"Figure_1.png": b"a"})["plot1"] == ["Figure_1.png"]

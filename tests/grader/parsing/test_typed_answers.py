@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gengrader import Choice
-from gengrader.decoding import decode
+from gengrader.core.decoding import decode
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import read_sheet

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.program import MAIN, read_program
 from gengrader.sandbox import values
 from gengrader.sandbox.protocol import Calls, Job
-from gengrader.script.failures import Places
-from gengrader.script.program import MAIN, read_program
 from support.work import call_in
 
 PRELUDE = """

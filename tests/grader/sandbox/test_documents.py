@@ -14,18 +14,18 @@ from matplotlib.figure import Figure as Plot
 from PIL import ExifTags, Image
 
 from gengrader import Assignment, Figure, Paragraph, Table
-from gengrader.answers.judge import judge_answers
-from gengrader.answers.key import Key
-from gengrader.answers.marked import receive
-from gengrader.documents import opener as opening
-from gengrader.documents.opener import Opener
-from gengrader.documents.protocol import LENGTH, Refused
-from gengrader.instance import as_issued
+from gengrader.assignments.key import Key
+from gengrader.core.instance import as_issued
+from gengrader.grading.answers import judge_answers
+from gengrader.grading.marked import receive
 from gengrader.kinds.base.answer import Submission
 from gengrader.parsing.files import open_paragraph
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import Sheet, read_sheet
 from gengrader.parsing.tables import Grid
+from gengrader.sandbox.documents import opener as opening
+from gengrader.sandbox.documents.opener import Opener
+from gengrader.sandbox.documents.protocol import LENGTH, DocumentError
 from gengrader.sandbox.protocol import SandboxError
 from gengrader.sandbox.replies import OutOfSlice
 from gengrader.sandbox.runner import Sandbox
@@ -387,13 +387,13 @@ def test_a_forged_reply_is_a_damaged_file(forged):
     class Replies:
         exactly = io.BytesIO(LENGTH.pack(len(header)) + header).read
 
-    with pytest.raises(Refused):
+    with pytest.raises(DocumentError):
         opening._read_contents(Replies())
 
 
 def test_no_decoder_is_loaded_outside_the_sandbox():
     code = (
-        "import sys, gengrader.grading, genserver.workers.page_jobs\n"
+        "import sys, gengrader.grading.submission, genserver.workers.page_jobs\n"
         "from gengrader import *\n"
         "print(*sys.modules)"
     )

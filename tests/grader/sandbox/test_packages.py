@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.loading import load_assignment
 from gengrader.core.errors import AssignmentError
-from gengrader.course import load_assignment
 from gengrader.handout.statement import statement
-from gengrader.issuing import issue
 from gengrader.verify.run import verify
 from support.work import RIDGE, RIDGE_FOLDER, call_in, ridge_checks
 

@@ -3,9 +3,9 @@
 import pytest
 
 from gengrader import Assignment, Number
+from gengrader.assignments.issuing import issue
+from gengrader.assignments.loading import load_assignment
 from gengrader.core.errors import AssignmentError
-from gengrader.course import load_assignment
-from gengrader.issuing import issue
 from gengrader.verify.run import verify
 
 SOUND = """

@@ -18,13 +18,13 @@ from unittest import mock
 
 import pytest
 
-from gengrader.handout.offline.finding import beside, candidates, read_as, read_sources
+from gengrader.core.text import Text
+from gengrader.handout.offline.discovery import beside, candidates, read_as, read_sources
 from gengrader.handout.offline.runner import Runner
+from gengrader.runtime.script.cells import NotANotebook, TooBig, cells_of
+from gengrader.runtime.script.failures import Places
+from gengrader.runtime.script.program import MAIN, read_program
 from gengrader.sandbox.protocol import Failure
-from gengrader.script.cells import NotANotebook, TooBig, cells_of
-from gengrader.script.failures import Places
-from gengrader.script.program import MAIN, read_program
-from gengrader.text import Text
 
 _LARGEST_COPIED_BYTES = 20_000_000
 

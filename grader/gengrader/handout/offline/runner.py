@@ -14,10 +14,10 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from gengrader.runtime.script.failures import Overran, Places
+from gengrader.runtime.script.program import Program
+from gengrader.runtime.script.statements import DEFINITIONS, IMPORTS, Statement
 from gengrader.sandbox.protocol import DOUBTFUL_SECONDS, Failure
-from gengrader.script.failures import Overran, Places
-from gengrader.script.program import Program
-from gengrader.script.statements import DEFINITIONS, IMPORTS, Statement
 
 _NEEDED_SECONDS = 10.0
 _TICK_SECONDS = 0.05

@@ -9,15 +9,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Generic
 
-from gengrader.documents.opener import Opener
-from gengrader.instance import Instance
+from gengrader.core.files import Files, not_sent
+from gengrader.core.instance import Instance
+from gengrader.core.mistakes import Mistake
+from gengrader.core.result import Check, check
+from gengrader.core.text import Text
 from gengrader.kinds.base.question import Question, as_list
-from gengrader.mistakes import Mistake
 from gengrader.parsing.reading import Reading, Value
 from gengrader.parsing.sheet import Sheet
-from gengrader.result import Check, check
-from gengrader.submitted import Files, not_sent
-from gengrader.text import Text
+from gengrader.sandbox.documents.opener import Opener
 
 _WRONG = Text("That is not the answer for your data.", "본인의 데이터로 계산한 답과 다릅니다.")
 

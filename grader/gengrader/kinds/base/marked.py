@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
-from gengrader.documents.opener import Contents, Opener
+from gengrader.core.text import Text
 from gengrader.kinds.base.question import FILES_SECTION, Question
-from gengrader.text import Text
+from gengrader.sandbox.documents.opener import Contents, Opener
 
 _ROW = Text("{prompt} Marked by staff.", "{prompt} 담당자가 채점합니다.")
 _NOTES = [

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from gengrader.documents.protocol import SECONDS
+from gengrader.core.files import Files
+from gengrader.core.text import Text
 from gengrader.functions.graded import GradedFunction
-from gengrader.submitted import Files
-from gengrader.text import Text
+from gengrader.sandbox.documents.protocol import SECONDS
 
 # How the pages show a file that was handed in.
 Preview = Literal["image", "text"]

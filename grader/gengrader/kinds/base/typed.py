@@ -4,13 +4,13 @@ import abc
 from collections.abc import Sequence
 from typing import Any
 
+from gengrader.core.files import ANSWERS, not_sent
+from gengrader.core.text import Text
 from gengrader.kinds.base.answer import Answer, Submission
 from gengrader.kinds.base.question import FormField, Question, Section
 from gengrader.parsing.numbers import MAX_LENGTH
 from gengrader.parsing.reading import Reading, Unreadable, Value
 from gengrader.parsing.writing import write_sheet
-from gengrader.submitted import ANSWERS, not_sent
-from gengrader.text import Text
 
 _ROW = Text("{prompt} {hint}{after}")
 _NUMBERS = Text(

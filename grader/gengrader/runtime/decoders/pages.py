@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from PIL import Image
 
-from gengrader.documents.protocol import MAX_PAGES, SHOWN_SIDE, Refused
 from gengrader.runtime.decoders.worker import Decoded
+from gengrader.sandbox.documents.protocol import MAX_PAGES, SHOWN_SIDE, DocumentError
 
 _PAGES_AT_FULL_SIZE = 4
 _GAP = 8
@@ -16,7 +16,7 @@ _GAP_COLOUR = "#888"
 def longest_side(count: int) -> int:
     """Many pages share the pixels of a few."""
     if count > MAX_PAGES:
-        raise Refused("pages")
+        raise DocumentError("pages")
     if count <= 1:
         return SHOWN_SIDE
     return int(SHOWN_SIDE * min(1, math.sqrt(_PAGES_AT_FULL_SIZE / count)))

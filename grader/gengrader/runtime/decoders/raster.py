@@ -9,10 +9,10 @@ import re
 import pillow_heif
 from PIL import AvifImagePlugin, Image, ImageOps, ImageSequence
 
-from gengrader.documents.protocol import MAX_MEGAPIXELS, MAX_SCANS, MAX_SIDE, Refused
 from gengrader.runtime.decoders import heic
 from gengrader.runtime.decoders.pages import longest_side, on_paper, stacked
 from gengrader.runtime.decoders.worker import Decoded
+from gengrader.sandbox.documents.protocol import MAX_MEGAPIXELS, MAX_SCANS, MAX_SIDE, DocumentError
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF")
 _ANIMATIONS = ("PNG", "WEBP", "AVIF", "GIF")  # A phone's further frames are previews and maps.
@@ -29,7 +29,7 @@ def decode(data: bytes) -> Decoded:
     try:
         picture = Image.open(io.BytesIO(data), formats=_FORMATS)
         if picture.format in ("JPEG", "MPO") and len(_JPEG_SCAN.findall(data)) > MAX_SCANS:
-            raise Refused("scans")
+            raise DocumentError("scans")
         if picture.format == "HEIF":
             _require_fit(picture)
             return stacked([on_paper(heic.primary_image(data), longest_side(1))])
@@ -39,13 +39,13 @@ def decode(data: bytes) -> Decoded:
         moves = picture.format in _ANIMATIONS and getattr(picture, "is_animated", False)
         return stacked([_page(picture, longest_side(1))], partial=moves)
     except Image.DecompressionBombError:
-        raise Refused("pixels") from None
+        raise DocumentError("pixels") from None
 
 
 def _require_fit(picture: Image.Image) -> None:
     """Only the header has been read so far: a 12 kB file can claim 100 megapixels."""
     if picture.width * picture.height > MAX_MEGAPIXELS * 1_000_000 or max(picture.size) > MAX_SIDE:
-        raise Refused("pixels")
+        raise DocumentError("pixels")
 
 
 def _page(picture: Image.Image, side: int) -> Image.Image | None:

@@ -7,10 +7,10 @@ import resvg
 from lxml import etree
 from PIL import Image
 
-from gengrader.documents.protocol import SHOWN_SIDE
 from gengrader.runtime.decoders import fonts
 from gengrader.runtime.decoders.pages import on_paper, stacked
 from gengrader.runtime.decoders.worker import Decoded
+from gengrader.sandbox.documents.protocol import SHOWN_SIDE
 
 _START = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0\s]*<")
 _NAMESPACE = "{http://www.w3.org/2000/svg}"

@@ -13,10 +13,10 @@ from docx2python import docx2python
 from hwpx.tools.exporter import export_text
 from lxml import etree
 
-from gengrader.documents.protocol import Refused
 from gengrader.runtime.decoders import archives
 from gengrader.runtime.decoders.equations import as_line
 from gengrader.runtime.decoders.worker import Decoded
+from gengrader.sandbox.documents.protocol import DocumentError
 
 _PICTURE = "\ufffc"  # Unicode's sign for an object in text.
 _PREFIXES = {
@@ -49,7 +49,7 @@ def decode(data: bytes) -> Decoded:
     elif "_rels/.rels" in names and any(name.startswith("word/") for name in names):
         text = _word(archive)
     else:
-        raise Refused("damaged")
+        raise DocumentError("damaged")
     words = text.replace(_PICTURE, "[▣]") if text.replace(_PICTURE, "").strip() else ""
     return Decoded(text=re.sub(r"\n{3,}", "\n\n", words), is_partial=_PICTURE in text)
 

@@ -4,9 +4,14 @@ import io
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gengrader.documents.protocol import MAX_SHEETS, MAX_WORKBOOK_CELLS, Refused, is_zip
 from gengrader.runtime.decoders import archives
 from gengrader.runtime.decoders.worker import Decoded
+from gengrader.sandbox.documents.protocol import (
+    MAX_SHEETS,
+    MAX_WORKBOOK_CELLS,
+    DocumentError,
+    is_zip,
+)
 
 _LONGEST_CELL = 1000
 
@@ -17,7 +22,7 @@ def decode(data: bytes) -> Decoded:
         archives.opened(data)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if len(workbook.sheets_metadata) > MAX_SHEETS:
-        raise Refused("cells")
+        raise DocumentError("cells")
     visible = [
         workbook.get_sheet_by_name(about.name)
         for about in workbook.sheets_metadata

@@ -6,12 +6,12 @@ import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from gengrader.documents.protocol import (
+from gengrader.sandbox.documents.protocol import (
     LENGTH,
     MAX_CHARACTERS,
     MAX_JSON_BYTES,
     READY,
-    Refused,
+    DocumentError,
     Task,
 )
 from gengrader.sandbox.protocol import JOB_PIPE, REPLY_PIPE
@@ -52,9 +52,9 @@ def _reply(decode: Callable[[bytes], Decoded], data: bytes) -> tuple[bytes, byte
             is_partial=decoded.is_partial,
         )
         if len(header) > MAX_JSON_BYTES:
-            raise Refused("cells")
+            raise DocumentError("cells")
         return header, decoded.rgb
-    except Refused as refusal:
+    except DocumentError as refusal:
         return _json(fault=refusal.fault), b""
     except MemoryError:
         return _json(fault="memory"), b""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, NoReturn
 
-from gengrader.script.failures import RuledOut
+from gengrader.runtime.script.failures import RuledOut
 
 
 class _Tripwire:

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gengrader.instance import DATA_FILES
+from gengrader.core.instance import DATA_FILES
 from gengrader.runtime.environment import jit
 
 PACKAGES = frozenset(

@@ -2,8 +2,8 @@
 
 import functools
 
-from gengrader.documents.protocol import is_pdf
 from gengrader.runtime.decoders import pdf, raster, svg, worker
+from gengrader.sandbox.documents.protocol import is_pdf
 
 PACKAGES = ()  # All is loaded beforehand, so that both modes read a file alike.
 

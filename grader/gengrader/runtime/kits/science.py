@@ -14,7 +14,7 @@ PACKAGES = with_requirements(SCIENCE)
 _COMMON = """
     scipy.integrate scipy.interpolate scipy.linalg scipy.optimize scipy.special scipy.stats
     sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline
-    sklearn.preprocessing pandas seaborn sympy tqdm.contrib gengrader.script.newer_syntax
+    sklearn.preprocessing pandas seaborn sympy tqdm.contrib gengrader.runtime.script.newer_syntax
 """
 _WHOLE = ("scipy", "sklearn", "pandas", "sympy", "mpmath", "seaborn", "joblib", "mpl_toolkits")
 _RARE = """

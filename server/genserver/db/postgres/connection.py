@@ -8,7 +8,7 @@ import psycopg
 from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 
 # Jobs can be made again from the submissions, so each release of Procrastinate starts with tables

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError, invalid
 from genserver.db.data_folder import BACKUPS
 from genserver.db.database import Database

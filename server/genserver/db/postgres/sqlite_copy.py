@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.types import NullType
 from sqlmodel import UTCDateTime
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import conflict
 from genserver.db.migrate import migrate, revision_in
 

@@ -9,8 +9,8 @@ from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
-from gengrader.submitted import CHOSEN, SOLUTION
-from gengrader.text import LANGUAGES, Text
+from gengrader.core.files import CHOSEN, SOLUTION
+from gengrader.core.text import LANGUAGES, Text
 from genserver.core.errors import AppError
 from genserver.core.forms import Form
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
@@ -62,7 +62,7 @@ async def starting_point(
 ) -> StartingPoint:
     starters = await _starters_of(server, listing)
     id, files = await run_sync(
-        last_work, server.database, instance, listing.wanted, starters.values()
+        last_work, server.database, instance, listing.deliverables, starters.values()
     )
     filled = await run_sync(filled_from, listing, files, starters.get(language, ""))
     return StartingPoint(id, filled, list(starters.values()))
@@ -91,7 +91,7 @@ async def save_draft(
         sent = await run_sync(submitted_files, database, person, start.submission_id)
         chosen = [each for each in chosen if each.content not in sent.values()]
     for each in filter(is_for_any_part, chosen):  # A faulty zip is better known now than at Submit.
-        await sorting(person, unzipped, listing.wanted, {each.name: each.content})
+        await sorting(person, unzipped, listing.deliverables, {each.name: each.content})
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
         await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.core.timezones import on_the_clock
 from genserver.features.grades.compute import GradeInputs, compute_grade

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.points import as_points
 from genserver.core.timezones import on_the_clock
 from genserver.features.grades.compute import ComputedGrade, GradeInputs

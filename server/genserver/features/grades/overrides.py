@@ -3,7 +3,7 @@
 import pydantic
 from sqlmodel import delete
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.core.errors import invalid
 from genserver.core.points import as_points, as_points_or_none, as_thousandths

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from gengrader.submitted import MAX_OUTPUT_BYTES
+from gengrader.core.files import MAX_OUTPUT_BYTES
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.models import Instance
 from genserver.features.catalog import CatalogEntry
@@ -22,9 +22,9 @@ async def handout(
         "assignment": listing.id,
         "instance": instance.label,
         "practice": instance.is_practice,
-        "send": list(listing.wanted.parts.values()),
+        "send": list(listing.deliverables.parts.values()),
         "functions": listing.functions,
-        "typed": listing.wanted.typed,
+        "typed": listing.deliverables.typed,
         "max_files": MAX_FILES,
         "max_bytes": MAX_UPLOAD_BYTES,
         "max_output_bytes": MAX_OUTPUT_BYTES,

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from anyio.to_thread import run_sync
 from sqlmodel import Session, bindparam, col, func, select
 
-from gengrader.instance import StoredInstance
-from gengrader.text import Text
+from gengrader.core.instance import StoredInstance
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError, not_found, too_often
 from genserver.core.limits import MAX_INSTANCES_PER_DAY, MAX_PER_MINUTE

@@ -9,7 +9,7 @@ from datetime import datetime
 from anyio.to_thread import run_sync
 from pydantic import BaseModel
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.core.errors import AppError, conflict

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 from sqlmodel import Session, col, exists, or_, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.edit_conflicts import Outdated
 from genserver.core.errors import not_found

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, delete, func, select, update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.db.database import Database

@@ -1,6 +1,6 @@
 """The starter rubric. Its items are stored in English, and each reader gets their own language."""
 
-from gengrader.text import Text, as_text
+from gengrader.core.text import Text, as_text
 
 # With the share of the question's points, in halves.
 STARTER_ITEMS = [

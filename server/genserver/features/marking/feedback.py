@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col, select
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.points import as_points
 from genserver.db.models import Mark, RubricItem, Submission
 from genserver.features.marking.default_rubric import wording

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.clock import now
 from genserver.core.errors import NO_SUCH_SUBMISSION, conflict, invalid, not_found
 from genserver.core.points import Points, as_points, as_thousandths

@@ -5,7 +5,7 @@ from collections import Counter
 from pydantic import BaseModel
 from sqlmodel import Session, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core import edit_conflicts
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Fields, require_current
 from genserver.core.errors import conflict, invalid, not_found

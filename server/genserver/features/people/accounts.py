@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlmodel import Session, col, exists, select
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid, not_found
 from genserver.core.validation import MAX_FIELD_LENGTH, tidy
 from genserver.db.database import Database

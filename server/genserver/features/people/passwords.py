@@ -7,7 +7,7 @@ from datetime import timedelta
 import argon2
 from sqlmodel import Session, col, delete, func, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError, invalid, too_often
 from genserver.core.settings import Settings

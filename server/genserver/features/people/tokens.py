@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlmodel import Session, bindparam, col, delete, or_, select, update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError, not_found
 from genserver.db.database import Database

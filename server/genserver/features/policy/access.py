@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, bindparam, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError
 from genserver.core.timezones import on_the_clock

@@ -2,7 +2,7 @@
 
 import pydantic
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.core.timezones import zone_name
 from genserver.core.validation import Change, Line

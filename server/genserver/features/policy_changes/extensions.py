@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pydantic
 from sqlmodel import Session, col, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.core.errors import invalid, not_found
 from genserver.core.timezones import end_of, on_the_clock, read_time, time_field, zone_field

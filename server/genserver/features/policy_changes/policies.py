@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pydantic
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current, tick
 from genserver.core.errors import invalid
 from genserver.core.points import Points, as_points, as_thousandths

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic_core import to_json
 from sqlmodel import Session, SQLModel, select
 
-from gengrader.instance import data_files, restore
-from gengrader.text import Text
+from gengrader.core.instance import data_files, restore
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import (

@@ -13,7 +13,7 @@ from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, exists, func, select, update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import AuditEntry, Blob, Identity, Mark, SavedSetting, SubmittedFile

@@ -8,7 +8,7 @@ from typing import NoReturn
 from anyio.to_thread import run_sync
 from sqlmodel import col, select
 
-from gengrader import result as graded
+from gengrader.core import result as graded
 from genserver.db.database import Database
 from genserver.db.models import ProposedKey, Regrade, Result, Submission
 from genserver.features.catalog import Catalog

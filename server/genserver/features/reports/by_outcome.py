@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.points import Points, as_points, share
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog

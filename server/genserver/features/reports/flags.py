@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import BaseModel
 from sqlmodel import col, select
 
-from gengrader.answers.copies import Answers, Copy, find_copies
+from gengrader.core.text import Text
 from gengrader.core.tolerance import is_near
-from gengrader.text import Text
+from gengrader.grading.copies import Answers, Copy, find_copies
 from genserver.db.database import Database, rows
 from genserver.db.models import Instance, Person, Result, Submission
 from genserver.features.catalog import Catalog, require_working

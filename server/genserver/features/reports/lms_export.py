@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import select
 from sqlmodel import col
 
-from gengrader.text import LANGUAGES, Text
+from gengrader.core.text import LANGUAGES, Text
 from genserver.core.points import as_points, as_points_or_none
 from genserver.db.database import Database, rows
 from genserver.db.models import Person, StoredGrade

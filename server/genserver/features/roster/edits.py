@@ -4,7 +4,7 @@ from typing import Literal
 
 from sqlmodel import Session, col, select
 
-from gengrader.text import Text, as_text, quoted
+from gengrader.core.text import Text, as_text, quoted
 from genserver.core.edit_conflicts import Edits, Field, Fields, require_current
 from genserver.core.errors import invalid
 from genserver.core.validation import Change, Line, change_from

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.db.models import Person

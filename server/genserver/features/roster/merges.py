@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, col, delete, func, select, update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.db.models import (
     AuditEntry,

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.db.models import Person
 from genserver.features.roster.id_changes import recognize

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.core.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.database import Database

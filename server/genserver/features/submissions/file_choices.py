@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row
 from sqlmodel import Session, select
 
+from gengrader.core.files import CHOSEN, MAX_HOURS_TO_CHOOSE, Files
+from gengrader.core.text import Text, quoted
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.parts import match_files
-from gengrader.matching.settling import chosen_in, with_chosen
-from gengrader.matching.wanted import Wanted
-from gengrader.submitted import CHOSEN, MAX_HOURS_TO_CHOOSE, Files
-from gengrader.text import Text, quoted
+from gengrader.matching.selection import chosen_in, with_chosen
 from genserver.core.errors import invalid
 from genserver.db.models import Blob, Result, SubmittedFile
 from genserver.features.submissions.paths import tidied
@@ -33,26 +33,28 @@ class Answer(NamedTuple):
 
 
 def sorted_out(
-    wanted: Wanted, sent: Files, use: Sequence[str] = (), secret: str = ""
+    deliverables: Deliverables, sent: Files, use: Sequence[str] = (), secret: str = ""
 ) -> dict[str, bytes]:
     """The files to store: zips unpacked, with the record of choices if anything rests on it."""
-    files = unzipped(wanted, sent, secret)
+    files = unzipped(deliverables, sent, secret)
     chosen = [it for it in chosen_in(files) if it in files or it.partition("=")[2] in files]
     files.pop(CHOSEN, None)
-    recorded = with_chosen(files, [*chosen, *(_spelt_out(wanted, files, each) for each in use)])
-    matches = match_files(wanted, recorded)
+    recorded = with_chosen(
+        files, [*chosen, *(_spelt_out(deliverables, files, each) for each in use)]
+    )
+    matches = match_files(deliverables, recorded)
     if any(match.is_in_doubt for match in matches.values()):
         return recorded
     if not chosen_in(recorded):
         return files
-    unasked = match_files(wanted, with_chosen(files, []))
+    unasked = match_files(deliverables, with_chosen(files, []))
     return recorded if any(matches[it].path != unasked[it].path for it in matches) else files
 
 
-def _spelt_out(wanted: Wanted, files: Files, choice: str) -> str:
+def _spelt_out(deliverables: Deliverables, files: Files, choice: str) -> str:
     """A file may be named without its folders, or with more of them, as long as only one fits."""
     part, has_part, name = tidied(choice).partition("=")
-    if not (has_part and part in wanted.parts):
+    if not (has_part and part in deliverables.parts):
         part, has_part, name = "", "", tidied(choice)
     given = f"/{name.lower()}"
     paths = [p for p in files if f"/{p.lower()}".endswith(given)]

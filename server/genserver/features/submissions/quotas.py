@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, bindparam, col, func, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import too_often
 from genserver.core.limits import MAX_BYTES_PER_DAY, MAX_PER_MINUTE, SMALL_BYTES
 from genserver.db.models import Blob, Submission, SubmittedFile

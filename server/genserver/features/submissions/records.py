@@ -5,8 +5,8 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session, bindparam, col, insert, select, update
 
-from gengrader import result as graded
-from gengrader.instance import StoredInstance
+from gengrader.core import result as graded
+from gengrader.core.instance import StoredInstance
 from genserver.core.clock import now
 from genserver.db.database import Database, rows
 from genserver.db.models import Blob, Instance, Result, Submission, SubmittedFile

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlmodel import Session, bindparam, col, select
 
-from gengrader.result import Verdict
-from gengrader.text import Text
+from gengrader.core.result import Verdict
+from gengrader.core.text import Text
 from genserver.core.errors import NO_SUCH_SUBMISSION, not_found
 from genserver.core.points import Points, as_points
 from genserver.db.database import Database

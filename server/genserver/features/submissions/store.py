@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Row
 from sqlmodel import Session, bindparam, col, delete, insert, select
 
-from gengrader.submitted import CHOSEN
+from gengrader.core.files import CHOSEN
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
 from genserver.db.models import Blob, Instance, Person, Result, Submission, SubmittedFile

@@ -60,9 +60,9 @@ async def submit_work(
     database, failed = server.database, server.condition.failed_uploads
 
     listing = server.catalog.get(assignment)
-    if listing and not listing.fault and (use or not listing.wanted.is_plain(files)):
+    if listing and not listing.fault and (use or not listing.deliverables.is_plain(files)):
         await run_sync(require_opened, database, server.catalog, person, assignment)
-        files = await sorting(person, sorted_out, listing.wanted, files, use, secret)
+        files = await sorting(person, sorted_out, listing.deliverables, files, use, secret)
 
     def store() -> tuple[int, bool] | None:
         require_opened(database, server.catalog, person, assignment)

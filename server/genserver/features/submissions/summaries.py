@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from sqlmodel import col, func, select
 
-from gengrader.decoding import decode
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import ending_of
+from gengrader.core.limits import MAX_CODE_BYTES
 from gengrader.matching.code import find_code
-from gengrader.matching.names import ending_of
-from gengrader.matching.wanted import CODE_ENDINGS, Wanted
-from gengrader.script.limits import MAX_CODE_BYTES
+from gengrader.matching.deliverables import CODE_ENDINGS, Deliverables
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import Blob, Instance, Person, Result, Submission, SubmittedFile
@@ -27,7 +27,7 @@ def latest_for(database: Database, instance: Instance) -> int | None:
 
 
 def last_work(
-    database: Database, instance: Instance, wanted: Wanted, starters: Collection[str]
+    database: Database, instance: Instance, deliverables: Deliverables, starters: Collection[str]
 ) -> tuple[int | None, dict[str, bytes]]:
     """The latest submission that is not a blank handout, with the start of each of its files."""
     newest_first = (
@@ -48,14 +48,14 @@ def last_work(
             if (
                 status != "invalid"
                 or any(check["verdict"] != "missing" for check in checks)
-                or "".join(decode(_code_in(wanted, files)).split()) not in untouched
+                or "".join(decode(_code_in(deliverables, files)).split()) not in untouched
             ):
                 return id, files
     return None, {}
 
 
-def _code_in(wanted: Wanted, files: dict[str, bytes]) -> bytes:
-    return files.get(find_code(wanted, files).path or "", b"")[:MAX_CODE_BYTES]
+def _code_in(deliverables: Deliverables, files: dict[str, bytes]) -> bytes:
+    return files.get(find_code(deliverables, files).path or "", b"")[:MAX_CODE_BYTES]
 
 
 def latest_assignment(database: Database) -> str:

@@ -11,12 +11,12 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
-from gengrader.decoding import decode
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import ending_of, folder_of, is_clutter, likeness, name_of
+from gengrader.core.files import Files
+from gengrader.core.text import Text, quoted
 from gengrader.matching.code import is_notebook
-from gengrader.matching.names import ending_of, folder_of, is_clutter, likeness, name_of
-from gengrader.matching.wanted import CODE_ENDINGS, Wanted
-from gengrader.submitted import Files
-from gengrader.text import Text, quoted
+from gengrader.matching.deliverables import CODE_ENDINGS, Deliverables
 from genserver.core.errors import AppError, invalid
 from genserver.core.limits import MAX_FILES, MAX_PATH_LENGTH, MAX_UPLOAD_BYTES, MAX_ZIP_ENTRIES
 from genserver.features.submissions.paths import by_path, tidied
@@ -76,7 +76,7 @@ def has_archive(files: Files) -> bool:
     return any(itertools.starmap(is_archive, files.items()))
 
 
-def unzipped(wanted: Wanted, sent: Files, secret: str = "") -> dict[str, bytes]:
+def unzipped(deliverables: Deliverables, sent: Files, secret: str = "") -> dict[str, bytes]:
     """With the work from each zip in its place. A notebook often holds the line that signed in,
     so `secret` is taken out, as `gencli` does for files that it can read."""
     files = {path: data for path, data in sent.items() if not is_archive(path, data)}
@@ -87,7 +87,7 @@ def unzipped(wanted: Wanted, sent: Files, secret: str = "") -> dict[str, bytes]:
         if entries > MAX_ZIP_ENTRIES:
             message = _TOO_MANY_ENTRIES.format(name=quoted(name, 80), entries=MAX_ZIP_ENTRIES)
             raise AppError(413, "too_large", message)
-        found = _work_in(wanted, name, sent[name], files)
+        found = _work_in(deliverables, name, sent[name], files)
         if len(secret) > 20:
             found = {path: data.replace(secret.encode(), b"TOKEN") for path, data in found.items()}
         clashes = any(files.get(path, data) != data for path, data in found.items())
@@ -96,18 +96,22 @@ def unzipped(wanted: Wanted, sent: Files, secret: str = "") -> dict[str, bytes]:
     return files
 
 
-def _work_in(wanted: Wanted, name: str, content: bytes, beside: Files) -> dict[str, bytes]:
+def _work_in(
+    deliverables: Deliverables, name: str, content: bytes, beside: Files
+) -> dict[str, bytes]:
     if not content.startswith(_ZIP_STARTS):
         raise _refusal(_NOT_A_ZIP, name)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             everything = list(_plain_files(archive))
-            entries = _fitting(wanted, name, _possible_work(wanted, everything, archive), beside)
+            entries = _fitting(
+                deliverables, name, _possible_work(deliverables, everything, archive), beside
+            )
             if not entries:
                 is_nested = any(is_archive(path, b"") for path, _ in everything)
                 if beside and not is_nested:
                     return {}  # Such as a zip of the data.
-                example = next(iter(wanted.parts.values()))[0]
+                example = next(iter(deliverables.parts.values()))[0]
                 raise _refusal(_NESTED if is_nested else _NO_WORK, name, example=example)
             _check(name, [info for _, info in entries], len(content))
             # `read` with no size would inflate all of an entry that lies about its size.
@@ -134,14 +138,16 @@ def _plain_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInf
             yield path, info
 
 
-def _possible_work(wanted: Wanted, entries: _Entries, archive: zipfile.ZipFile) -> _Entries:
+def _possible_work(
+    deliverables: Deliverables, entries: _Entries, archive: zipfile.ZipFile
+) -> _Entries:
     environments = {folder_of(path) for path, _ in entries if name_of(path) == "pyvenv.cfg"}
     skipped = tuple(itertools.islice(environments - {""}, 20))
-    endings, words = {*wanted.endings, ""}, ["answers", "solution", *wanted.outputs]
+    endings, words = {*deliverables.endings, ""}, ["answers", "solution", *deliverables.outputs]
     usual: _Entries = []
     others: _Entries = []
     for path, info in entries:
-        if wanted.may_be_work(path) and not path.startswith(skipped):
+        if deliverables.may_be_work(path) and not path.startswith(skipped):
             is_sheet = name_of(path).lower().startswith("answers.")
             (usual if is_sheet or ending_of(path[-200:]) in endings else others).append(
                 (path, info)
@@ -169,7 +175,7 @@ def _start_of(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     return b""
 
 
-def _fitting(wanted: Wanted, name: str, entries: _Entries, beside: Files) -> _Entries:
+def _fitting(deliverables: Deliverables, name: str, entries: _Entries, beside: Files) -> _Entries:
     """All of them, or else without those that are named like nothing that is asked for."""
 
     def fits(some: _Entries) -> bool:
@@ -177,7 +183,7 @@ def _fitting(wanted: Wanted, name: str, entries: _Entries, beside: Files) -> _En
         return len(beside) + len(some) <= MAX_FILES and size <= MAX_UPLOAD_BYTES
 
     def is_named(path: str) -> bool:
-        words = ["answers", *wanted.outputs]
+        words = ["answers", *deliverables.outputs]
         return ending_of(path) in CODE_ENDINGS or any(likeness(path, word) for word in words)
 
     if fits(entries):

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.models import Person
 from genserver.features import permissions

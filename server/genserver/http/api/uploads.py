@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.limits import MAX_FILES
 from genserver.db.models import Person

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError, too_often
 from genserver.db.models import Person
 from genserver.http import limits

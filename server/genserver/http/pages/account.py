@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.features.people import passwords, tokens
 from genserver.http.pages.auth import SESSION_COOKIE, PageRequest, SignedIn
 from genserver.http.pages.forms import Posted

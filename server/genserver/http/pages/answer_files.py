@@ -6,12 +6,12 @@ an unchanged form uses no attempt, and a mark stays with its file.
 
 from collections.abc import Collection, Sequence
 
-from gengrader.matching.names import ending_of, is_called, likeness, name_of
+from gengrader.core.filenames import ending_of, is_called, likeness, name_of
+from gengrader.core.files import ANSWERS, CHOSEN, SOLUTION
+from gengrader.core.text import Text, quoted
+from gengrader.matching.deliverables import Deliverables
 from gengrader.matching.parts import holds_work, match_files, name_for
-from gengrader.matching.settling import Match, with_chosen
-from gengrader.matching.wanted import Wanted
-from gengrader.submitted import ANSWERS, CHOSEN, SOLUTION
-from gengrader.text import Text, quoted
+from gengrader.matching.selection import Match, with_chosen
 from genserver.core.errors import invalid
 from genserver.core.forms import Form
 from genserver.features.catalog import CatalogEntry
@@ -49,13 +49,13 @@ _WHICH_QUESTION = Text(
 class _Work:
     """The files as they are being put together, and where each part is among them."""
 
-    def __init__(self, wanted: Wanted, earlier: Files) -> None:
-        self.wanted, self.files = wanted, dict(earlier)
-        self.matches = match_files(wanted, earlier)
+    def __init__(self, deliverables: Deliverables, earlier: Files) -> None:
+        self.deliverables, self.files = deliverables, dict(earlier)
+        self.matches = match_files(deliverables, earlier)
         self.new: set[str] = set()  # The parts that came as a file with this form.
 
     def has(self, part: str) -> bool:
-        return holds_work(self.wanted, part, self.matches[part], self.files)
+        return holds_work(self.deliverables, part, self.matches[part], self.files)
 
     def drop(self, part: str) -> None:
         """With the files that it won against, or they would take its place. A module may stay."""
@@ -83,7 +83,7 @@ def files_from(
     chosen: Sequence[ChosenFile],
     starters: Collection[str],
 ) -> Files:
-    work = _Work(listing.wanted, earlier)
+    work = _Work(listing.deliverables, earlier)
     for part, match in list(work.matches.items()):
         if match.path in form.all("remove"):
             work.drop(part)
@@ -97,10 +97,10 @@ def files_from(
             work.files[path.removesuffix(".txt")] = content
         else:
             part = field.removeprefix("file:") if field != "solution" else SOLUTION
-            path = path if part == SOLUTION else name_for(listing.wanted.parts[part], path)
+            path = path if part == SOLUTION else name_for(listing.deliverables.parts[part], path)
             work.put(part, path, content)
             work.new.add(part)
-    if listing.wanted.typed:
+    if listing.deliverables.typed:
         _add_answers(work, form)
     for id in fields_with(listing, "textarea"):
         if _is_changed(form, id):
@@ -110,7 +110,7 @@ def files_from(
     files = {path: content for path, content in work.files.items() if path != CHOSEN}
     if work.files == earlier:
         return earlier
-    if listing.wanted.is_plain(files):
+    if listing.deliverables.is_plain(files):
         return files
     # What the form has settled is not asked again.
     settled = [f"{part}={match.path}" for part, match in work.matches.items() if match.path]
@@ -123,17 +123,19 @@ def _add_uploads(work: _Work, uploads: Sequence[ChosenFile], starters: Collectio
         return
     sent = by_path({name_of(each.name): each.content for each in uploads}.items())
     untouched = {"".join(each.split()).encode() for each in starters}
-    files = unzipped(work.wanted, sent)
+    files = unzipped(work.deliverables, sent)
     files = with_chosen(
         {p: it for p, it in files.items() if b"".join(it.split()) not in untouched}, []
     )
     before = dict(work.files)
-    matches, guessed, used = match_files(work.wanted, files), set[str](), set[str]()
+    matches, guessed, used = match_files(work.deliverables, files), set[str](), set[str]()
     for part, match in matches.items():
-        is_work = holds_work(work.wanted, part, match, files)
+        is_work = holds_work(work.deliverables, part, match, files)
         is_work |= part == SOLUTION and is_called(match.path or "", "solution")
         # A picture that is named like no question may fill a gap, but must not displace an answer.
-        is_guess = part in work.wanted.outputs and not any(likeness(p, part) for p in match.paths)
+        is_guess = part in work.deliverables.outputs and not any(
+            likeness(p, part) for p in match.paths
+        )
         guessed.update(match.paths if is_guess else ())
         # What cannot be read fills a gap too, so that the result says what is wrong with it.
         fills_gap = not work.has(part) and (is_work or not all(map(_is_module, match.paths)))
@@ -159,7 +161,7 @@ def _add_uploads(work: _Work, uploads: Sequence[ChosenFile], starters: Collectio
 
 
 def _add_answers(work: _Work, form: Form) -> None:
-    match, ids = work.matches[ANSWERS], work.wanted.typed
+    match, ids = work.matches[ANSWERS], work.deliverables.typed
     changed = {id: form[f"typed:{id}"] for id in ids if _is_changed(form, id)}
     texts = answers_in(work.files.get(match.path or ""), ids)
     if ANSWERS in work.new:
@@ -177,7 +179,7 @@ def _add_paragraph(work: _Work, id: str, text: str) -> None:
         if text:
             raise invalid(_ANSWERED_TWICE.format(id=id, name=work.matches[id].paths[0]))
         return
-    work.put(id, work.wanted.parts[id][0], text.encode())
+    work.put(id, work.deliverables.parts[id][0], text.encode())
     if not text:
         work.drop_unused()
 

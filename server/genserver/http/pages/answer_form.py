@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from gengrader.decoding import decode
-from gengrader.matching.names import ending_of
+from gengrader.core.decoding import decode
+from gengrader.core.filenames import ending_of
+from gengrader.core.files import ANSWERS, SOLUTION, Files
+from gengrader.core.limits import MAX_CODE_BYTES
+from gengrader.core.text import Text, quoted
+from gengrader.matching.deliverables import CODE_ENDINGS
 from gengrader.matching.parts import match_files
-from gengrader.matching.settling import Match
-from gengrader.matching.wanted import CODE_ENDINGS
+from gengrader.matching.selection import Match
 from gengrader.parsing.files import paragraph_in
 from gengrader.parsing.sheet import is_formatted_document, read_sheet
-from gengrader.script.limits import MAX_CODE_BYTES
-from gengrader.submitted import ANSWERS, SOLUTION, Files
-from gengrader.text import Text, quoted
 from genserver.core.errors import conflict, invalid
 from genserver.core.forms import Form
 from genserver.core.limits import MAX_PATH_LENGTH
@@ -58,9 +58,9 @@ class Filled:
 
 
 def filled_from(listing: CatalogEntry, files: Files, starter: str) -> Filled:
-    matches = match_files(listing.wanted, files)
+    matches = match_files(listing.deliverables, files)
     paths = {part: match.path for part, match in matches.items() if match.path}
-    texts = answers_in(files.get(paths.get(ANSWERS, "")), listing.wanted.typed)
+    texts = answers_in(files.get(paths.get(ANSWERS, "")), listing.deliverables.typed)
     kept = {part: path for part, path in paths.items() if part != ANSWERS}
     for id in fields_with(listing, "textarea"):
         is_shown = id in kept and is_editable(kept[id], files[kept[id]])

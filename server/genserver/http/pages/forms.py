@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.forms import Form
 from genserver.http.middleware.body_limit import allow_upload

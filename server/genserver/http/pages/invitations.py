@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.features.invitations import distribution, links, outbox

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text, join, quoted
+from gengrader.core.text import Text, join, quoted
 from genserver.core.errors import invalid
 from genserver.core.forms import Form
 from genserver.core.validation import Change, RowId, change_from

@@ -5,7 +5,7 @@ from typing import Any
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Depends, Request, Response
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError
 from genserver.features.policy_changes.course_details import course_details
 from genserver.http.context import TheServer, address_of, language_of

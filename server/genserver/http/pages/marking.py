@@ -3,7 +3,7 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError, invalid
 from genserver.features.catalog import require_marked
 from genserver.features.instances.instances import as_stored

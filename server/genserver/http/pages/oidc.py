@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError
 from genserver.http.context import TheServer, address_of
 from genserver.http.pages.formats import local_path

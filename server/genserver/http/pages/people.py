@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text, join
+from gengrader.core.text import Text, join
 from genserver.core.clock import now
 from genserver.core.errors import invalid
 from genserver.core.search import matches

@@ -3,7 +3,7 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, HTTPException, Response
 
-from gengrader.documents.protocol import is_pdf
+from gengrader.sandbox.documents.protocol import is_pdf
 from genserver.db.models import Instance
 from genserver.features.catalog import CatalogEntry, require_working
 from genserver.features.instances.handouts import handout

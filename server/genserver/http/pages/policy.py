@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.timezones import zone_names
 from genserver.core.validation import change_from
 from genserver.features.catalog import require_assignment

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.features.catalog import require_assignment
 from genserver.features.regrades import regrades
 from genserver.http.pages.auth import Instructor

@@ -9,7 +9,7 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.points import as_points
 from genserver.http.context import address_of, language_of, server_of
 from genserver.http.pages import formats

@@ -7,7 +7,7 @@ from collections import Counter
 
 from fastapi import APIRouter, HTTPException, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.core.forms import Form
 from genserver.features.people import accounts

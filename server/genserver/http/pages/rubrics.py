@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.validation import change_from
 from genserver.features.marking import rubrics
 from genserver.features.marking.rubrics import ItemChange, NewItem

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.timezones import zone_name, zone_names
 from genserver.features.invitations import links
 from genserver.features.people import passwords, tokens

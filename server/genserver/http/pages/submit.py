@@ -4,7 +4,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.features.answer_form import actions
 from genserver.features.grades.status import prospects_of

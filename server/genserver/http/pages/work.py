@@ -5,7 +5,7 @@ import json
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.features.catalog import require_assignment
 from genserver.features.grades.overrides import (

@@ -16,7 +16,7 @@ from typing import Any, cast
 import httptools
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.http import limits
 from genserver.http.arrival import ARRIVAL, Arrival, has_unread, last_received
 

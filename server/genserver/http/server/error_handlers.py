@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError, invalid, not_found
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.core.validation import first_fault

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, and_, case, false, func, null, or_, select, true
 from sqlmodel import Session, col, update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database, rows
 from genserver.db.models import (

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from anyio.to_thread import run_sync
 from sqlmodel import update
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.points import as_points
 from genserver.db.database import Database

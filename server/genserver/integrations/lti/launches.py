@@ -8,7 +8,7 @@ from typing import NamedTuple
 from anyio.to_thread import run_sync
 from pydantic import ValidationError
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.db.models import LmsCourse, Platform

@@ -5,7 +5,7 @@ import secrets
 
 from sqlmodel import Session, col, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.db.models import Identity, LmsCourse, LmsMember, Person

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.db.database import Database
 from genserver.db.models import LmsColumn, LmsCourse, Platform
 from genserver.features.catalog import Catalog

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pydantic import Field
 from sqlmodel import Session, col, delete, select
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core import edit_conflicts
 from genserver.core.errors import AppError, conflict, not_found
 from genserver.core.urls import Address

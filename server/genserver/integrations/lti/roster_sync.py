@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from anyio.to_thread import run_sync
 from sqlmodel import Session, delete, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.db.database import Database
 from genserver.db.models import Identity, LmsCourse, LmsMember, Person

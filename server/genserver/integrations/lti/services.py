@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, RootModel
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.urls import Address, origin_of
 from genserver.db.database import Database
 from genserver.db.models import LmsCourse, Platform

@@ -7,7 +7,7 @@ from typing import NoReturn
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog
 from genserver.integrations.lti import deliveries, excusals, unmatched

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, RootModel
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid, not_found
 from genserver.core.settings import Settings
 from genserver.core.urls import Address

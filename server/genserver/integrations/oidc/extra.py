@@ -7,7 +7,7 @@ LTI and campus sign-in can be imported without the extra.
 import importlib.util
 from typing import TYPE_CHECKING
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import not_found
 
 if TYPE_CHECKING:

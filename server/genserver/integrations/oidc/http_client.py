@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError
 from genserver.integrations.oidc import extra
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from anyio.to_thread import run_sync
 from sqlmodel import Session, select
 
-from gengrader.text import Text, quoted
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.database import Database

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from sqlmodel import col, delete
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError
 from genserver.db.database import Database

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gengrader.assignment import Assignment, wanted_by
+from gengrader.assignments.assignment import Assignment, deliverables_of
+from gengrader.assignments.issuing import issue
+from gengrader.core.filenames import is_clutter
+from gengrader.core.instance import Instance, data_files, store
+from gengrader.core.text import Text
 from gengrader.handout.files import handout_files
-from gengrader.instance import Instance, data_files, store
-from gengrader.issuing import issue
-from gengrader.matching.names import is_clutter
-from gengrader.text import Text
 from genserver.core.errors import invalid
 from genserver.features.submissions.file_choices import sorted_out
 from genserver.features.submissions.paths import tidied
@@ -72,7 +72,7 @@ def work_in(
     instance = _drawn(assignment, preview)
     if any(files.get(name, content) != content for name, content in data_files(instance).items()):
         raise invalid(_REDRAWN.format(folder=folder))
-    return instance, sorted_out(wanted_by(assignment), files, use)
+    return instance, sorted_out(deliverables_of(assignment), files, use)
 
 
 def _drawn(assignment: Assignment, preview: Preview) -> Instance:

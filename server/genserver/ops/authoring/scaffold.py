@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from gengrader.course import ENTRY_FILE, id_of
-from gengrader.text import Text, quoted
+from gengrader.assignments.loading import ENTRY_FILE, id_of
+from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 
 _BAD_NAME = Text(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.db.database import Database
 from genserver.db.models import Person

@@ -13,12 +13,12 @@ from pathlib import Path
 import click
 from sqlmodel import select
 
-from gengrader.answers.key import Key
-from gengrader.assignment import Assignment
-from gengrader.instance import Instance, restore
-from gengrader.pictures import drawn
-from gengrader.submitted import ANSWERS
-from gengrader.verify.samples import examples, honest_solutions, honest_submission, written
+from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.key import Key
+from gengrader.core.files import ANSWERS
+from gengrader.core.instance import Instance, restore
+from gengrader.core.pictures import render_png
+from gengrader.verify.samples import examples, honest_solutions, honest_submission, write_answers
 from genserver.core.language import say
 from genserver.core.settings import Settings
 from genserver.db import models
@@ -105,7 +105,7 @@ def _work(
     files = honest_submission(assignment, solutions[turn % len(solutions)], instance)
     for question in assignment.marked:
         if question.draw_reference:
-            files[question.file] = drawn(question.draw_reference, instance)
+            files[question.file] = render_png(question.draw_reference, instance)
     if habit == "answers only":
         files = {name: content for name, content in files.items() if name == ANSWERS}
     elif habit == "mistaken":
@@ -127,7 +127,7 @@ def _mistaken(assignment: Assignment, instance: Instance, turn: int) -> dict[str
     if not candidates:
         return {}
     example, variant = candidates[turn * 3 % len(candidates)]
-    return example.files | written(assignment, Key(assignment, instance).mistaken(variant))
+    return example.files | write_answers(assignment, Key(assignment, instance).mistaken(variant))
 
 
 def _issued(database: Database, label: str) -> Instance:

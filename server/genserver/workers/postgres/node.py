@@ -13,7 +13,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 from sqlmodel import Session, col, delete, func, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.db.database import Database
 from genserver.db.models import SavedSetting
 from genserver.workers.pool import Pool

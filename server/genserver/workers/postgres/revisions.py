@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sqlmodel import Session, select
 
-from gengrader.text import Text
+from gengrader.core.text import Text
 from genserver.db.database import Database
 from genserver.db.models import SavedSetting
 

@@ -1,11 +1,11 @@
 """What a zip keeps besides the kinds of file that are asked for."""
 
-from gengrader.matching.wanted import Wanted
+from gengrader.matching.deliverables import Deliverables
 from genserver.core.limits import MAX_UPLOAD_BYTES
 from genserver.features.submissions.zips import unzipped
 from support.zips import notebook_of, zip_of
 
-WANTED = Wanted({"solution.py": ["solution.py"], "plot": ["outputs/plot.png"]}, ["f"])
+WANTED = Deliverables({"solution.py": ["solution.py"], "plot": ["outputs/plot.png"]}, ["f"])
 
 
 def test_a_file_that_is_named_for_a_part_or_is_a_notebook_is_kept_whatever_its_ending():

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gengrader.matching.wanted import Wanted
+from gengrader.matching.deliverables import Deliverables
 from genserver.core.errors import AppError
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES, MAX_ZIP_ENTRIES
 from genserver.features.submissions.zips import unzipped
@@ -18,7 +18,7 @@ from support.zips import with_entry_changed, without_the_utf8_flag, zip_of
 
 PARTS = {"solution.py": ["solution.py", "solution.ipynb"], "answers.yaml": ["answers.yaml"]}
 PARTS |= {"essay": ["outputs/essay.md", "outputs/essay.docx"], "plot": ["outputs/plot.png"]}
-WANTED = Wanted(PARTS, ["f"], ["x"])
+WANTED = Deliverables(PARTS, ["f"], ["x"])
 DOCUMENT = zip_of({"word/document.xml": "<w/>", "solution.py": "inside a document"})
 WORK = {"과제.py": b"def f(): ...", "answers.yaml": b"x: 1", "outputs/essay.docx": DOCUMENT}
 PLAIN = zip_of({"solution.py": "x = 1\n" * 50, "answers.yaml": "x: 1"})

@@ -1,0 +1,109 @@
+"""An assignment, as its author declares it."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gengrader.core.errors import AssignmentError
+from gengrader.core.files import ANSWERS, NOTEBOOK, SOLUTION
+from gengrader.core.instance import Instance
+from gengrader.core.mistakes import Mistake, Variant
+from gengrader.core.text import Text
+from gengrader.functions.graded import GradedFunction
+from gengrader.kinds.base.answer import Answer, answers_among
+from gengrader.kinds.base.marked import Marked, marked_among
+from gengrader.kinds.base.question import Question
+from gengrader.kinds.base.typed import TypedAnswer, typed_among
+from gengrader.matching.deliverables import Deliverables
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """`draw(rng)` returns an instance's parameters and arrays by name, or None to draw again.
+
+    If it has a parameter `practice`, it is told whether the instance is for practice.
+    `solve(instance)` returns the key of each answer, and must be deterministic. `statement` is a
+    Markdown template; without it, `statement.en.md` or `statement.ko.md` is used. `pictures`
+    maps a PNG file's name to `draw_it(figure, instance)`, which fills a matplotlib Figure.
+    `packages` names further installed packages that student code may import.
+    """
+
+    title: Text | str
+    draw: Callable[..., Mapping[str, Any] | None]
+    solve: Callable[[Instance], Mapping[str, Any]]
+    questions: Sequence[Question]
+    mistakes: Sequence[Mistake] = ()
+    statement: Text | str = ""
+    pictures: Mapping[str, Callable[[Any, Instance], object]] = field(default_factory=dict)
+    packages: Sequence[str] = ()
+
+    # Set when the assignment is loaded from its folder.
+    id: str = ""
+    folder: Path = Path()
+    revision: str = ""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.packages, str):
+            object.__setattr__(self, "packages", [self.packages])
+        if faults := list(self._faults()):
+            raise AssignmentError("; ".join(faults))
+
+    @functools.cached_property
+    def functions(self) -> list[GradedFunction]:
+        return [function for question in self.questions for function in question.functions]
+
+    @functools.cached_property
+    def answers(self) -> list[Answer[Any]]:
+        """The questions that have a key."""
+        return answers_among(self.questions)
+
+    @functools.cached_property
+    def typed(self) -> list[TypedAnswer[Any]]:
+        """The answers that go in `answers.yaml`."""
+        return typed_among(self.questions)
+
+    @functools.cached_property
+    def marked(self) -> list[Marked]:
+        return marked_among(self.questions)
+
+    @property
+    def ruled_out(self) -> list[str]:
+        """The packages, or parts of them, that some function must do without."""
+        return [name for function in self.functions for name in function.without]
+
+    @property
+    def has_script(self) -> bool:
+        """With a starter but no functions, the script is kept for staff to read."""
+        return bool(self.functions) or (self.folder / "starter.py.j2").exists()
+
+    @property
+    def variants(self) -> list[Variant]:
+        return [variant for mistake in self.mistakes for variant in mistake.variants]
+
+    def _faults(self) -> Iterator[str]:
+        mistakes = [mistake.id for mistake in self.mistakes]
+        for ids in ([question.id for question in self.questions], mistakes):
+            yield from (f"{id} is declared twice" for id, n in Counter(ids).items() if n > 1)
+        if not self.questions:
+            yield "there are no questions"
+        for question in self.questions:
+            yield from question.faults(self.questions, mistakes)
+        references = [self.solve, *(function.reference for function in self.functions)]
+        for variant in self.variants:
+            if not any(variant.name in reference.__globals__ for reference in references):
+                yield f"{variant.mistake.id} replaces {variant.name}, which the reference lacks"
+
+
+def deliverables_of(assignment: Assignment) -> Deliverables:
+    parts = {SOLUTION: [SOLUTION, NOTEBOOK]} if assignment.has_script else {}
+    parts |= {ANSWERS: [ANSWERS]} if assignment.typed else {}
+    parts |= {each.id: each.file_names for each in assignment.questions if each.file_names}
+    return Deliverables(
+        parts,
+        [function.id for function in assignment.functions],
+        [answer.id for answer in assignment.typed],
+        list(assignment.pictures),
+    )

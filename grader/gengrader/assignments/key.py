@@ -1,0 +1,71 @@
+"""The right answers for an instance, and the answers that each known mistake would give."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.errors import AssignmentError
+from gengrader.core.instance import Instance
+from gengrader.core.mistakes import Variant
+from gengrader.kinds.base.answer import Answer
+from gengrader.kinds.base.picks import Pick
+
+
+class Key:
+    """Mistaken answers are worked out only when asked for, and then once."""
+
+    def __init__(self, assignment: Assignment, instance: Instance) -> None:
+        self.assignment = assignment
+        self.instance = instance
+        self.solved = assignment.solve(instance)
+        self._mistaken: dict[Variant, dict[str, Any]] = {}
+        self.values = self._values_in(self.solved)
+        for answer in assignment.answers:
+            if not answer.is_possible(self.values[answer.id]):
+                raise AssignmentError(f"solve() gave {answer.id} a value that cannot be typed")
+
+    def number(self, id: str) -> float:
+        return float(self.values[id])
+
+    def precise_numbers(self) -> dict[str, float]:
+        """The keys that no one could guess."""
+        return {
+            answer.id: number
+            for answer in self.assignment.answers
+            if (number := answer.precise_number(self.values[answer.id])) is not None
+        }
+
+    def accepted(self, answer: Answer[Any]) -> list[Any]:
+        solved = self.solved[answer.id]
+        others = solved.also_right if isinstance(solved, Pick) else ()
+        return [self.values[answer.id], *(_as_value(answer, other) for other in others)]
+
+    def lead(self, answer: Answer[Any]) -> float:
+        solved = self.solved[answer.id]
+        return solved.lead if isinstance(solved, Pick) else 1.0
+
+    def mistaken(self, variant: Variant) -> dict[str, Any]:
+        if variant not in self._mistaken:
+            try:
+                with np.errstate(all="ignore"):
+                    values = self._values_in(variant.apply_to(self.assignment.solve)(self.instance))
+            except (ArithmeticError, ValueError, IndexError):
+                values = {}  # Code with this mistake crashes, so it gives no numbers to type.
+            self._mistaken[variant] = values
+        return self._mistaken[variant]
+
+    def is_changed(self, answer: Answer[Any], variant: Variant) -> bool:
+        mistaken = self.mistaken(variant)
+        return bool(mistaken) and answer.is_changed(self.values[answer.id], mistaken[answer.id])
+
+    def _values_in(self, solved: Mapping[str, Any]) -> dict[str, Any]:
+        answers = self.assignment.answers
+        if lacking := [answer.id for answer in answers if answer.id not in solved]:
+            raise AssignmentError(f"solve() returned nothing for {', '.join(lacking)}")
+        return {answer.id: _as_value(answer, solved[answer.id]) for answer in answers}
+
+
+def _as_value(answer: Answer[Any], solved: Any) -> Any:
+    return answer.to_value(solved.best if isinstance(solved, Pick) else solved)

@@ -1,0 +1,88 @@
+"""What grading gives. Points are whole thousandths, so that they add up exactly."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from gengrader.core.mistakes import Mistake, hint_for
+from gengrader.core.text import Text, join
+
+Verdict = Literal[
+    "correct",
+    "partial",
+    "wrong",
+    "missing",
+    "malformed",
+    "crashed",
+    "timeout",
+    "memory",
+    "forbidden",
+    "skipped",
+    "pending",
+]
+
+
+class Scored(Protocol):
+    """All that a result needs of a question."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def points(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    verdict: Verdict
+    points: int
+    max_points: int
+    mistake: str | None
+    message: Text | None
+    read_as: str | None
+    explanation: Text | None = None  # For practice only.
+    file: str | None = None  # The submitted file that awaits marking.
+    choices: tuple[str, ...] = ()  # The files among which the student is asked to choose.
+
+
+@dataclass(frozen=True)
+class Result:
+    revision: str
+    checks: list[Check]
+    message: Text | None
+
+    @property
+    def status(self) -> Literal["graded", "invalid"]:
+        return "invalid" if nothing_to_grade(self.checks) else "graded"
+
+    @property
+    def score(self) -> int:
+        return sum(check.points for check in self.checks)
+
+    @property
+    def pending(self) -> int:
+        return sum(check.max_points for check in self.checks if check.verdict == "pending")
+
+
+def nothing_to_grade(checks: list[Check]) -> bool:
+    return all(check.verdict in ("missing", "malformed") for check in checks)
+
+
+def max_points_of(question: Scored) -> int:
+    return round(question.points * 1000)
+
+
+def check(
+    question: Scored,
+    verdict: Verdict,
+    *lines: Text | str | None,
+    mistake: Mistake | None = None,
+    read_as: str | None = None,
+) -> Check:
+    full = max_points_of(question)
+    points = {"correct": full, "partial": full // 2}.get(verdict, 0)
+    message = join([*lines, hint_for(mistake)])
+    named = mistake.id if mistake else None
+    return Check(
+        question.id, verdict, points, full, named, message if message.en else None, read_as
+    )
