@@ -18,11 +18,11 @@ from genserver.core.settings import Settings
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog, course_folders, load_catalog
 from genserver.features.reports import exports
-from genserver.features.reports.insights import insight
+from genserver.features.reports.insights import build_insight
 from genserver.features.roster.imports import import_roster
 from genserver.http.server.application import create_app
 from genserver.spreadsheets.roster import read_roster
-from genserver.spreadsheets.writing import as_file
+from genserver.spreadsheets.writer import to_file
 
 FEW, MANY = 300, 3000
 _ROUNDS = 3
@@ -63,7 +63,7 @@ def _served(small: Database, large: Database) -> dict[str, float]:
 
 def _jobs_for(database: Database, catalog: Catalog, students: int) -> dict[str, Job]:
     def export(by: exports.By) -> Job:
-        return lambda: as_file(exports.cells_by(database, catalog, by), "xlsx")
+        return lambda: to_file(exports.cells_by(database, catalog, by), "xlsx")
 
     def import_anew() -> None:
         with data_folder() as empty:
@@ -79,7 +79,7 @@ def _jobs_for(database: Database, catalog: Catalog, students: int) -> dict[str, 
         "XLSX by assignment": export("assignment"),
         "XLSX by question": export("question"),
         "XLSX by outcome": export("outcome"),
-        "Insight": lambda: insight(database, catalog, HOEFFDING, "en"),
+        "Insight": lambda: build_insight(database, catalog, HOEFFDING, "en"),
     }
 
 

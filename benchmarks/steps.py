@@ -24,10 +24,10 @@ from gengrader.sandbox.selftest import choose_mode
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog, course_folders, load_catalog
-from genserver.features.instances.instances import labelled_instance
+from genserver.features.instances.instances import get_by_label
 from genserver.features.people import tokens
 from genserver.features.submissions import records
-from genserver.features.submissions.result_views import result_of
+from genserver.features.submissions.result_views import get_result
 from genserver.features.submissions.store import store_submission
 
 Outcome = TypeVar("Outcome")
@@ -50,11 +50,11 @@ def _step_through(
     watch: Watch, database: Database, catalog: Catalog, sandbox: Sandbox, student: Student
 ) -> None:
     assignment = COURSE[student.assignment]
-    person = watch("Checking the token", lambda: tokens.holder(database, student.token, "api"))
+    person = watch("Checking the token", lambda: tokens.find_owner(database, student.token, "api"))
     assert person
 
     def store() -> int:
-        instance = labelled_instance(database, person, assignment.id, student.label)
+        instance = get_by_label(database, person, assignment.id, student.label)
         return store_submission(database, person, instance, salted(student.work), now())[0]
 
     id = watch("Storing the upload, durably", store)
@@ -63,7 +63,7 @@ def _step_through(
     result = watch("Grading", lambda: loaded[1].run(assignment, sandbox))
     assert result and result.score == catalog[assignment.id].max_points
     watch("Storing the result, durably", lambda: records.record_result(database, id, result))
-    watch("Reading it back", lambda: result_of(database, catalog, person, id, "en"))
+    watch("Reading it back", lambda: get_result(database, catalog, person, id, "en"))
     trials = draw_trials(assignment, id)
     watch("Within grading: drawing the cases", lambda: [trial.cases for trial in trials])
     watch("Within grading: the reference", lambda: [trial.expected for trial in trials])

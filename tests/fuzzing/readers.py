@@ -30,8 +30,8 @@ from gengrader.sandbox.runner import Sandbox
 from gengrader.sandbox.session import UNREADABLE
 from gengrader.verify.samples import honest_solutions
 from genserver.core.errors import AppError
-from genserver.spreadsheets import lms
-from genserver.spreadsheets.roster import headings_of, read_roster
+from genserver.spreadsheets import lms_gradebook
+from genserver.spreadsheets.roster import read_headings, read_roster
 from genserver.workers.file_views import readable_files
 from support import documents, exports
 from support.work import COURSE, LAB, instance, right_work
@@ -119,14 +119,19 @@ def read_one_roster(data, columns=None):
 
 
 def read_rosters(data):
-    refusing(headings_of, data)
+    refusing(read_headings, data)
     for columns in (None, {"id": "2", "name": ""}, {"family_name": "1"}):
         read_one_roster(data, columns)
-    students = [lms.Student("007", "one@example.com"), lms.Student("2026000002", "")]
-    grades = lms.GradeColumn("lab", ["Lab One"], 100, {"007": 55.5, "2026000002": "excused"})
+    students = [
+        lms_gradebook.Student("007", "one@example.com"),
+        lms_gradebook.Student("2026000002", ""),
+    ]
+    grades = lms_gradebook.GradeColumn(
+        "lab", ["Lab One"], 100, {"007": 55.5, "2026000002": "excused"}
+    )
     for filled in (
-        refusing(lms.fill_grades, data, students, [grades]),
-        refusing(lms.fill_links, data, students, {"007": "https://example.com/link"}),
+        refusing(lms_gradebook.fill_grades, data, students, [grades]),
+        refusing(lms_gradebook.fill_links, data, students, {"007": "https://example.com/link"}),
     ):
         assert_fit_to_show(*(filled.notes if filled else []))
 

@@ -38,7 +38,7 @@ class Stage:
 
     def __init__(self, course, database, client, lms):
         self.course, self.database, self.client = course, database, client
-        details = {"password_hash": passwords.hashed(self.password), "section": MARKUP}
+        details = {"password_hash": passwords.hash_password(self.password), "section": MARKUP}
         self.users = {
             OTHER: course.enrol(name=MARKUP, **details),
             OWNER: course.enrol(name=f"{MARKUP} {PRIVATE}", email=MARKUP, **details),

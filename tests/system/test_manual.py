@@ -8,7 +8,7 @@ import pytest
 
 from gencli.cli import gencli
 from genserver.cli import genserver
-from genserver.spreadsheets.writing import as_file
+from genserver.spreadsheets.writer import to_file
 from support import loopback
 from support.mailbox import Mailbox, receiving
 from support.manual import PAGES, ROOT, follow, shell_lines
@@ -52,7 +52,7 @@ def test_a_student_follows_the_guide(served, tmp_path, page):
 @pytest.mark.slow
 def test_an_instructor_follows_the_guide(course, tmp_path):
     roster = [["학번", "이름", "이메일"], ["2026000002", "예시 학생", "sample@example.edu"]]
-    (tmp_path / "export.xlsx").write_bytes(as_file(roster, "xlsx"))
+    (tmp_path / "export.xlsx").write_bytes(to_file(roster, "xlsx"))
     course.serve()
 
     def hand_in():

@@ -8,7 +8,7 @@ from genserver.db.database import Database
 from genserver.features.catalog import Catalog, checked_catalog, course_folders
 from genserver.features.context import Server
 from genserver.features.submissions.grading import Grader
-from genserver.ops.course import own_course
+from genserver.ops.course import course_folder
 from genserver.ops.sandbox_mode import refuse_exposed
 from genserver.workers.pool import Pool, default_size
 from genserver.workers.postgres.node import Node, Role
@@ -17,7 +17,7 @@ from genserver.workers.scheduler import Scheduler
 
 
 def load_course(settings: Settings, database: Database, given: Path | None) -> Catalog:
-    folders = course_folders(own_course(database, given))
+    folders = course_folders(course_folder(database, given))
     refuse_exposed([settings.data, *folders])
     return checked_catalog(folders)
 

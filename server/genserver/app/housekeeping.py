@@ -22,9 +22,9 @@ _PURGE_EVERY_SECONDS = 3600
 log = logging.getLogger(__name__)
 
 
-async def keep_mailing(database: Database, settings: Settings) -> None:
+async def mail_loop(database: Database, settings: Settings) -> None:
     stop = threading.Event()
-    while smtp.is_set_up(settings):
+    while smtp.is_configured(settings):
         sending = asyncio.create_task(run_sync(sender.send_due, database, settings, stop.is_set))
         try:
             await asyncio.shield(sending)
@@ -38,7 +38,7 @@ async def keep_mailing(database: Database, settings: Settings) -> None:
         await asyncio.sleep(_LOOK_EVERY_SECONDS)
 
 
-async def keep_purging(database: Database) -> NoReturn:
+async def purge_loop(database: Database) -> NoReturn:
     while True:
         with contextlib.suppress(OperationalError):  # The health check tells of that.
             await run_sync(_purge, database)

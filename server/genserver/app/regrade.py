@@ -11,7 +11,7 @@ from genserver.db.database import Database
 from genserver.features.catalog import Catalog, checked_catalog, course_folders, require_working
 from genserver.features.regrades import regrades
 from genserver.features.regrades.runner import run_regrade
-from genserver.ops.course import own_course
+from genserver.ops.course import course_folder
 from genserver.ops.sandbox_mode import refuse_exposed, require_safe_mode
 from genserver.workers.pool import Pool, default_size
 
@@ -24,7 +24,7 @@ def propose_regrade(
     settings: Settings, database: Database, assignment: str, progress: Progress, *, is_unsafe: bool
 ) -> Iterator[tuple[Catalog, int]]:
     """Gives the finished regrade's id. On leaving it is discarded, unless it was applied."""
-    catalog = checked_catalog(course_folders(own_course(database)))
+    catalog = checked_catalog(course_folders(course_folder(database)))
     folder = require_working(catalog, assignment).folder
     refuse_exposed([settings.data, folder])
     mode = "unsafe" if is_unsafe else require_safe_mode(settings)

@@ -14,7 +14,7 @@ from sqlalchemy.exc import OperationalError
 from gengrader.core.text import Text
 from gengrader.sandbox.protocol import Mode
 from genserver.app.components import build_server, load_course
-from genserver.app.housekeeping import keep_mailing, keep_purging
+from genserver.app.housekeeping import mail_loop, purge_loop
 from genserver.app.listener import bind, is_loopback, public_url
 from genserver.app.shutdown import cancel_tasks
 from genserver.core.errors import invalid
@@ -22,18 +22,18 @@ from genserver.core.logs import start_logging
 from genserver.core.settings import Settings
 from genserver.db.folder_locks import lock_for_server
 from genserver.db.saved_settings import save_course_folder, save_setting
-from genserver.db.temp_folders import scratch_in
+from genserver.db.temp_folders import temp_folder_in
 from genserver.features.catalog import faults_in
 from genserver.features.context import Server
-from genserver.features.privacy.erasure import keep_finishing_erasures
-from genserver.features.regrades.runner import keep_regrading
+from genserver.features.privacy.erasure import erasure_loop
+from genserver.features.regrades.runner import regrade_loop
 from genserver.features.submissions.failed_uploads import log_failed_uploads
-from genserver.integrations.lti.watching import keep_lms_informed
+from genserver.integrations.lti.monitor import grade_passback_loop
 from genserver.integrations.oidc.extra import require_extra
-from genserver.ops.backup_schedule import keep_backing_up
+from genserver.ops.backup_schedule import backup_loop
 from genserver.ops.course import adopt_timezone, open_upgraded
 from genserver.ops.demo.launch import refuse_real_course
-from genserver.ops.health import keep_checking_storage
+from genserver.ops.health import storage_check_loop
 from genserver.ops.sandbox_mode import require_safe_mode, safe_mode
 
 _NO_ONE_WOULD_GRADE = Text(
@@ -70,7 +70,7 @@ def open_server(
             refuse_real_course(database)
         listener = stack.enter_context(bind(host, port))
         # Large uploads spool to disk, and a container may have nothing else that is writable.
-        scratch = stack.enter_context(scratch_in(settings.data.resolve()))
+        scratch = stack.enter_context(temp_folder_in(settings.data.resolve()))
         os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         mode = "unsafe" if is_unsafe else _sandbox_mode(settings, is_demo and is_loopback(listener))
         save_setting(database, "address", public_url(settings, listener))
@@ -86,10 +86,10 @@ def open_server(
 async def background_tasks(server: Server) -> AsyncIterator[None]:
     await server.pool.start()
     coroutines = (
-        server.queue.run(),
-        keep_checking_storage(server),
-        server.queue.run_as_leader("mail", lambda: keep_mailing(server.database, server.settings)),
-        server.queue.run_as_leader("chores", lambda: _course_tasks(server)),
+        server.scheduler.run(),
+        storage_check_loop(server),
+        server.scheduler.run_as_leader("mail", lambda: mail_loop(server.database, server.settings)),
+        server.scheduler.run_as_leader("chores", lambda: _course_tasks(server)),
     )
     spared = asyncio.all_tasks()
     tasks = list(map(asyncio.create_task, coroutines))
@@ -104,11 +104,11 @@ async def background_tasks(server: Server) -> AsyncIterator[None]:
 
 async def _course_tasks(server: Server) -> None:
     await asyncio.gather(
-        keep_regrading(server.database, server.pool, server.catalog, server.queue.slow_places),
-        keep_backing_up(server),
-        keep_lms_informed(server.database, server.catalog),
-        keep_purging(server.database),
-        keep_finishing_erasures(server.database),
+        regrade_loop(server.database, server.pool, server.catalog, server.scheduler.slow_slots),
+        backup_loop(server),
+        grade_passback_loop(server.database, server.catalog),
+        purge_loop(server.database),
+        erasure_loop(server.database),
     )
 
 

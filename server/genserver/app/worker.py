@@ -39,7 +39,7 @@ async def _grade(server: Server, on_ready: Callable[[Server], None]) -> None:
     """Whatever is being graded at a stop stays queued, and another worker takes it."""
     await server.pool.start()
     spared, is_over = asyncio.all_tasks(), asyncio.Event()
-    running = asyncio.create_task(server.queue.run())
+    running = asyncio.create_task(server.scheduler.run())
     running.add_done_callback(lambda _: is_over.set())
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, is_over.set)

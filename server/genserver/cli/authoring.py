@@ -27,7 +27,7 @@ from genserver.core.settings import load_settings
 from genserver.features.catalog import BROKEN, course_folders, read_course, require_assignment
 from genserver.ops.authoring.previews import Preview, preview_in, work_in, write_preview
 from genserver.ops.authoring.scaffold import start_assignment
-from genserver.ops.course import own_course
+from genserver.ops.course import course_folder
 from genserver.ops.sandbox_mode import safe_mode
 
 _FAULTS_SHOWN = 5
@@ -148,7 +148,7 @@ def verify(ids: tuple[str, ...], course: Path | None, instances: int) -> None:
 def _course(given: Path | None, *, with_built_in: bool) -> Course:
 
     # An author with no server should not be left with a data folder.
-    own = given or (own_course(open_database()) if load_settings().data.exists() else None)
+    own = given or (course_folder(open_database()) if load_settings().data.exists() else None)
     course = read_course(course_folders(own))
     if with_built_in or own is None:
         return course

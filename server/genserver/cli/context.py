@@ -5,7 +5,7 @@ import click
 from genserver.core.settings import load_settings
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog, course_folders, load_catalog
-from genserver.ops.course import open_upgraded, own_course
+from genserver.ops.course import course_folder, open_upgraded
 
 
 def open_database() -> Database:
@@ -16,4 +16,4 @@ def open_database() -> Database:
 
 def open_course() -> tuple[Database, Catalog]:
     database = open_database()
-    return database, load_catalog(course_folders(own_course(database)))
+    return database, load_catalog(course_folders(course_folder(database)))

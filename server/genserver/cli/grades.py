@@ -14,14 +14,14 @@ from genserver.cli.terminal import as_json, as_table, show_error, show_note
 from genserver.core.errors import invalid
 from genserver.core.language import say
 from genserver.core.points import as_points_or_none
-from genserver.core.validation import change_from, read_pairs
+from genserver.core.validation import parse_change, parse_pairs
 from genserver.db.database import Database
 from genserver.features.catalog import Catalog, faults_in
 from genserver.features.grades import overrides
 from genserver.features.reports.exports import EXCUSED, By, cells_by, table_by
-from genserver.features.reports.lms_export import into_lms_export
+from genserver.features.reports.lms_export import fill_lms_export_with_grades
 from genserver.features.submissions.summaries import errors_by_assignment
-from genserver.spreadsheets.writing import as_file
+from genserver.spreadsheets.writer import to_file
 
 _FORMATS = ("table", "csv", "json", "xlsx")
 _NEEDS_A_FILE = Text("A workbook needs --output FILE.", "xlsx 형식에는 --output 파일이 필요합니다.")
@@ -75,7 +75,9 @@ def grades(
         fill_in(
             lms,
             output,
-            lambda export: into_lms_export(database, catalog, export, read_pairs(column)),
+            lambda export: fill_lms_export_with_grades(
+                database, catalog, export, parse_pairs(column)
+            ),
         )
     elif output:
         output.write_bytes(_rendered(database, catalog, by, format))
@@ -99,7 +101,7 @@ def _rendered(database: Database, catalog: Catalog, by: By, format: str) -> byte
         return as_json(table_by(database, catalog, by))
     cells = cells_by(database, catalog, by)
     if format != "table":
-        return as_file(cells, format)
+        return to_file(cells, format)
     if by != "assignment":
         return as_table(cells, numbers_from=3).encode()
     starred = [
@@ -142,8 +144,8 @@ def override(id: str, assignment: str, remove: bool, **options: Any) -> None:
                 "--score, --excuse, --remove 중 하나를 지정하세요.",
             )
         )
-    change = change_from(overrides.OverrideChange, options)
+    change = parse_change(overrides.OverrideChange, options)
     database, catalog = open_course()
-    saved = overrides.override(database, catalog, None, assignment, id, change)
+    saved = overrides.set_override(database, catalog, None, assignment, id, change)
     grade = EXCUSED if saved.state == "excused" else as_points_or_none(saved.score)
     click.echo(f"{id}, {assignment}: {'-' if grade is None else grade}")

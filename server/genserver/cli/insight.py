@@ -6,10 +6,10 @@ from genserver.cli.context import open_course, open_database
 from genserver.cli.options import data_option, json_option
 from genserver.cli.terminal import show_json, show_table
 from genserver.core.language import LANGUAGE, say
-from genserver.features.audit import entries, in_words
+from genserver.features.audit import describe_changes, list_entries
 from genserver.features.policy.queries import get_course_zone
 from genserver.features.reports import insights
-from genserver.features.reports.flags import flags_in, in_odds
+from genserver.features.reports.flags import find_flags, format_odds
 
 _NAME, _QUESTION = say("name", "이름"), say("question", "문항")
 _SECTION = say("section {}", "{} 분반")
@@ -21,7 +21,7 @@ _SECTION = say("section {}", "{} 분반")
 @data_option
 def insight(assignment: str, wants_json: bool) -> None:
 
-    found = insights.insight(*open_course(), assignment, LANGUAGE)
+    found = insights.build_insight(*open_course(), assignment, LANGUAGE)
     if wants_json:
         show_json(found)
         return
@@ -66,7 +66,7 @@ def insight(assignment: str, wants_json: bool) -> None:
 @data_option
 def flags(assignment: str, wants_json: bool) -> None:
 
-    found = flags_in(*open_course(), assignment)
+    found = find_flags(*open_course(), assignment)
     if wants_json:
         show_json(found)
         return
@@ -83,7 +83,7 @@ def flags(assignment: str, wants_json: bool) -> None:
         say("classmate's key", "상대 정답"),
     ]
     for flag in found:
-        click.secho(title.format(flag, in_odds(flag.chance).pick(LANGUAGE)), bold=True)
+        click.secho(title.format(flag, format_odds(flag.chance).pick(LANGUAGE)), bold=True)
         rows = [
             [m.question, m.submitted, f"{m.own_key:.6g}", f"{m.classmate_key:.6g}"]
             for m in flag.matches
@@ -109,7 +109,7 @@ def flags(assignment: str, wants_json: bool) -> None:
 def audit(person: str | None, assignment: str | None, limit: int | None, wants_json: bool) -> None:
 
     database = open_database()
-    found = entries(database, login=person, assignment=assignment, limit=limit)
+    found = list_entries(database, login=person, assignment=assignment, limit=limit)
     if wants_json:
         show_json(found)
         return
@@ -126,7 +126,7 @@ def audit(person: str | None, assignment: str | None, limit: int | None, wants_j
                 each.person or (each.section and _SECTION.format(each.section)),
                 each.assignment,
             ),
-            *("; ".join(in_words(each)), each.reason),
+            *("; ".join(describe_changes(each)), each.reason),
         ]
         for each in found
     ]

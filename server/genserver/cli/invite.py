@@ -19,7 +19,7 @@ from genserver.core.settings import load_settings
 from genserver.db.database import Database
 from genserver.features.invitations import distribution, links, outbox, sender
 from genserver.ops.course import public_address
-from genserver.spreadsheets.writing import as_csv, as_file
+from genserver.spreadsheets.writer import to_csv, to_file
 
 _NO_ADDRESS = Text(
     "People without an e-mail address: {count}. If your roster has addresses under another "
@@ -70,7 +70,7 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         fill_in(
             lms,
             output,
-            lambda export: distribution.into_lms_export(database, None, export, address),
+            lambda export: distribution.fill_lms_export_with_links(database, None, export, address),
         )
         return
     holders = links.count_uninvited(database, None, ids).holders
@@ -81,15 +81,15 @@ def invite(ids: tuple[str, ...], send: bool, lms: BinaryIO | None, output: Path 
         show_note(_NO_ADDRESS.format(count=lacking))
     cells = distribution.as_cells(invited)
     if output:
-        output.write_bytes(as_file(cells, "xlsx" if output.suffix.lower() == ".xlsx" else "csv"))
+        output.write_bytes(to_file(cells, "xlsx" if output.suffix.lower() == ".xlsx" else "csv"))
     else:
-        click.echo(as_csv(cells).encode(), nl=False)
+        click.echo(to_csv(cells).encode(), nl=False)
 
 
 def _send(database: Database, ids: tuple[str, ...], address: str) -> None:
 
     settings = load_settings()
-    letters = distribution.ask_to_mail(database, settings, None, ids, address)
+    letters = distribution.queue_emails(database, settings, None, ids, address)
     if len(letters) > settings.mails_per_minute:
         show_note(_PACED.format(count=len(letters), pace=settings.mails_per_minute))
     told = None

@@ -8,7 +8,7 @@ import click
 
 from genserver.cli.terminal import show_note
 from genserver.core.language import say
-from genserver.spreadsheets.lms import Filled
+from genserver.spreadsheets.lms_gradebook import FilledGradebook
 from genserver.spreadsheets.roster import MAX_BYTES
 
 lms_option = click.option(
@@ -21,7 +21,9 @@ lms_option = click.option(
 )
 
 
-def fill_in(export: BinaryIO, output: Path | None, fill: Callable[[bytes], Filled]) -> None:
+def fill_in(
+    export: BinaryIO, output: Path | None, fill: Callable[[bytes], FilledGradebook]
+) -> None:
 
     filled = fill(export.read(MAX_BYTES + 1))
     if output:

@@ -9,9 +9,9 @@ from genserver.cli.context import open_course, open_database
 from genserver.cli.options import data_option, json_option
 from genserver.cli.terminal import show_json, show_note, show_table
 from genserver.core.language import say
-from genserver.core.validation import change_from
+from genserver.core.validation import parse_change
 from genserver.features.marking import marks, rubrics
-from genserver.features.marking.marks import content_of, mark_of
+from genserver.features.marking.marks import get_mark, get_marked_file
 from genserver.features.marking.worklist import worklists
 
 _POINTS = say("points", "점수")
@@ -37,9 +37,9 @@ def marking(assignment: str, files: Path | None, wants_json: bool) -> None:
     tasks = [(question, task) for question, each in lists.items() for task in each]
     for question, task in tasks:
         if files and task.points is None:
-            ending = PurePosixPath(mark_of(database, task.submission, question).file).suffix
+            ending = PurePosixPath(get_mark(database, task.submission, question).file).suffix
             (files / question).mkdir(parents=True, exist_ok=True)
-            content = content_of(database, task.submission, question)
+            content = get_marked_file(database, task.submission, question)
             (files / question / f"{task.submission}{ending}").write_bytes(content)
     if wants_json:
         show_json(lists)
@@ -76,19 +76,19 @@ def rubric(
 ) -> None:
 
     database, catalog = open_course()
-    own = [each.id for each in rubrics.rubric_of(database, catalog, assignment, question)]
+    own = [each.id for each in rubrics.get_rubric(database, catalog, assignment, question)]
     if not {item, delete} <= {None, *own}:
         raise click.UsageError(
             say("This rubric has no such item.", "이 문항에는 그런 기준이 없습니다.")
         )
     if item:
-        rubrics.change_item(database, None, item, change_from(rubrics.ItemChange, options))
+        rubrics.change_item(database, None, item, parse_change(rubrics.ItemChange, options))
     elif any(value is not None for value in options.values()):
-        new = change_from(rubrics.NewItem, options)
+        new = parse_change(rubrics.NewItem, options)
         rubrics.add_item(database, catalog, None, assignment, question, new)
     if delete:
         rubrics.delete_item(database, None, delete)
-    items = rubrics.rubric_of(database, catalog, assignment, question)
+    items = rubrics.get_rubric(database, catalog, assignment, question)
     if wants_json:
         show_json(items)
         return
@@ -131,7 +131,7 @@ def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
     if not options["items"] and options["adjustment"] is None and not options["from_full"]:
         raise click.UsageError(say("Give --item or --points.", "--item이나 --points를 지정하세요."))
     database = open_database()
-    options["version"] = (earlier := marks.mark_of(database, submission, question)).version
+    options["version"] = (earlier := marks.get_mark(database, submission, question)).version
     if earlier.version and not replace:
         marked = say(
             "This has been given {} points already. Add --replace to change that.",
@@ -139,7 +139,7 @@ def mark(submission: int, question: str, replace: bool, **options: Any) -> None:
         )
         raise click.ClickException(marked.format(earlier.points))
     saved = marks.save_mark(
-        database, None, submission, question, change_from(marks.NewMark, options)
+        database, None, submission, question, parse_change(marks.NewMark, options)
     )
     click.echo(f"{saved.student}, {question}: {saved.points} / {saved.max_points}")
     if abs(saved.adjustment) > saved.max_points:

@@ -12,11 +12,11 @@ from genserver.cli.context import open_database
 from genserver.cli.options import data_option, dry_run_option, json_option
 from genserver.cli.terminal import show_json, show_note, show_table
 from genserver.core.language import LANGUAGE, say
-from genserver.core.timezones import on_the_clock
-from genserver.core.validation import read_pairs
+from genserver.core.timezones import format_local_time
+from genserver.core.validation import parse_pairs
 from genserver.db.database import Database
 from genserver.features.people import access
-from genserver.features.people.accounts import everyone
+from genserver.features.people.accounts import list_people
 from genserver.features.policy.queries import get_course_zone
 from genserver.features.privacy import data_export, erasure
 from genserver.features.roster import imports, renames
@@ -90,7 +90,7 @@ def roster() -> None:
 @data_option
 def import_students(file: BinaryIO, column: tuple[str, ...], **choices: bool) -> None:
 
-    read = read_roster(file.read(MAX_BYTES + 1), read_pairs(column))
+    read = read_roster(file.read(MAX_BYTES + 1), parse_pairs(column))
     database, dry_run = open_database(), choices["dry_run"]
     plan = import_roster(database, None, read, previewed=None, **choices)
     columns = ", ".join(f"{field}={heading}" for field, heading in read.columns.items())
@@ -138,7 +138,9 @@ def list_students(dropped: bool, wants_json: bool) -> None:
 def _list(roles: tuple[str, ...], columns: list[str], *, active: bool, as_json: bool) -> None:
 
     people = [
-        each for each in everyone(open_database()) if each.role in roles and each.active == active
+        each
+        for each in list_people(open_database())
+        if each.role in roles and each.active == active
     ]
     rows = [{column: getattr(each, column) for column in columns} for each in people]
     if as_json:
@@ -263,7 +265,7 @@ def _show_grades(database: Database, effects: Mapping[str, Sequence[GradeEffect]
             it.assignment,
             it.before,
             it.after,
-            it.kept_until and on_the_clock(it.kept_until, zone),
+            it.kept_until and format_local_time(it.kept_until, zone),
         ]
         for id, theirs in effects.items()
         for it in theirs

@@ -10,8 +10,8 @@ from genserver.cli.context import open_course, open_database
 from genserver.cli.options import data_option, json_option, reason_option
 from genserver.cli.terminal import show_json, show_note, show_table
 from genserver.core.language import say
-from genserver.core.timezones import on_the_clock
-from genserver.core.validation import change_from
+from genserver.core.timezones import format_local_time
+from genserver.core.validation import parse_change
 from genserver.db.database import Database
 from genserver.features.policy_changes import extensions
 from genserver.features.policy_changes.course_details import (
@@ -19,7 +19,7 @@ from genserver.features.policy_changes.course_details import (
     change_details,
     course_details,
 )
-from genserver.features.policy_changes.extensions import extensions_of
+from genserver.features.policy_changes.extensions import list_extensions
 from genserver.features.policy_changes.policies import PolicyChange, change_policy
 from genserver.ops.course import adopt_timezone
 
@@ -44,7 +44,7 @@ def course(wants_json: bool, **options: Any) -> None:
 
     database = open_database()
     adopt_timezone(database)
-    details = change_details(database, None, change_from(DetailsChange, options))
+    details = change_details(database, None, parse_change(DetailsChange, options))
     if wants_json:
         show_json(details)
     else:
@@ -111,8 +111,8 @@ def policy(assignment: str, completion_only: str | None, wants_json: bool, **opt
         ]
     database, catalog = open_course()
     adopt_timezone(database)
-    shown = change_policy(database, catalog, None, assignment, change_from(PolicyChange, options))
-    extensions = extensions_of(database, assignment)
+    shown = change_policy(database, catalog, None, assignment, parse_change(PolicyChange, options))
+    extensions = list_extensions(database, assignment)
     if wants_json:
         show_json(dict(shown) | {"extensions": extensions})
         return
@@ -151,10 +151,10 @@ def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
 
     database, catalog = open_course()
     adopt_timezone(database)
-    change = change_from(
+    change = parse_change(
         extensions.ExtensionChange, options | {"section" if section else "student": id}
     )
-    given = extensions.extend(database, catalog, None, assignment, change)
+    given = extensions.save_extension(database, catalog, None, assignment, change)
     _show_with_times(database, [_SETTING, *map(list, given)])
 
 
@@ -164,7 +164,7 @@ def _show_with_times(database: Database, rows: list[list[Any]]) -> None:
 
     def shown(cell: object) -> object:
         if isinstance(cell, datetime):
-            return on_the_clock(cell, ZoneInfo(timezone or "UTC"))
+            return format_local_time(cell, ZoneInfo(timezone or "UTC"))
         return (", ".join(cell) or None) if isinstance(cell, list) else cell
 
     show_table([list(map(shown, row)) for row in rows])

@@ -40,7 +40,7 @@ _CHANGED = Text(
 _EMPTY = Text("empty", "비어 있음")
 
 
-class Outdated(AppError):
+class StaleEdit(AppError):
     """Sending the form again, with `current` as what was seen, replaces it knowingly."""
 
     def __init__(self, message: Text, current: Mapping[str, str]) -> None:
@@ -48,7 +48,7 @@ class Outdated(AppError):
         self.current = dict(current)
 
 
-def tick(label: Text, is_on: bool) -> Field:
+def checkbox_field(label: Text, is_on: bool) -> Field:
     return (
         Field(label, "on", Text("yes", "예")) if is_on else Field(label, "", Text("no", "아니요"))
     )
@@ -60,7 +60,7 @@ def require_current(edits: Edits, fields: Fields) -> None:
     if newer:
         news = join(map(_told, newer.values()), "; ")
         current = {name: it.text for name, it in newer.items()}
-        raise Outdated(_CHANGED.format(news=news), current)
+        raise StaleEdit(_CHANGED.format(news=news), current)
 
 
 def _told(field: Field) -> Text:

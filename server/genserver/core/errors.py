@@ -30,7 +30,7 @@ def conflict(message: Text) -> AppError:
     return AppError(409, "conflict", message)
 
 
-def too_often(seconds: int, limit: Text) -> AppError:
+def rate_limited(seconds: int, limit: Text) -> AppError:
     message = Text(
         "Too many tries in a short time: the limit is {limit}. Wait {seconds} seconds, then try again.",
         "짧은 시간에 너무 많이 시도했습니다(제한: {limit}). {seconds}초 뒤에 다시 시도하세요.",

@@ -10,7 +10,7 @@ from pydantic import AwareDatetime
 from gengrader.core.text import Text
 from genserver.core.edit_conflicts import Edit
 from genserver.core.errors import invalid
-from genserver.core.validation import Change, SomeChange, change_from
+from genserver.core.validation import Change, SomeChange, parse_change
 
 _WAS = "was:"
 
@@ -86,4 +86,4 @@ class Form:
     def change(self, kind: type[SomeChange], **worked_out: Any) -> SomeChange:
         """From the fields of the same names. One that was left empty is not given."""
         typed = {name: self[name] for name in kind.model_fields if self[name].strip()}
-        return change_from(kind, typed | worked_out)
+        return parse_change(kind, typed | worked_out)

@@ -13,11 +13,11 @@ _PLAIN = str.maketrans(_ACCENTS | _STROKED | _JOINED | _PUNCTUATION | _INVISIBLE
 
 def matches(query: str, *fields: str) -> bool:
     """Whether each word of the query is in some field. An empty query matches everything."""
-    text = folded(" ".join(fields))
-    return all(word in text for word in folded(query).split())
+    text = fold_text(" ".join(fields))
+    return all(word in text for word in fold_text(query).split())
 
 
-def folded(text: str) -> str:
+def fold_text(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
     # Hangul is put together again, or 이 would be found in 임.
     return unicodedata.normalize("NFC", plain)

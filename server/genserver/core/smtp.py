@@ -91,7 +91,7 @@ _CAUSES = {
 }
 
 
-class ServerFault(AppError):
+class SmtpServerError(AppError):
     """No letter can go: the fault is the server's, the connection's or the sender's."""
 
     def __init__(
@@ -102,7 +102,7 @@ class ServerFault(AppError):
         self.is_explained = is_explained
 
 
-class LetterFault(Exception):
+class MessageRejected(Exception):
     """Other letters may still go."""
 
     def __init__(self, message: Text, kind: Literal["busy", "refused", "unsure"]) -> None:
@@ -115,11 +115,11 @@ def is_address(text: str) -> bool:
     return bool(_ADDRESS.fullmatch(text))
 
 
-def is_set_up(settings: Settings) -> bool:
+def is_configured(settings: Settings) -> bool:
     return bool(settings.smtp_url and settings.mail_from)
 
 
-def require_set_up(settings: Settings) -> None:
+def require_configured(settings: Settings) -> None:
     _server(settings)
 
 
@@ -161,7 +161,7 @@ def send(server: smtplib.SMTP, settings: Settings, to: str, subject: str, body: 
         except smtplib.SMTPDataError as error:
             code, words = error.smtp_code, error.smtp_error  # type: ignore[assignment]
         except OSError:
-            raise LetterFault(UNSURE, "unsure") from None
+            raise MessageRejected(UNSURE, "unsure") from None
         if code == 250:
             return
     reply = _reply(code, words)
@@ -169,7 +169,7 @@ def send(server: smtplib.SMTP, settings: Settings, to: str, subject: str, body: 
         raise smtplib.SMTPResponseException(code, words)
     with contextlib.suppress(OSError):  # The next letter finds out.
         server.rset()
-    raise LetterFault(_REFUSED.format(why=quoted(reply)), "busy" if code < 500 else "refused")
+    raise MessageRejected(_REFUSED.format(why=quoted(reply)), "busy" if code < 500 else "refused")
 
 
 def _name_sender(server: smtplib.SMTP, settings: Settings) -> None:
@@ -179,18 +179,18 @@ def _name_sender(server: smtplib.SMTP, settings: Settings) -> None:
         raise smtplib.SMTPSenderRefused(code, words, sender)
 
 
-def _server_fault(error: Exception, host: str) -> ServerFault:
+def _server_fault(error: Exception, host: str) -> SmtpServerError:
     if isinstance(error, smtplib.SMTPResponseException):
         reply = _reply(error.smtp_code, error.smtp_error)
         cause = _cause_of(reply)
         message = join([_FAILED.format(host=host, why=quoted(reply)), cause])
-        return ServerFault(
+        return SmtpServerError(
             message, "busy" if error.smtp_code // 100 == 4 else "refused", bool(cause)
         )
     if isinstance(error, smtplib.SMTPNotSupportedError) and "STARTTLS" in str(error):
-        return ServerFault(_FAILED.format(host=host, why=_NO_TLS), "refused", is_explained=True)
+        return SmtpServerError(_FAILED.format(host=host, why=_NO_TLS), "refused", is_explained=True)
     message = _FAILED.format(host=host, why=quoted(str(error)))
-    return ServerFault(message, "unreachable", is_explained=False)
+    return SmtpServerError(message, "unreachable", is_explained=False)
 
 
 def _reply(code: int, words: bytes | str) -> str:

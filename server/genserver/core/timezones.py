@@ -47,7 +47,7 @@ def zone_name(typed: str) -> str:
     )
 
 
-def read_time(typed: str | None, zone: ZoneInfo, *, day_ends: bool) -> datetime | None:
+def parse_time(typed: str | None, zone: ZoneInfo, *, day_ends: bool) -> datetime | None:
     """ISO 8601, or nothing. A date alone is that day's start or, with `day_ends`, its end."""
     text = (typed or "").strip().upper()
     if text in ("", "NONE"):
@@ -69,7 +69,7 @@ def read_time(typed: str | None, zone: ZoneInfo, *, day_ends: bool) -> datetime 
     return moment.astimezone(UTC)
 
 
-def on_the_clock(moment: datetime, zone: ZoneInfo) -> str:
+def format_local_time(moment: datetime, zone: ZoneInfo) -> str:
     return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
 
 
@@ -77,7 +77,7 @@ def time_field(label: Text, moment: datetime | None, zone: ZoneInfo) -> Field:
     if moment is None:
         return Field(label, "")
     return Field(
-        label, f"{moment.astimezone(zone):%Y-%m-%dT%H:%M}", Text(on_the_clock(moment, zone))
+        label, f"{moment.astimezone(zone):%Y-%m-%dT%H:%M}", Text(format_local_time(moment, zone))
     )
 
 

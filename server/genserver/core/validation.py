@@ -36,17 +36,17 @@ _FAULTS = {
 }
 
 
-def tidy(field: str) -> str:
+def normalize_text(field: str) -> str:
     """One line, without invisible characters, and with Hangul composed as it is typed."""
     spaced = " ".join(unicodedata.normalize("NFC", field).split())
     return "".join(char for char in spaced if char.isprintable()).strip()
 
 
 def _tidy_lines(text: str) -> str:
-    return "\n".join(map(tidy, text.splitlines())).strip()
+    return "\n".join(map(normalize_text, text.splitlines())).strip()
 
 
-Line = Annotated[str, Field(max_length=MAX_FIELD_LENGTH), AfterValidator(tidy)]
+Line = Annotated[str, Field(max_length=MAX_FIELD_LENGTH), AfterValidator(normalize_text)]
 Remark = Annotated[str, Field(max_length=MAX_REMARK_LENGTH), AfterValidator(_tidy_lines)]
 SignedPoints = Annotated[float, Field(ge=-100_000, le=100_000)]
 RowId = Annotated[int, Field(ge=0, le=2**31 - 1)]
@@ -65,15 +65,15 @@ class Change(BaseModel):
 SomeChange = TypeVar("SomeChange", bound=Change)
 
 
-def change_from(kind: type[SomeChange], given: Mapping[str, Any]) -> SomeChange:
+def parse_change(kind: type[SomeChange], given: Mapping[str, Any]) -> SomeChange:
     """None, or no values, stands for a field that was not given."""
     try:
         return kind(**{name: value for name, value in given.items() if value not in (None, ())})
     except ValidationError as error:
-        raise first_fault(error.errors()) from None
+        raise as_validation_error(error.errors()) from None
 
 
-def first_fault(errors: Sequence[Any]) -> AppError:
+def as_validation_error(errors: Sequence[Any]) -> AppError:
     """From pydantic's list of errors."""
     error = errors[0]
     known = _FAULTS.get(error["type"])
@@ -82,7 +82,7 @@ def first_fault(errors: Sequence[Any]) -> AppError:
     return invalid(_AT_FIELD.format(field=quoted(names[-1] if names else "", 60), why=why))
 
 
-def read_pairs(typed: Sequence[str] | None) -> dict[str, str]:
+def parse_pairs(typed: Sequence[str] | None) -> dict[str, str]:
     """Each as `name=value`."""
     pairs = [each.partition("=") for each in typed or ()]
     for name, equals, _ in pairs:

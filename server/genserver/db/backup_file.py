@@ -11,9 +11,9 @@ from typing import IO
 
 from gengrader.core.text import Text
 from genserver.core.errors import AppError
-from genserver.db.data_folder import BACKUPS, FILE_NAME, MOVED_NAME, SCRATCH, free_bytes
+from genserver.db.data_folder import BACKUPS, FILE_NAME, MOVED_NAME, TEMP_FOLDER, free_bytes
 from genserver.db.database import Database
-from genserver.db.temp_folders import scratch_beside
+from genserver.db.temp_folders import temp_folder_beside
 
 COURSE = "course"
 
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 def save_backup(database: Database, target: Path) -> None:
     """`target` is whole and on disk when this returns, and otherwise stays as it was."""
-    with scratch_beside(target, database.folder) as scratch:
+    with temp_folder_beside(target, database.folder) as scratch:
         unfinished = scratch / "backup.zip"
         unfinished.touch(mode=0o600)
         with unfinished.open("wb") as stream:
@@ -70,12 +70,12 @@ def is_readable(path: Path) -> bool:
 
 
 def move_durably(source: Path, target: Path) -> None:
-    flush(source)
+    fsync_path(source)
     source.replace(target)
-    flush(target.parent)
+    fsync_path(target.parent)
 
 
-def flush(path: Path) -> None:
+def fsync_path(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -106,7 +106,7 @@ def course_files(course: Path, data: Path) -> Iterator[Path]:
     """
     # Closing a file that SQLite has open would also drop this process's locks on it.
     own = {data / f"{FILE_NAME}{ending}" for ending in ("", "-wal", "-shm")}
-    own |= {data / BACKUPS, data / SCRATCH, data / MOVED_NAME}
+    own |= {data / BACKUPS, data / TEMP_FOLDER, data / MOVED_NAME}
 
     def files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         for path in sorted(folder.iterdir()):

@@ -9,7 +9,7 @@ from gengrader.core.text import Text
 FILE_NAME = "course.sqlite3"
 MOVED_NAME = "moved-to-postgres.sqlite3"
 BACKUPS = "backups"
-SCRATCH = "tmp"
+TEMP_FOLDER = "tmp"
 UNFINISHED_BACKUP = ".unfinished-backup-"
 UNFINISHED_RESTORE = ".unfinished-restore-"
 
@@ -40,7 +40,7 @@ def is_full(data: Path) -> bool:
     return free_bytes(data) < _FULL_BYTES
 
 
-def low_disk(data: Path) -> Text | None:
+def low_disk_warning(data: Path) -> Text | None:
     """Low is too little for a backup and some more submissions."""
     free = free_bytes(data)
     if free < _LOW_BYTES + 2 * database_bytes(data):

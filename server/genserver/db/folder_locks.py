@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gengrader.core.text import Text
 from genserver.core.errors import conflict
-from genserver.db.data_folder import FILE_NAME, SCRATCH, UNFINISHED_RESTORE
+from genserver.db.data_folder import FILE_NAME, TEMP_FOLDER, UNFINISHED_RESTORE
 
 _BEING_REPLACED = Text(
     "`genserver restore` or `move-to-postgres` is at work in {folder}. Try again when it has ended.",
@@ -69,8 +69,8 @@ def lock_for_use(data: Path) -> Iterator[None]:
 def lock_for_server(data: Path, *, shared: bool) -> Iterator[None]:
     """Commands may run beside a server. Other servers may only if all of them say `shared`."""
     with lock_for_use(data):
-        (data / SCRATCH).mkdir(mode=0o700, exist_ok=True)
-        with try_lock(data / SCRATCH, shared=shared) as is_ours:
+        (data / TEMP_FOLDER).mkdir(mode=0o700, exist_ok=True)
+        with try_lock(data / TEMP_FOLDER, shared=shared) as is_ours:
             if not is_ours:
                 raise conflict(_ALREADY_SERVED.format(folder=data))
             yield

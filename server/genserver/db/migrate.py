@@ -19,7 +19,7 @@ _NEWER = Text(
 )
 
 
-def require_known(file: Path) -> str | None:
+def revision_of_file(file: Path) -> str | None:
     """The database's revision, if it has one yet. One from a newer version is refused untouched."""
     # Closing a writable connection folds a left-over journal into the file. Where there is none,
     # a read-only connection would leave one behind.
@@ -33,7 +33,7 @@ def require_known(file: Path) -> str | None:
 
 
 def revision_in(connection: Connection) -> str | None:
-    """As `require_known`, for a database that is open."""
+    """As `revision_of_file`, for a database that is open."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     return _known(connection.scalar(text("SELECT max(version_num) FROM alembic_version")))

@@ -70,9 +70,10 @@ class Token(SQLModel, table=True):
     by_ta: bool = False  # Such a link opens only an account that is not in use.
 
 
-class Letter(Numbered, table=True):
+class QueuedEmail(Numbered, table=True):
     """An invitation by mail. Its link is made only as it leaves."""
 
+    __tablename__ = "letter"
     __table_args__ = _NEVER_REUSE_IDS
 
     person_id: int = Field(foreign_key="person.id", ondelete="CASCADE", index=True)
@@ -87,7 +88,7 @@ class Letter(Numbered, table=True):
     fault: dict[str, str] | None = Field(default=None, sa_type=JSON)
 
 
-class SignInTry(Numbered, table=True):
+class SignInAttempt(Numbered, table=True):
     __tablename__ = "sign_in_try"
 
     login: str = Field(index=True)

@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from genserver.db.data_folder import BACKUPS, FILE_NAME, database_bytes
 from genserver.db.database import Database
-from genserver.db.migrate import is_current, require_known, upgrade
+from genserver.db.migrate import is_current, revision_of_file, upgrade
 
 _MOMENT_SECONDS = 0.05
 
@@ -25,7 +25,7 @@ class SqliteDatabase(Database):
             path.touch(mode=0o600)  # SQLite gives its journal files the same mode.
             with contextlib.suppress(PermissionError):  # A mounted volume may be another user's.
                 folder.chmod(0o700)
-        revision = require_known(path)
+        revision = revision_of_file(path)
         url = URL.create("sqlite", database=str(path))
         # An error's text reaches the log, and its parameters may be someone's work or password hash.
         self._engine = create_engine(

@@ -9,28 +9,28 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from genserver.db.data_folder import SCRATCH, UNFINISHED_BACKUP
+from genserver.db.data_folder import TEMP_FOLDER, UNFINISHED_BACKUP
 from genserver.db.folder_locks import try_lock
 
 _PREFIX = "tmp"
 
 
 @contextlib.contextmanager
-def scratch_in(data: Path) -> Iterator[Path]:
-    (data / SCRATCH).mkdir(mode=0o700, exist_ok=True)
-    clear_leftovers(data)
-    with _locked_temp_folder(data / SCRATCH, _PREFIX) as folder:
+def temp_folder_in(data: Path) -> Iterator[Path]:
+    (data / TEMP_FOLDER).mkdir(mode=0o700, exist_ok=True)
+    remove_abandoned_temp_folders(data)
+    with _locked_temp_folder(data / TEMP_FOLDER, _PREFIX) as folder:
         yield folder
 
 
 @contextlib.contextmanager
-def scratch_beside(target: Path, data: Path) -> Iterator[Path]:
-    """On the target's own disk. A link in the data folder lets `clear_leftovers` find it."""
-    clear_leftovers(data)
+def temp_folder_beside(target: Path, data: Path) -> Iterator[Path]:
+    """On the target's own disk. A link in the data folder lets `remove_abandoned_temp_folders` find it."""
+    remove_abandoned_temp_folders(data)
     for folder in target.parent.glob(f"{UNFINISHED_BACKUP}*"):
         _remove_if_abandoned(folder)
     with _locked_temp_folder(target.parent, UNFINISHED_BACKUP) as folder:
-        link = data / SCRATCH / folder.name
+        link = data / TEMP_FOLDER / folder.name
         with contextlib.suppress(OSError):  # A full or read-only data disk must not stop a backup.
             link.parent.mkdir(mode=0o700, exist_ok=True)
             link.symlink_to(folder.absolute())
@@ -42,8 +42,8 @@ def scratch_beside(target: Path, data: Path) -> Iterator[Path]:
                 link.unlink()
 
 
-def clear_leftovers(data: Path) -> None:
-    for entry in (data / SCRATCH).glob("*"):
+def remove_abandoned_temp_folders(data: Path) -> None:
+    for entry in (data / TEMP_FOLDER).glob("*"):
         with contextlib.suppress(OSError):  # It is not ours, or another process was first.
             if entry.name.startswith(_PREFIX):
                 _remove_if_abandoned(entry)

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from sqlmodel import Session, col, select
 
 from genserver.core.search import matches
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 from genserver.db.database import Database
 from genserver.db.models import AuditEntry, Person, RubricItem
 
@@ -60,7 +60,7 @@ def record(
         session.add(entry)
 
 
-def entries(
+def list_entries(
     database: Database,
     *,
     login: str | None = None,
@@ -72,7 +72,7 @@ def entries(
     """Newest first. `login` finds what was done to that person, and by them. `search` does so for
     everyone whose id, name or address has its words."""
     query = select(AuditEntry, Person.login).outerjoin(Person)
-    login, assignment = tidy(login or ""), tidy(assignment or "")
+    login, assignment = normalize_text(login or ""), normalize_text(assignment or "")
     if login:
         query = query.where((col(Person.login) == login) | (col(AuditEntry.actor) == login))
     if assignment:
@@ -82,7 +82,7 @@ def entries(
     with database.reading() as session:
         people = session.exec(select(Person.id, Person.login, Person.name, Person.email)).all()
         if search.strip():
-            found = [each for each in people if each[1] == tidy(search)] or [
+            found = [each for each in people if each[1] == normalize_text(search)] or [
                 each for each in people if matches(search, *each[1:])
             ]
             ids, logins = ([each[at] for each in found[:_MAX_FOUND]] for at in (0, 1))
@@ -107,7 +107,7 @@ def _view(
     return AuditView.model_validate(dict(entry) | more)
 
 
-def in_words(entry: AuditView) -> list[str]:
+def describe_changes(entry: AuditView) -> list[str]:
     def shown(value: object) -> object:
         text = ", ".join(map(str, value)) if isinstance(value, list) else value
         return "-" if text in (None, "") else text

@@ -41,7 +41,7 @@ BROKEN = Text("The assignment {id} is broken: {fault}", "{id} 과제에 오류�
 
 
 @dataclass(frozen=True)
-class CatalogQuestion:
+class QuestionListing:
     id: str
     prompt: Text
     max_points: int
@@ -53,10 +53,10 @@ class CatalogQuestion:
 
 
 @dataclass(frozen=True)
-class CatalogEntry:
+class AssignmentListing:
     id: str
     title: Text
-    questions: dict[str, CatalogQuestion] = field(default_factory=dict)
+    questions: dict[str, QuestionListing] = field(default_factory=dict)
     hints: dict[str, Text] = field(default_factory=dict)  # By known mistake.
     deliverables: Deliverables = field(default_factory=Deliverables)
     sandbox_seconds: float = 0  # The most CPU time that one submission may take there.
@@ -83,11 +83,11 @@ class CatalogEntry:
         return {id: question.field for id, question in self.questions.items() if question.field}
 
     @property
-    def marked(self) -> dict[str, CatalogQuestion]:
+    def marked(self) -> dict[str, QuestionListing]:
         return {id: question for id, question in self.questions.items() if question.is_marked}
 
 
-Catalog = dict[str, CatalogEntry]
+Catalog = dict[str, AssignmentListing]
 
 
 def course_folders(own: Path | None) -> list[Path]:
@@ -115,7 +115,7 @@ def load_catalog(folders: list[Path]) -> Catalog:
     course = read_course(folders)
     working = {id: _catalog_entry(each, course) for id, each in course.assignments.items()}
     return working | {
-        id: CatalogEntry(id, Text(id), fault=fault) for id, fault in course.broken.items()
+        id: AssignmentListing(id, Text(id), fault=fault) for id, fault in course.broken.items()
     }
 
 
@@ -134,8 +134,8 @@ def checked_catalog(folders: list[Path]) -> Catalog:
     return catalog | {id: replace(catalog[id], fault=fault) for id, fault in faults.items()}
 
 
-def _catalog_entry(assignment: Assignment, course: Course) -> CatalogEntry:
-    return CatalogEntry(
+def _catalog_entry(assignment: Assignment, course: Course) -> AssignmentListing:
+    return AssignmentListing(
         id=assignment.id,
         title=as_text(assignment.title),
         questions={
@@ -153,8 +153,8 @@ def _catalog_entry(assignment: Assignment, course: Course) -> CatalogEntry:
 
 def _catalog_question(
     question: Question, assignment: Assignment, course: Course
-) -> CatalogQuestion:
-    return CatalogQuestion(
+) -> QuestionListing:
+    return QuestionListing(
         id=question.id,
         prompt=as_text(question.prompt),
         max_points=max_points_of(question),
@@ -180,7 +180,7 @@ def edits_in(catalog: Catalog) -> list[Text]:
     ]
 
 
-def _is_as_loaded(listing: CatalogEntry) -> bool:
+def _is_as_loaded(listing: AssignmentListing) -> bool:
     try:
         return revision_of(sources_in(listing.folder)) == listing.revision
     except OSError:
@@ -192,7 +192,7 @@ def require_assignment(ids: Collection[str], id: str) -> None:
         raise not_found(_UNKNOWN.format(id=quoted(id, 60), ids=", ".join(ids)))
 
 
-def require_marked(catalog: Catalog, assignment: str, id: str) -> CatalogQuestion:
+def require_marked(catalog: Catalog, assignment: str, id: str) -> QuestionListing:
     marked = require_working(catalog, assignment).marked
     if id not in marked:
         ids = ", ".join(marked) or "-"
@@ -200,7 +200,7 @@ def require_marked(catalog: Catalog, assignment: str, id: str) -> CatalogQuestio
     return marked[id]
 
 
-def require_working(catalog: Catalog, id: str) -> CatalogEntry:
+def require_working(catalog: Catalog, id: str) -> AssignmentListing:
     require_assignment(catalog, id)
     if catalog[id].fault:
         raise AppError(409, "not_open", _OUT_OF_ORDER.format(id=id))

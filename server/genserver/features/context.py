@@ -38,7 +38,7 @@ class Server:
     database: Database
     catalog: Catalog
     pool: Pool
-    queue: Scheduler
+    scheduler: Scheduler
     mode: Mode
     settings: Settings
     condition: Condition = field(default_factory=Condition)

@@ -34,5 +34,5 @@ async def _language(request: Request) -> str:
     return language_of(request)
 
 
-TheServer = Annotated[Server, Depends(_server)]
+ServerDep = Annotated[Server, Depends(_server)]
 Language = Annotated[str, Depends(_language)]

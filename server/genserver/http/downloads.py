@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from fastapi import Response
 
-from genserver.spreadsheets.writing import Cells, as_file
+from genserver.spreadsheets.writer import Cells, to_file
 
 SheetFormat = Literal["csv", "xlsx"]
 
@@ -25,11 +25,11 @@ def download(content: bytes, name: str) -> Response:
     return Response(content, media_type="application/octet-stream", headers=download_headers(name))
 
 
-def sheet(cells: Cells, stem: str, format: SheetFormat) -> Response:
-    return download(as_file(cells, format), f"{stem}.{format}")
+def spreadsheet_response(cells: Cells, stem: str, format: SheetFormat) -> Response:
+    return download(to_file(cells, format), f"{stem}.{format}")
 
 
-def zipped(files: dict[str, bytes], stem: str) -> Response:
+def zip_response(files: dict[str, bytes], stem: str) -> Response:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as writer:
         for name, content in files.items():

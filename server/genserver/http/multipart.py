@@ -14,7 +14,7 @@ from genserver.core.errors import invalid
 from genserver.core.forms import Upload
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.features.context import FailedUpload
-from genserver.features.submissions.failed_uploads import not_accepted
+from genserver.features.submissions.failed_uploads import storage_error
 from genserver.http.context import server_of
 from genserver.http.middleware.body_limit import sender_of
 
@@ -66,7 +66,7 @@ async def read_parts(
         server, sender = server_of(request), sender_of(request)
         if sender and (id := request.path_params.get("id")) in server.catalog:
             server.condition.failed_uploads.append(FailedUpload(sender, str(id), now(), ""))
-        raise not_accepted(error) from None
+        raise storage_error(error) from None
     try:
         if not body.saw_the_end:
             raise invalid(_CUT_SHORT)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from gengrader.core.text import Text
-from genserver.core.errors import invalid, too_often
+from genserver.core.errors import invalid, rate_limited
 from genserver.db.backup_file import is_backup, save_backup, write_backup
 from genserver.db.database import Database
 from genserver.db.models import Person
-from genserver.db.temp_folders import scratch_in
+from genserver.db.temp_folders import temp_folder_in
 from genserver.features import audit
 from genserver.features.permissions import require_instructor
 
@@ -42,7 +42,7 @@ def back_up_to_file(database: Database, file: Path) -> None:
 
 
 def back_up_to_stream(database: Database, stream: IO[bytes]) -> None:
-    with scratch_in(database.folder) as scratch:
+    with temp_folder_in(database.folder) as scratch:
         write_backup(database, stream, scratch)
 
 
@@ -50,7 +50,7 @@ def temporary_backup(database: Database, actor: Person) -> IO[bytes]:
     """In a nameless file, so that it is gone however the download ends."""
     require_instructor(actor)
     if not _one_at_a_time.acquire(blocking=False):
-        raise too_often(10, Text("one backup at a time", "한 번에 백업 하나"))
+        raise rate_limited(10, Text("one backup at a time", "한 번에 백업 하나"))
     with contextlib.ExitStack() as unless_returned:
         try:
             backup = unless_returned.enter_context(tempfile.TemporaryFile())

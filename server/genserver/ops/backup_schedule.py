@@ -17,7 +17,7 @@ from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.backup_file import save_backup
 from genserver.db.data_folder import BACKUPS
-from genserver.db.temp_folders import clear_leftovers
+from genserver.db.temp_folders import remove_abandoned_temp_folders
 from genserver.features.context import Server
 
 _NAME = "scheduled-%Y%m%dT%H%M%SZ.zip"
@@ -53,14 +53,14 @@ def last_backup_time(settings: Settings) -> float:
     return 0
 
 
-async def keep_backing_up(server: Server) -> NoReturn:
+async def backup_loop(server: Server) -> NoReturn:
     period = server.settings.backup_hours * 3600
     # By a clock that cannot be set, so that one that keeps jumping does not use up the history.
     made_at = -math.inf
     while True:
         await asyncio.sleep(min(period or _LOOK_EVERY_SECONDS, _LOOK_EVERY_SECONDS))
         try:
-            await run_sync(clear_leftovers, server.settings.data)
+            await run_sync(remove_abandoned_temp_folders, server.settings.data)
             may_be_due = period and time.monotonic() - made_at >= period
             if may_be_due and await run_sync(_back_up_if_due, server, period):
                 made_at = time.monotonic()

@@ -22,7 +22,7 @@ from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.core.urls import is_loopback
 from genserver.db.connect import connect
-from genserver.db.data_folder import free_bytes, low_disk
+from genserver.db.data_folder import free_bytes, low_disk_warning
 from genserver.db.saved_settings import save_setting
 from genserver.ops.backup_schedule import backup_folder, last_backup_time
 
@@ -45,7 +45,7 @@ _NOT_PRIVATE = Text(
 def check_disk(data: Path) -> list[Finding]:
     room = _ROOM.format(mb=free_bytes(data) // 1_000_000, folder=data)
     return [
-        Finding("fail", low) if (low := low_disk(data)) else Finding("ok", room),
+        Finding("fail", low) if (low := low_disk_warning(data)) else Finding("ok", room),
         Finding("fail", _NOT_PRIVATE.format(folder=data))
         if data.stat().st_mode & 0o077
         else Finding("ok", _PRIVATE.format(folder=data)),
@@ -94,8 +94,8 @@ def check_database(settings: Settings) -> Finding:
                 elif (verdict := ask("PRAGMA quick_check(1)").scalar()) != "ok":
                     return _unusable(verdict, _RESTORE)
             save_setting(database, "heartbeat", now().isoformat())
-    except AppError as refusal:
-        return Finding("fail", refusal.message)
+    except AppError as error:
+        return Finding("fail", error.message)
     except (DatabaseError, sqlite3.Error, OSError) as error:
         cause = getattr(error, "orig", error)
         if settings.database_url and not isinstance(error, OSError):
@@ -164,9 +164,9 @@ def check_mail(settings: Settings) -> Finding:
         return Finding("note", _NO_MAIL)
     try:
         smtp.try_sender(settings)
-    except AppError as refusal:
-        is_explained = isinstance(refusal, smtp.ServerFault) and refusal.is_explained
-        return Finding("fail", join([refusal.message, None if is_explained else _MEND_MAIL]))
+    except AppError as error:
+        is_explained = isinstance(error, smtp.SmtpServerError) and error.is_explained
+        return Finding("fail", join([error.message, None if is_explained else _MEND_MAIL]))
     if smtp.uses_microsoft_password(settings):
         return Finding("note", join([_PASSWORDS_ENDING, smtp.USE_ANOTHER_WAY]))
     return Finding("ok", _MAIL_WORKS.format(sender=settings.mail_from))

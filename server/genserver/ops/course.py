@@ -5,7 +5,7 @@ from pathlib import Path
 from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings, load_settings
-from genserver.core.validation import change_from
+from genserver.core.validation import parse_change
 from genserver.db.connect import connect
 from genserver.db.database import Database
 from genserver.db.saved_settings import load_course_folder, load_setting
@@ -33,7 +33,7 @@ def open_upgraded(settings: Settings) -> Database:
 def adopt_timezone(database: Database) -> None:
     """GENSERVER_TIMEZONE is stored, so that the server and every command count days alike."""
     if timezone := load_settings().timezone:
-        change_details(database, None, change_from(DetailsChange, {"timezone": timezone}))
+        change_details(database, None, parse_change(DetailsChange, {"timezone": timezone}))
 
 
 def public_address(database: Database) -> str:
@@ -41,7 +41,7 @@ def public_address(database: Database) -> str:
     return (address or "http://127.0.0.1:8000").rstrip("/")
 
 
-def own_course(database: Database, given: Path | None = None) -> Path | None:
+def course_folder(database: Database, given: Path | None = None) -> Path | None:
     """The instructor's own course folder: the one given, or else the one that was last served."""
     recorded = None if given else load_course_folder(database)
     if recorded and not is_course(recorded):

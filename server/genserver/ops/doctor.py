@@ -10,7 +10,7 @@ from genserver.db.backup_file import course_files, is_readable
 from genserver.features.catalog import checked_catalog, course_folders, faults_in
 from genserver.ops import checks
 from genserver.ops.checks import Finding
-from genserver.ops.course import open_upgraded, own_course
+from genserver.ops.course import course_folder, open_upgraded
 from genserver.ops.oidc_check import check_campus_sign_in
 from genserver.ops.sandbox_mode import refuse_exposed
 
@@ -43,7 +43,7 @@ def _check_course(settings: Settings) -> list[Finding]:
 
     try:
         with contextlib.closing(open_upgraded(settings)) as database:
-            folders = course_folders(own := own_course(database))
+            folders = course_folders(own := course_folder(database))
         refuse_exposed([settings.data, *folders])
         catalog = checked_catalog(folders)
     except AppError as error:

@@ -20,10 +20,10 @@ log = logging.getLogger(__name__)
 def health_of(server: Server) -> Literal["ok", "cannot_store", "cannot_grade"]:
     if server.condition.storage_fault:
         return "cannot_store"
-    return "ok" if server.queue.can_grade else "cannot_grade"
+    return "ok" if server.scheduler.can_grade else "cannot_grade"
 
 
-async def keep_checking_storage(server: Server) -> NoReturn:
+async def storage_check_loop(server: Server) -> NoReturn:
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
         fault = await run_sync(_storage_fault, server)

@@ -1,7 +1,7 @@
 """What staff must be told, most urgent first. It may quote a reference, so no student sees it."""
 
 from gengrader.core.text import Text
-from genserver.db.data_folder import low_disk
+from genserver.db.data_folder import low_disk_warning
 from genserver.features.catalog import edits_in, faults_in
 from genserver.features.context import Server
 from genserver.features.submissions.failed_uploads import REPORTED_FOR
@@ -10,7 +10,7 @@ from genserver.features.submissions.summaries import (
     failed_uploads,
     longest_wait,
 )
-from genserver.integrations.lti.watching import lms_problems
+from genserver.integrations.lti.monitor import lms_problems
 from genserver.workers.problems import pool_problems
 
 _LONG_WAIT_SECONDS = 300
@@ -49,12 +49,12 @@ def problems(server: Server) -> list[Text]:
         _CANNOT_STORE.format(why=condition.storage_fault) if condition.storage_fault else None,
         *_failed_uploads(server),
         *pool_problems(server.pool),
-        *server.queue.problems(),
+        *server.scheduler.problems(),
         *faults_in(server.catalog),
         *edits_in(server.catalog),
         *(_ERRORS.format(id=id, count=count) for id, count in errors.items()),
         _LONG_WAIT.format(minutes=int(waited // 60)) if waited > _LONG_WAIT_SECONDS else None,
-        low_disk(server.settings.data),
+        low_disk_warning(server.settings.data),
         _BACKUP_FAILED.format(why=condition.backup_fault) if condition.backup_fault else None,
         *lms_problems(server.database, server.catalog),
     ]

@@ -15,11 +15,11 @@ from sqlalchemy import Connection
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
 from genserver.core.settings import Settings
-from genserver.db.backup_file import COURSE, flush, move_durably
+from genserver.db.backup_file import COURSE, fsync_path, move_durably
 from genserver.db.connect import connect_to_postgres
-from genserver.db.data_folder import FILE_NAME, SCRATCH, UNFINISHED_RESTORE, free_bytes
+from genserver.db.data_folder import FILE_NAME, TEMP_FOLDER, UNFINISHED_RESTORE, free_bytes
 from genserver.db.folder_locks import lock_exclusively
-from genserver.db.migrate import require_known
+from genserver.db.migrate import revision_of_file
 from genserver.db.postgres.sqlite_copy import sqlite_file
 from genserver.db.saved_settings import save_setting
 from genserver.db.sqlite import SqliteDatabase
@@ -71,7 +71,7 @@ def restore_backup(
                 load(sqlite)
         if course:
             for path in (unpacked / COURSE).rglob("*"):
-                flush(path)
+                fsync_path(path)
             move_durably(unpacked / COURSE, course)
         if not load:
             (unpacked / FILE_NAME).chmod(0o600)
@@ -82,7 +82,7 @@ def restore_backup(
 @contextlib.contextmanager
 def _scratch_in_empty(data: Path) -> Iterator[Path]:
     with contextlib.suppress(OSError):
-        (data / SCRATCH).rmdir()  # A server that could not start leaves it, empty.
+        (data / TEMP_FOLDER).rmdir()  # A server that could not start leaves it, empty.
     for entry in sorted(data.iterdir()):
         if entry.name.startswith(UNFINISHED_RESTORE):
             shutil.rmtree(entry)
@@ -116,7 +116,7 @@ def _unpack(backup: IO[bytes], folder: Path) -> None:
 
 
 def _check(file: Path) -> None:
-    if require_known(file) is None:
+    if revision_of_file(file) is None:
         raise invalid(_NOT_A_BACKUP.format(why=_NO_DATABASE))
     with contextlib.closing(sqlite3.connect(file)) as connection:
         if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":

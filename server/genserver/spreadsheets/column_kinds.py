@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from genserver.core.validation import MAX_FIELD_LENGTH, tidy
+from genserver.core.validation import MAX_FIELD_LENGTH, normalize_text
 
 _WORDS = {
     "id": "id studentid studentnumber studentno studentidnumber idnumber sisuserid sisid sid "
@@ -49,7 +49,7 @@ _ANY_FALLBACK = re.compile("|".join(each for some in _FALLBACK_PATTERNS.values()
 
 
 def heading_key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", tidy(heading[:MAX_FIELD_LENGTH]).casefold())
+    return re.sub(r"[\W_]", "", normalize_text(heading[:MAX_FIELD_LENGTH]).casefold())
 
 
 def classify_headings(headings: Sequence[str]) -> list[str | None]:

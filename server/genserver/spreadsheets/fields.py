@@ -24,31 +24,31 @@ def id_fault(id: str) -> Text | None:
     return None
 
 
-def student_id(text: str) -> str:
+def normalize_id(text: str) -> str:
     """Systems differ in how they capitalize an address."""
     return text.lower() if is_email(text) else text
 
 
-def is_address(text: str) -> bool:
+def is_valid_email(text: str) -> bool:
     """One bare address, to which mail can be sent."""
     return is_email(text) and not re.search(r"[,;:<>()]|\.\.|[.@]$|@\.", text)
 
 
-def bare_number(text: str) -> str | None:
+def canonical_number(text: str) -> str | None:
     """What a spreadsheet leaves of `02`, or None if it is no whole number."""
     number = re.fullmatch(r"([0-9]+)(?:[.,]0+)?", text)
     return (number[1].lstrip("0") or "0") if number else None
 
 
-def section_spellings(written: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+def normalize_sections(written: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     """How the course spells each written section: `2` and `02` are one."""
     wanted, stored = set(written), set(known)
-    numbers = [each for each in stored if bare_number(each)]
+    numbers = [each for each in stored if canonical_number(each)]
     widths = {len(each) for each in numbers}
     is_padded = len(widths) == 1 and any(each.startswith("0") for each in numbers)
     spelling = {}
     # The course's own spelling wins over the file's, and a longer over a shorter.
     for each in sorted(wanted | stored, key=lambda it: (it in stored, it.isdecimal(), len(it), it)):
-        if number := bare_number(each):
+        if number := canonical_number(each):
             spelling[number] = each.zfill(max(widths)) if is_padded else each
-    return {each: spelling.get(bare_number(each) or "", each) for each in wanted}
+    return {each: spelling.get(canonical_number(each) or "", each) for each in wanted}

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 from genserver.spreadsheets.lms_formats import CANVAS, MOODLE, LmsFormat
 from genserver.spreadsheets.people_sheet import PeopleSheet
-from genserver.spreadsheets.records import Record, listed
-from genserver.spreadsheets.writing import escape_formula
+from genserver.spreadsheets.records import Record, format_list
+from genserver.spreadsheets.writer import escape_formula
 
 _MAX_HEADING = 500
 # In a new column's heading, an LMS would take these for another column's id, or for a total.
@@ -69,10 +69,10 @@ def find_item(
     items: Sequence[GradeItem], assignment: str, titles: Sequence[str], target: str | None
 ) -> GradeItem | None:
     if target:
-        found = [item for item in items if tidy(item.heading) == tidy(target)]
+        found = [item for item in items if normalize_text(item.heading) == normalize_text(target)]
         found = found or items_named(items, [target])
         if not found:
-            shown = listed([item.heading for item in items if item.takes_points] or ["-"], 30)
+            shown = format_list([item.heading for item in items if item.takes_points] or ["-"], 30)
             fault = _NO_SUCH_ITEM.format(
                 heading=quoted(target), assignment=assignment, headings=shown
             )
@@ -81,7 +81,7 @@ def find_item(
         found = items_named(items, [assignment, *filter(None, titles)])
     usable = [item for item in found if item.takes_points]
     if len(usable) > 1:
-        shown = listed([item.heading for item in usable])
+        shown = format_list([item.heading for item in usable])
         raise invalid(_SEVERAL.format(assignment=assignment, headings=shown))
     if found and not usable:
         raise invalid(_NOT_POINTS.format(heading=quoted(found[0].heading), assignment=assignment))
@@ -92,7 +92,7 @@ def new_item(
     system: LmsFormat, items: Sequence[GradeItem], assignment: str, titles: Sequence[str]
 ) -> GradeItem:
     """Headed by the assignment's title, or by its id where the title would mislead the LMS."""
-    title = tidy(titles[0]) if titles else ""
+    title = normalize_text(titles[0]) if titles else ""
     if not title or _MISLEADING.search(title) or escape_formula(title) != title:
         title = assignment
     if items_named(items, [title]):
@@ -101,7 +101,7 @@ def new_item(
 
 
 def _title_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", tidy(name).casefold())
+    return re.sub(r"[\s_-]+", " ", normalize_text(name).casefold())
 
 
 def parse_number(text: str) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 from genserver.spreadsheets.workbook_process import MAX_CELLS
 
 ROWS_BEFORE_HEADER = 30
@@ -35,10 +35,10 @@ class Record:
         return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
 
     def text(self, column: int | None) -> str:
-        return tidy(self.raw(column))
+        return normalize_text(self.raw(column))
 
     def filled(self) -> list[str]:
-        return [text for cell in self.cells if cell and (text := tidy(cell))]
+        return [text for cell in self.cells if cell and (text := normalize_text(cell))]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def line_error(line: int, fault: Text) -> AppError:
     return invalid(_FAULT.format(place=_LINE.format(line=line), fault=fault))
 
 
-def listed(values: Sequence[str], limit: int = _EXAMPLES) -> Text:
+def format_list(values: Sequence[str], limit: int = _EXAMPLES) -> Text:
     """Values from a file, few and short enough for a message."""
     some = ", ".join(f"`{quoted(value, 80)}`" for value in values[:limit])
     if len(values) > limit:

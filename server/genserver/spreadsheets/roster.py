@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
-from genserver.core.validation import MAX_FIELD_LENGTH, tidy
+from genserver.core.validation import MAX_FIELD_LENGTH, normalize_text
 from genserver.spreadsheets.enrolment_status import read_status, status_columns
-from genserver.spreadsheets.fields import id_fault, is_address, student_id
+from genserver.spreadsheets.fields import id_fault, is_valid_email, normalize_id
 from genserver.spreadsheets.header_detection import (
     Header,
     column_labels,
@@ -23,14 +23,14 @@ from genserver.spreadsheets.people_sheet import (
     strip_text_formula,
 )
 from genserver.spreadsheets.reader import MAX_BYTES, read_tables
-from genserver.spreadsheets.records import Record, listed
+from genserver.spreadsheets.records import Record, format_list
 from genserver.spreadsheets.roster_columns import (
     assigned_columns,
     no_id_column_error,
     resolve_columns,
 )
 
-__all__ = ["FIELDS", "MAX_BYTES", "Roster", "Row", "headings_of", "read_roster"]
+__all__ = ["FIELDS", "MAX_BYTES", "Roster", "Row", "read_headings", "read_roster"]
 
 FIELDS = ("id", "name", "family_name", "given_name", "email", "section", "status")
 _COLUMNS_NAMED = 100
@@ -108,12 +108,12 @@ _SHORT_IDS = Text(
 class Roster:
     rows: list[Row]
     lines: dict[str, int]  # By id.
-    columns: dict[str, str]  # By field, as `headings_of` names them.
+    columns: dict[str, str]  # By field, as `read_headings` names them.
     notes: list[Text]
     left: list[str]  # The ids in the rows of those who do not take the course.
 
 
-def headings_of(data: bytes) -> list[str]:
+def read_headings(data: bytes) -> list[str]:
     """Each is a value for `columns`: a column with no heading of its own goes by its number."""
     tables = read_tables(data)
     header = next(iter(find_headers(tables)), None) or guess_header(tables)
@@ -123,7 +123,7 @@ def headings_of(data: bytes) -> list[str]:
 def _labels(header: Header) -> list[str]:
     if header.record is None:
         return column_labels([""] * max(len(row.cells) for row in header.table.top))
-    return column_labels([tidy(cell) for cell in header.record.cells])
+    return column_labels([normalize_text(cell) for cell in header.record.cells])
 
 
 def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster:
@@ -154,7 +154,7 @@ def read_roster(data: bytes, columns: Mapping[str, str] | None = None) -> Roster
     notes += _skipped_column_notes(sheet, read, labels)
     used |= {"status": statuses[0]} if statuses else {}
     headings = {field: labels[used[field]] for field in FIELDS if field in used}
-    left = [student_id(sheet.id_in(record, used["id"])) for record in leavers]
+    left = [normalize_id(sheet.id_in(record, used["id"])) for record in leavers]
     return Roster(list(rows.values()), lines, headings, notes, left)
 
 
@@ -164,7 +164,7 @@ def _choose_header(data: bytes, wanted: Mapping[str, str]) -> tuple[Header, list
     if headers := find_headers(tables, named):
         sheet = quoted(headers[0].table.sheet_name)
         others = [header.table.sheet_name for header in headers[1:] if header.table.sheet_name]
-        notes = [_OTHER_SHEETS.format(sheet=sheet, others=listed(others))] if others else []
+        notes = [_OTHER_SHEETS.format(sheet=sheet, others=format_list(others))] if others else []
         return headers[0], notes
     header = guess_header(tables)
     if header is None:
@@ -198,9 +198,9 @@ def _split_by_enrolment(
         else:
             people.append(record)
             unknown.add(status.words)
-    notes = [reason.format(rows=listed(rows)) for reason, rows in left_out.items()]
+    notes = [reason.format(rows=format_list(rows)) for reason, rows in left_out.items()]
     if doubtful := sorted(filter(None, unknown)):
-        notes.append(_UNKNOWN_STATUS.format(statuses=listed(doubtful)))
+        notes.append(_UNKNOWN_STATUS.format(statuses=format_list(doubtful)))
     return people, leavers, notes
 
 
@@ -212,7 +212,7 @@ def _read_row(
     sheet: PeopleSheet, record: Record, columns: Mapping[str, int], labels: list[str]
 ) -> Row:
     id = sheet.id_in(record, columns["id"])
-    row = {"id": student_id(id)}
+    row = {"id": normalize_id(id)}
     if columns.keys() & NAME_FIELDS:
         row["name"] = full_name(sheet, record, columns)
     for field in ("email", "section"):
@@ -232,9 +232,11 @@ def _read_row(
 
 def _drop_invalid_emails(rows: Mapping[str, Row], lines: Mapping[str, int]) -> list[Text]:
     """One such cell must neither keep a student out nor replace an address that works."""
-    faulty = [id for id, row in rows.items() if row.get("email") and not is_address(row["email"])]
+    faulty = [
+        id for id, row in rows.items() if row.get("email") and not is_valid_email(row["email"])
+    ]
     cells = [f"{lines[id]}: {rows[id].pop('email')}" for id in faulty]
-    return [_NO_ADDRESS.format(cells=listed(cells))] if cells else []
+    return [_NO_ADDRESS.format(cells=format_list(cells))] if cells else []
 
 
 def _skipped_column_notes(sheet: PeopleSheet, read: set[int], labels: list[str]) -> list[Text]:
@@ -243,7 +245,7 @@ def _skipped_column_notes(sheet: PeopleSheet, read: set[int], labels: list[str])
         for at, heading in enumerate(sheet.headings)
         if at not in read and (heading or any(record.raw(at) for record in sheet.records))
     ]
-    return [_SKIPPED.format(columns=listed(skipped, _COLUMNS_NAMED))] if skipped else []
+    return [_SKIPPED.format(columns=format_list(skipped, _COLUMNS_NAMED))] if skipped else []
 
 
 def _leading_zero_notes(sheet: PeopleSheet, column: int, ids: Sequence[str]) -> Iterator[Text]:
@@ -252,4 +254,4 @@ def _leading_zero_notes(sheet: PeopleSheet, column: int, ids: Sequence[str]) -> 
     numbers = [id for id in ids if id.isdecimal()]
     for usual, _ in Counter(map(len, numbers)).most_common(1):
         if short := [id for id in numbers if len(id) < usual and not id.startswith("0")]:
-            yield _SHORT_IDS.format(ids=listed(short))
+            yield _SHORT_IDS.format(ids=format_list(short))

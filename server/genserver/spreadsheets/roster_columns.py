@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 from genserver.spreadsheets.column_kinds import heading_key
 from genserver.spreadsheets.header_detection import column_labels
 from genserver.spreadsheets.names import name_candidates
 from genserver.spreadsheets.people_sheet import PeopleSheet
-from genserver.spreadsheets.records import Record, listed
+from genserver.spreadsheets.records import Record, format_list
 
 _HEADINGS_SHOWN = 30
 _NO_ID_COLUMN = Text(
@@ -41,10 +41,10 @@ def _find_column(sheet: PeopleSheet, field: str, wanted: str) -> int:
         found = [at for at in range(len(headings)) if str(at + 1) == wanted.lstrip("0")]
     else:
         key = heading_key(wanted) or wanted
-        found = [at for at, heading in enumerate(headings) if heading == tidy(wanted)]
+        found = [at for at, heading in enumerate(headings) if heading == normalize_text(wanted)]
         found = found or [at for at, heading in enumerate(headings) if heading_key(heading) == key]
     if not found:
-        shown = listed(column_labels(headings), _HEADINGS_SHOWN)
+        shown = format_list(column_labels(headings), _HEADINGS_SHOWN)
         raise invalid(_NO_SUCH_COLUMN.format(wanted=quoted(wanted), field=field, headings=shown))
     return _require_one(sheet, field, found)
 
@@ -80,7 +80,7 @@ def _id_column(
 
 
 def no_id_column_error(labels: Sequence[str]) -> AppError:
-    return invalid(_NO_ID_COLUMN.format(headings=listed(labels, _HEADINGS_SHOWN)))
+    return invalid(_NO_ID_COLUMN.format(headings=format_list(labels, _HEADINGS_SHOWN)))
 
 
 def _require_one(sheet: PeopleSheet, field: str, columns: list[int]) -> int:

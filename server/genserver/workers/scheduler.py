@@ -41,7 +41,7 @@ class Scheduler:
     def __init__(self, queue: Queue, pool: Pool, run_submission: RunSubmission) -> None:
         self._queue, self._pool, self._run_submission = queue, pool, run_submission
         # Shared with regrades and pages, so that all together leave half the processes free.
-        self.slow_places = asyncio.Semaphore(pool.size // 2)
+        self.slow_slots = asyncio.Semaphore(pool.size // 2)
         # Two for each process, so that it has its next job while the last result is being stored.
         self._quick_slots = 2 * pool.size
         self._quick_running = 0
@@ -101,7 +101,7 @@ class Scheduler:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_GIVING_WAY_SECONDS):
                     await self._quick_is_idle.wait()
-            async with self.slow_places:
+            async with self.slow_slots:
                 await self._run(entry)
 
     async def _isolated_lane(self) -> NoReturn:

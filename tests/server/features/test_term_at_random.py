@@ -28,13 +28,13 @@ from genserver.core.errors import AppError
 from genserver.db.connect import connect
 from genserver.db.models import Person, StoredGrade
 from genserver.features.catalog import load_catalog
-from genserver.features.grades.overrides import OverrideChange, override
-from genserver.features.grades.status import status_of
-from genserver.features.instances.instances import graded_instance
+from genserver.features.grades.overrides import OverrideChange, set_override
+from genserver.features.grades.status import list_statuses
+from genserver.features.instances.instances import get_or_draw_instance
 from genserver.features.marking import marks, rubrics
 from genserver.features.marking.worklist import worklists
 from genserver.features.people import accounts
-from genserver.features.policy_changes.extensions import ExtensionChange, extend
+from genserver.features.policy_changes.extensions import ExtensionChange, save_extension
 from genserver.features.policy_changes.policies import (
     PolicyChange,
     all_policies,
@@ -176,7 +176,7 @@ class Term(RuleBasedStateMachine):
         self.move_the_clock(at)
         student = self.student(number)
         person, pool = self.person(student), self.world.pools[self.factor]
-        instance = self.wait(graded_instance(self.database, pool, person, id))
+        instance = self.wait(get_or_draw_instance(self.database, pool, person, id))
         x = json.loads(instance.parameters)["x"]
         sheet = f"twice: {2 * x if answers[0] else 1}\nthrice: {answers[1] * x}"
         sheet = sheet if id == "quiz" else f"next: {x + 1 if answers[0] else 1}"
@@ -248,7 +248,7 @@ class Term(RuleBasedStateMachine):
         named = {"section": whom} if is_for_section else {"student": student.login}
         change = ExtensionChange(until=typed(until), extra_attempts=attempts, **named)
         with refused_as("invalid" if gives_nothing or (not old and new == had) else None):
-            extend(self.database, self.catalog, None, id, change)
+            save_extension(self.database, self.catalog, None, id, change)
             self.book.extensions[id, whom] = new
             if new == model.Extension():
                 del self.book.extensions[id, whom]
@@ -286,7 +286,7 @@ class Term(RuleBasedStateMachine):
         given = {"excused": True} if to == "excused" else {"score": to}
         change = OverrideChange(reason="Sample", **given)
         with refused_as("invalid" if to == 850 else None):
-            override(self.database, self.catalog, None, id, student.login, change)
+            set_override(self.database, self.catalog, None, id, student.login, change)
             student.overrides.pop(id, None)
             student.overrides |= {} if to is None else {id: to}
 
@@ -311,7 +311,7 @@ class Term(RuleBasedStateMachine):
     def mark(self, which, ticks, adjustment):
         student, essay = self.essays()[which % len(self.essays())]
         items = set(itertools.compress(self.book.rubric, ticks))
-        version = marks.mark_of(self.database, essay.id, "essay").version
+        version = marks.get_mark(self.database, essay.id, "essay").version
         new = marks.NewMark(items=items, adjustment=adjustment, version=version)
         marks.save_mark(self.database, None, essay.id, "essay", new)
         with refused_as("conflict"):
@@ -379,7 +379,7 @@ class Term(RuleBasedStateMachine):
             assert {id: for_lms.get((student.login, id)) for id in expected} == expected
             assert {
                 it.id: (it.score, it.attempts_left, it.phase)
-                for it in status_of(self.database, self.catalog, person, person, "en")
+                for it in list_statuses(self.database, self.catalog, person, person, "en")
             } == {
                 id: (
                     expected[id],

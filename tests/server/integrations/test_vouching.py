@@ -48,7 +48,7 @@ def test_an_address_counts_only_if_the_provider_vouches_for_it(course, claims, s
     with contextlib.closing(connect(course.settings)) as database:
         try:
             session = sign_in(database, claims | {"sub": "1"}, Settings(**settings))
-            outcome = tokens.holder(database, session, "session").login
+            outcome = tokens.find_owner(database, session, "session").login
         except AppError as refusal:
             outcome = refusal.code
     assert outcome == (cause or student.login)

@@ -54,7 +54,7 @@ def run_schedule(course, folder, monkeypatch):
                 settings=course.settings, database=database, condition=Condition()
             )
             with pytest.raises(asyncio.CancelledError):
-                asyncio.run(backup_schedule.keep_backing_up(server))
+                asyncio.run(backup_schedule.backup_loop(server))
         assert server.condition.backup_fault is None
         return sorted(os.listdir(folder))
 

@@ -186,8 +186,8 @@ def test_doctor_names_every_fault_with_its_remedy(course):
 def test_doctor_finds_a_small_disk(tmp_path):
     script = 'mount -t tmpfs -o size=20m,mode=700 small "$0" && exec "$@" "$0"'
     program = (
-        "import pathlib, sys; from genserver.db.data_folder import low_disk; "
-        "print(low_disk(pathlib.Path(sys.argv[1])).en)"
+        "import pathlib, sys; from genserver.db.data_folder import low_disk_warning; "
+        "print(low_disk_warning(pathlib.Path(sys.argv[1])).en)"
     )
     inside = ["sh", "-c", script, tmp_path, sys.executable, "-c", program]
     assert "Only 20 MB is free" in run([*unshared("--map-root-user", "--mount"), *inside]).stdout

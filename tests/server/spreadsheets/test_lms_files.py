@@ -8,7 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genserver.core.errors import AppError
-from genserver.spreadsheets.lms import GradeColumn, Student, fill_grades, fill_links, matched_ids
+from genserver.spreadsheets.lms_gradebook import (
+    GradeColumn,
+    Student,
+    fill_grades,
+    fill_links,
+    matched_ids,
+)
 from support.exports import (
     BLACKBOARD,
     BRIGHTSPACE,

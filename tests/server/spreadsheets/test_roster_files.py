@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genserver.core.errors import AppError
-from genserver.spreadsheets.roster import MAX_BYTES, headings_of, read_roster
+from genserver.spreadsheets.roster import MAX_BYTES, read_headings, read_roster
 from support import exports
 from support.exports import ods, xlsx
 
@@ -182,7 +182,7 @@ def test_an_assigned_column_overrides_only_its_own_field():
 
 def test_unknown_headings_are_offered_and_can_be_assigned():
     data = b"Kurs ML\n\nMatrikel;Vorname;;Nachname\n007;Sample;x;One\n008;Sample;y;Two\n"
-    assert headings_of(data) == ["Matrikel", "Vorname", "3", "Nachname"]
+    assert read_headings(data) == ["Matrikel", "Vorname", "3", "Nachname"]
     with pytest.raises(AppError, match="`Matrikel`, `Vorname`"):
         read_roster(data)
     for id, given_name, family_name in (("Matrikel", "Vorname", "Nachname"), "124"):
@@ -199,8 +199,8 @@ def test_a_file_with_no_header_keeps_its_first_student(ids):
 
 
 def test_columns_with_no_header_are_offered_by_number():
-    assert headings_of(b"007,Sample One\n008,Sample Two") == ["1", "2"]
-    assert headings_of(b"") == []
+    assert read_headings(b"007,Sample One\n008,Sample Two") == ["1", "2"]
+    assert read_headings(b"") == []
 
 
 @pytest.mark.parametrize(
@@ -293,7 +293,7 @@ PIECES = ["id", "name", "성", "이름", "Email", "SIS User ID", "007", "a@b", "
     ),
 )
 def test_any_text_gives_distinct_ids_or_a_refusal(text, columns):
-    headings = headings_of(text.encode())
+    headings = read_headings(text.encode())
     assert len(set(headings)) == len(headings)
     try:
         roster = read_roster(text.encode(), columns)

@@ -15,17 +15,8 @@ from genserver.core.errors import AppError
 from genserver.core.forms import Form
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.models import Instance, Person
-from genserver.features.catalog import CatalogEntry
-from genserver.features.context import Server
-from genserver.features.instances.instances import labelled_instance
-from genserver.features.policy.access import require_opened
-from genserver.features.submissions import drafts
-from genserver.features.submissions.result_views import result_of, submitted_files
-from genserver.features.submissions.submit import sorting, submit_work
-from genserver.features.submissions.summaries import last_work, latest_for
-from genserver.features.submissions.zips import unzipped
-from genserver.http.pages.answer_files import files_from
-from genserver.http.pages.answer_form import (
+from genserver.features.answer_form import drafts
+from genserver.features.answer_form.fields import (
     Filled,
     chosen_in,
     filled_from,
@@ -35,6 +26,15 @@ from genserver.http.pages.answer_form import (
     typed_in,
     with_drafted,
 )
+from genserver.features.answer_form.files import files_from
+from genserver.features.catalog import AssignmentListing
+from genserver.features.context import Server
+from genserver.features.instances.instances import get_by_label
+from genserver.features.policy.access import require_opened
+from genserver.features.submissions.result_views import get_result, submitted_files
+from genserver.features.submissions.submit import run_unpacking, submit_work
+from genserver.features.submissions.summaries import last_work, latest_submission_id
+from genserver.features.submissions.zips import unpack_zips
 from genserver.workers.page_jobs import WriteStarter
 
 # A whole class types at once, and its drafts must not crowd out submissions.
@@ -58,7 +58,7 @@ class StartingPoint:
 
 
 async def starting_point(
-    server: Server, listing: CatalogEntry, instance: Instance, language: str
+    server: Server, listing: AssignmentListing, instance: Instance, language: str
 ) -> StartingPoint:
     starters = await _starters_of(server, listing)
     id, files = await run_sync(
@@ -71,7 +71,7 @@ async def starting_point(
 def visible_drafts(server: Server, viewer: Person, instance: Instance) -> drafts.Drafts:
     """Staff read what a student submitted, and not what is still being written."""
     is_own = viewer.id == instance.person_id
-    return drafts.drafts_of(server.database, instance) if is_own else drafts.Drafts()
+    return drafts.load_drafts(server.database, instance) if is_own else drafts.Drafts()
 
 
 async def save_draft(
@@ -80,7 +80,7 @@ async def save_draft(
     """Returns the text of each field that is newer elsewhere, and the latest submission's id."""
     database = server.database
     listing = await run_sync(require_opened, database, server.catalog, person, assignment)
-    instance = await run_sync(labelled_instance, database, person, assignment, form["instance"])
+    instance = await run_sync(get_by_label, database, person, assignment, form["instance"])
     start = await starting_point(server, listing, instance, language)
     submitted = {f"typed:{name}": [text] for name, text in start.filled.texts.items()}
     if start.filled.texts[SOLUTION] in start.starters:
@@ -91,7 +91,7 @@ async def save_draft(
         sent = await run_sync(submitted_files, database, person, start.submission_id)
         chosen = [each for each in chosen if each.content not in sent.values()]
     for each in filter(is_for_any_part, chosen):  # A faulty zip is better known now than at Submit.
-        await sorting(person, unzipped, listing.deliverables, {each.name: each.content})
+        await run_unpacking(person, unpack_zips, listing.deliverables, {each.name: each.content})
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
         await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=_SAVING)
@@ -111,12 +111,12 @@ async def submit_form(
     instance, saved = None, []
     base, current = int(form["earlier"][:12]) if form["earlier"].isdecimal() else None, form
     if label:
-        instance = await run_sync(labelled_instance, database, person, assignment, label)
+        instance = await run_sync(get_by_label, database, person, assignment, label)
         start = await starting_point(server, listing, instance, language)
         if start.submission_id and start.submission_id != base:
             base, current = start.submission_id, rebased(listing, form, start.filled)
         if "chosen" in form:
-            saved = (await run_sync(drafts.drafts_of, database, instance)).files
+            saved = (await run_sync(drafts.load_drafts, database, instance)).files
     earlier = await run_sync(submitted_files, database, person, base) if base else {}
     chosen = await run_sync(with_drafted, chosen_in(listing, form), form, saved)
     files = await _files_to_submit(server, person, listing, current, earlier, chosen)
@@ -125,7 +125,7 @@ async def submit_form(
         typed = typed_in(form, text_fields(listing))
         with contextlib.suppress(OperationalError):  # The submission is stored, and must say so.
             await run_sync(
-                drafts.forget_submitted, database, instance, typed, chosen, limiter=_SAVING
+                drafts.clear_submitted, database, instance, typed, chosen, limiter=_SAVING
             )
     return stored
 
@@ -138,10 +138,10 @@ async def choose_file(
     Returns the submission's id, or None if that is no longer an open question.
     """
     database = server.database
-    latest = await run_sync(latest_for, database, instance)
+    latest = await run_sync(latest_submission_id, database, instance)
     if not latest or str(latest) != asked:
         return None
-    result = await run_sync(result_of, database, server.catalog, person, latest, "en")
+    result = await run_sync(get_result, database, server.catalog, person, latest, "en")
     if not any(choice in check.choices for check in result.checks):
         return None
     files = await run_sync(submitted_files, database, person, latest)
@@ -154,7 +154,7 @@ async def choose_file(
 async def _files_to_submit(
     server: Server,
     person: Person,
-    listing: CatalogEntry,
+    listing: AssignmentListing,
     form: Form,
     earlier: dict[str, bytes],
     chosen: list[drafts.ChosenFile],
@@ -162,13 +162,13 @@ async def _files_to_submit(
     starters = (await _starters_of(server, listing)).values()
     put_together = functools.partial(files_from, listing, form, earlier, chosen, starters)
     needs_sorting = any(map(is_for_any_part, chosen))
-    files = await (sorting(person, put_together) if needs_sorting else run_sync(put_together))
+    files = await (run_unpacking(person, put_together) if needs_sorting else run_sync(put_together))
     if len(files.keys() - {CHOSEN}) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise AppError(413, "too_large", _TOO_LARGE)
     return files
 
 
-async def _starters_of(server: Server, listing: CatalogEntry) -> dict[str, str]:
+async def _starters_of(server: Server, listing: AssignmentListing) -> dict[str, str]:
     """By language."""
     key = (listing.id, listing.revision)
     if listing.has_script and key not in _starters:

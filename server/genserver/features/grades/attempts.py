@@ -4,7 +4,7 @@ from datetime import datetime
 
 from gengrader.core.text import Text
 from genserver.core.errors import AppError
-from genserver.core.timezones import on_the_clock
+from genserver.core.timezones import format_local_time
 from genserver.features.grades.compute import GradeInputs, compute_grade
 
 _CLOSED = Text(
@@ -22,6 +22,8 @@ _NO_ATTEMPTS = Text(
 def require_another_attempt(inputs: GradeInputs, at: datetime) -> None:
     terms = inputs.terms
     if terms.closes and terms.is_closed(at):
-        raise AppError(409, "not_open", _CLOSED.format(time=on_the_clock(terms.closes, terms.zone)))
+        raise AppError(
+            409, "not_open", _CLOSED.format(time=format_local_time(terms.closes, terms.zone))
+        )
     if terms.attempts is not None and compute_grade(inputs).attempts_used >= terms.attempts:
         raise AppError(409, "out_of_attempts", _NO_ATTEMPTS.format(attempts=terms.attempts))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gengrader.core.text import Text, join
 from genserver.core.points import as_points
-from genserver.core.timezones import on_the_clock
+from genserver.core.timezones import format_local_time
 from genserver.features.grades.compute import ComputedGrade, GradeInputs
 
 _MAX_STAGES = 16
@@ -59,7 +59,7 @@ class Prospect(NamedTuple):
     until: datetime | None
 
 
-def grade_in_words(
+def explain_grade(
     grade: ComputedGrade, full: int, attempt: int | None, *, is_this: bool
 ) -> Text | None:
     """`attempt` is the one that counts, and `is_this` whether it is the one being shown."""
@@ -94,7 +94,7 @@ def prospects(
 
 def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> Text:
     if inputs.override:
-        return grade_in_words(grade, full, None, is_this=False) or Text()
+        return explain_grade(grade, full, None, is_this=False) or Text()
     terms = inputs.terms
     most = terms.after_penalty(full, days)
     points = {"most": as_points(most), "full": as_points(full)}
@@ -102,7 +102,7 @@ def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> T
         lateness = Text("1 day late" if days == 1 else f"{days} days late", f"{days}일 지각")
         words = _LATE.format(lateness=lateness, **points)
     elif deadline := terms.due or terms.closes:
-        words = _ON_TIME.format(time=on_the_clock(deadline, terms.zone), **points)
+        words = _ON_TIME.format(time=format_local_time(deadline, terms.zone), **points)
     else:
         words = _ANY_TIME.format(**points)
     if grade.score is None:

@@ -42,7 +42,7 @@ class OverrideChange(Change):
     reason: Remark = ""
 
 
-def override_of(database: Database, assignment: str, person: Person) -> Override | None:
+def get_override(database: Database, assignment: str, person: Person) -> Override | None:
     with database.reading() as session:
         return session.get(Override, (person.id, assignment))
 
@@ -59,7 +59,7 @@ def override_fields(override: Override | None) -> Fields:
     return {"override": Field(label, shown.en, shown)}
 
 
-def override(
+def set_override(
     database: Database,
     catalog: Catalog,
     actor: audit.Actor,

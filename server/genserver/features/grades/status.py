@@ -9,11 +9,11 @@ from genserver.core.clock import now
 from genserver.core.points import Points, as_points, as_points_or_none
 from genserver.db.database import Database
 from genserver.db.models import Person
-from genserver.features.catalog import Catalog, CatalogEntry
+from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.grades.compute import GradeInputs, State, compute_grade
 from genserver.features.grades.explanations import Prospect, prospects
 from genserver.features.grades.queries import load_grade_inputs
-from genserver.features.policy.access import visible_to
+from genserver.features.policy.access import visible_assignments
 from genserver.features.policy.effective import EffectivePolicy
 
 Phase = Literal["upcoming", "open", "late", "closed"]
@@ -41,18 +41,18 @@ class AssignmentStatus(BaseModel):
     counted_submission: int | None
 
 
-def status_of(
+def list_statuses(
     database: Database, catalog: Catalog, viewer: Person, owner: Person, language: str
 ) -> list[AssignmentStatus]:
     with database.reading() as session:
         return [
             _status(listing, load_grade_inputs(session, id, owner.id).as_seen_by(viewer), language)
-            for id, listing in visible_to(session, catalog, viewer).items()
+            for id, listing in visible_assignments(session, catalog, viewer).items()
             if not listing.fault
         ]
 
 
-def _status(listing: CatalogEntry, inputs: GradeInputs, language: str) -> AssignmentStatus:
+def _status(listing: AssignmentListing, inputs: GradeInputs, language: str) -> AssignmentStatus:
     grade, terms, policy = compute_grade(inputs), inputs.terms, inputs.terms.policy
     return AssignmentStatus(
         id=listing.id,
@@ -85,7 +85,7 @@ def _phase(terms: EffectivePolicy, at: datetime) -> Phase:
     return "late" if terms.late_days(at) else "open"
 
 
-def prospects_of(database: Database, listing: CatalogEntry, person: Person) -> list[Prospect]:
+def get_prospects(database: Database, listing: AssignmentListing, person: Person) -> list[Prospect]:
     with database.reading() as session:
         inputs = load_grade_inputs(session, listing.id, person.id).as_released()
     return list(prospects(inputs, compute_grade(inputs), listing.max_points, now()))

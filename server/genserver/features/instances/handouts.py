@@ -6,7 +6,7 @@ import json
 from gengrader.core.files import MAX_OUTPUT_BYTES
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.models import Instance
-from genserver.features.catalog import CatalogEntry
+from genserver.features.catalog import AssignmentListing
 from genserver.features.instances.instances import as_stored
 from genserver.workers import jobs
 from genserver.workers.pool import Pool
@@ -14,8 +14,8 @@ from genserver.workers.pool import Pool
 MANIFEST = ".gencli.json"
 
 
-async def handout(
-    pool: Pool, listing: CatalogEntry, instance: Instance, language: str
+async def build_handout(
+    pool: Pool, listing: AssignmentListing, instance: Instance, language: str
 ) -> dict[str, bytes]:
     files = await pool.run(jobs.WriteHandout(listing.id, as_stored(instance), language))
     manifest = {

@@ -10,12 +10,12 @@ from sqlmodel import Session, bindparam, col, func, select
 from gengrader.core.instance import StoredInstance
 from gengrader.core.text import Text
 from genserver.core.clock import now
-from genserver.core.errors import AppError, not_found, too_often
+from genserver.core.errors import AppError, not_found, rate_limited
 from genserver.core.limits import MAX_INSTANCES_PER_DAY, MAX_PER_MINUTE
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
 from genserver.db.models import Instance, Person
-from genserver.features.policy.access import require_still_here
+from genserver.features.policy.access import require_not_erased
 from genserver.workers import jobs
 from genserver.workers.pool import Pool
 
@@ -48,26 +48,26 @@ _RATES = (
 )
 
 
-async def graded_instance(
+async def get_or_draw_instance(
     database: Database, pool: Pool, person: Person, assignment: str
 ) -> Instance:
     whose = {"person": person.id, "assignment": assignment}
 
     def keep(drawn: jobs.Drawn) -> Instance:
         with database.writing() as session:
-            require_still_here(session, person.id)
+            require_not_erased(session, person.id)
             # Of two first requests at once, the first to be stored counts.
             return session.exec(_GRADED, params=whose).first() or _add(
                 session, person, job, drawn, 0
             )
 
-    if instance := await run_sync(issued_instance, database, person, assignment):
+    if instance := await run_sync(find_graded_instance, database, person, assignment):
         return instance
     job = jobs.Draw(assignment, new_seed())
     return await run_sync(keep, await pool.run(job))
 
 
-async def new_practice_instance(
+async def draw_practice_instance(
     database: Database, pool: Pool, person: Person, assignment: str
 ) -> Instance:
     def check_rate() -> None:
@@ -76,7 +76,7 @@ async def new_practice_instance(
 
     def keep(drawn: jobs.Drawn) -> Instance:
         with database.writing() as session:
-            require_still_here(session, person.id)
+            require_not_erased(session, person.id)
             _check_rate(session, person)  # Again, or requests sent together would all pass.
             last = session.exec(
                 _LAST_NUMBER, params={"person": person.id, "assignment": assignment}
@@ -85,7 +85,7 @@ async def new_practice_instance(
 
     await run_sync(check_rate)
     # The graded one is drawn first, so that practice can keep clear of it.
-    graded = await graded_instance(database, pool, person, assignment)
+    graded = await get_or_draw_instance(database, pool, person, assignment)
     job = jobs.Draw(assignment, new_seed(), practice_for=as_stored(graded))
     return await run_sync(keep, await pool.run(job))
 
@@ -95,10 +95,10 @@ async def instance_to_show(
 ) -> Instance | None:
     """With no label, the graded one. Staff who look must not start the assignment for a student."""
     if label:
-        return await run_sync(labelled_instance, database, owner, assignment, label)
+        return await run_sync(get_by_label, database, owner, assignment, label)
     if viewer.id != owner.id:
-        return await run_sync(issued_instance, database, owner, assignment)
-    return await graded_instance(database, pool, owner, assignment)
+        return await run_sync(find_graded_instance, database, owner, assignment)
+    return await get_or_draw_instance(database, pool, owner, assignment)
 
 
 def _check_rate(session: Session, person: Person) -> None:
@@ -109,10 +109,10 @@ def _check_rate(session: Session, person: Person) -> None:
         recent = [issued for issued in today if issued > at - window]
         if len(recent) >= most:
             seconds = math.ceil((min(recent) + window - at).total_seconds())
-            raise too_often(seconds, words.format(most=most))
+            raise rate_limited(seconds, words.format(most=most))
 
 
-def labelled_instance(database: Database, person: Person, assignment: str, label: str) -> Instance:
+def get_by_label(database: Database, person: Person, assignment: str, label: str) -> Instance:
     """The one whose label the handout's hidden file holds."""
     with database.reading() as session:
         whose = {"person": person.id, "assignment": assignment, "label": label}
@@ -121,7 +121,7 @@ def labelled_instance(database: Database, person: Person, assignment: str, label
     raise AppError(409, "other_handout", _OTHER_HANDOUT.format(assignment=assignment))
 
 
-def issued_instance(database: Database, person: Person, assignment: str) -> Instance | None:
+def find_graded_instance(database: Database, person: Person, assignment: str) -> Instance | None:
     """The graded one, if it has been drawn."""
     with database.reading() as session:
         return session.exec(_GRADED, params={"person": person.id, "assignment": assignment}).first()

@@ -19,8 +19,8 @@ from genserver.db.models import Person
 from genserver.features import audit
 from genserver.features.invitations import links, outbox
 from genserver.features.people import accounts, tokens
-from genserver.spreadsheets import lms
-from genserver.spreadsheets.writing import Cells
+from genserver.spreadsheets import lms_gradebook
+from genserver.spreadsheets.writer import Cells
 
 _LOOK_EVERY_SECONDS = 0.5
 _PATIENCE_SECONDS = 600  # Longer than a sender that works ever goes without news.
@@ -51,23 +51,25 @@ def as_cells(invitations: Sequence[links.Invitation]) -> Cells:
     return [["id", "name", "email", "link"], *(list(dict(each).values()) for each in invitations)]
 
 
-def into_lms_export(
+def fill_lms_export_with_links(
     database: Database,
     actor: audit.Actor,
     export: bytes,
     address: str,
     seen_at: datetime | None = None,
-) -> lms.Filled:
+) -> lms_gradebook.FilledGradebook:
     """A link for each student of the export who has no way in yet.
 
     They are stored last: a file that is refused ends no link, and reading it holds up no write.
     """
     with database.reading() as session:
-        students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
+        students = [
+            lms_gradebook.Student(each.login, each.email) for each in accounts.students(session)
+        ]
         wanted = {(each.id, each.login) for each in links.invitees(session, actor, [])}
     secrets = {login: tokens.new_secret() for _, login in wanted}
     urls = {login: links.url_of(address, secret) for login, secret in secrets.items()}
-    filled = lms.fill_links(export, students, urls)
+    filled = lms_gradebook.fill_links(export, students, urls)
     absent = set(filled.absent)
     wanted = {(id, login) for id, login in wanted if login not in absent}
     with database.writing() as session:
@@ -82,7 +84,7 @@ def into_lms_export(
     return replace(filled, notes=[*notes, _ENDED.format(count=ended)] if ended else notes)
 
 
-def ask_to_mail(
+def queue_emails(
     database: Database,
     settings: Settings,
     actor: audit.Actor,
@@ -96,8 +98,8 @@ def ask_to_mail(
     """
     with database.writing() as session:
         people = [it for it in links.invitees(session, actor, logins) if logins or _needs_mail(it)]
-        smtp.require_set_up(settings)
-        waiting = outbox.open_letters(session)
+        smtp.require_configured(settings)
+        waiting = outbox.pending_emails(session)
         others = [person for person in people if person.id not in waiting]
         links.require_seen(session, others, seen_at)
         joined = [waiting[person.id] for person in people if person.id in waiting]

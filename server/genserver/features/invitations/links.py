@@ -9,7 +9,7 @@ from sqlmodel import Session, col, exists, or_, select
 
 from gengrader.core.text import Text
 from genserver.core.clock import now
-from genserver.core.edit_conflicts import Outdated
+from genserver.core.edit_conflicts import StaleEdit
 from genserver.core.errors import not_found
 from genserver.db.database import Database
 from genserver.db.models import Draft, Identity, Person, Submission, Token
@@ -74,7 +74,9 @@ def invitees(session: Session, actor: audit.Actor, logins: Sequence[str]) -> lis
     """
     barred = set(session.exec(select(Person.id).where(_IS_IN_USE))) if is_ta(actor) else set()
     if not logins:
-        return [each for each in accounts.students_with_no_way_in(session) if each.id not in barred]
+        return [
+            each for each in accounts.students_without_sign_in(session) if each.id not in barred
+        ]
     people = [accounts.require_active(session, login) for login in dict.fromkeys(logins)]
     for person in people:
         if person.id in barred:
@@ -107,7 +109,7 @@ def may_invite(database: Database, actor: audit.Actor, person: Person) -> bool:
 def require_seen(session: Session, people: Sequence[Person], seen_at: datetime | None) -> None:
     """A page must not end links that were made after it was shown."""
     if seen_at and (count := count_holders(session, people, seen_at)):
-        raise Outdated(_NEWER_LINKS.format(count=count), {"seen_at": now().isoformat()})
+        raise StaleEdit(_NEWER_LINKS.format(count=count), {"seen_at": now().isoformat()})
 
 
 def replace_links(session: Session, actor: audit.Actor, person: Person, secret: str) -> None:
@@ -156,7 +158,7 @@ def accept(database: Database, secret: str, password: str | None, login: str, na
     Where passwords are turned off there is none, and the link only signs its holder in.
     """
     invited(database, secret)  # A stranger must not get as far as the costly hash.
-    password_hash = None if password is None else passwords.hashed(password)
+    password_hash = None if password is None else passwords.hash_password(password)
     with database.writing() as session:
         person = _invited(session, secret)
         tokens.revoke_all(session, person, "link")
@@ -165,7 +167,9 @@ def accept(database: Database, secret: str, password: str | None, login: str, na
         if person.password_hash or password is None:
             tokens.revoke_all(session, person, "api")
         person.password_hash = password_hash
-        passwords.forget_tries(session, person.login)  # Guessing is how they came to need a link.
+        passwords.clear_sign_in_attempts(
+            session, person.login
+        )  # Guessing is how they came to need a link.
         tokens.revoke_all(session, person, "session")
         return tokens.issue(session, person, "session")
 
@@ -180,7 +184,7 @@ def set_up_course(
 ) -> str:
     """Accepts the set-up link, and returns the first instructor's session."""
     session = accept(database, secret, password, login, name)
-    change_details(database, tokens.holder(database, session, "session"), details)
+    change_details(database, tokens.find_owner(database, session, "session"), details)
     return session
 
 

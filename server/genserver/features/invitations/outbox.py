@@ -15,7 +15,7 @@ from gengrader.core.text import Text
 from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.db.database import Database
-from genserver.db.models import Letter, Person, Token
+from genserver.db.models import Person, QueuedEmail, Token
 from genserver.features import audit
 from genserver.features.invitations import links
 from genserver.features.people import tokens
@@ -26,8 +26,8 @@ _WINDOW = timedelta(seconds=63)
 PAUSES = [timedelta(seconds=seconds) for seconds in (2, 10, 30, 60, 120)]
 # Longer than all the steps of one letter can take.
 _ABANDONED_AFTER = timedelta(minutes=2)
-_IS_OPEN = col(Letter.state).in_(("waiting", "sending"))
-_IS_WAITING = col(Letter.state) == "waiting"
+_IS_OPEN = col(QueuedEmail.state).in_(("waiting", "sending"))
+_IS_WAITING = col(QueuedEmail.state) == "waiting"
 
 _CANCELLED = Text(
     "it was called off, or their links were replaced or revoked while it waited",
@@ -43,24 +43,26 @@ class Progress(BaseModel):
     stopped_by: Text | None = Field(default=None, exclude=True)
 
 
-class Taken(NamedTuple):
-    letter: Letter
+class ClaimedEmail(NamedTuple):
+    letter: QueuedEmail
     person: Person
     secret: str
 
 
-def open_letters(session: Session) -> dict[int, Letter]:
+def pending_emails(session: Session) -> dict[int, QueuedEmail]:
     """By person."""
-    return {each.person_id: each for each in session.exec(select(Letter).where(_IS_OPEN))}
+    return {each.person_id: each for each in session.exec(select(QueuedEmail).where(_IS_OPEN))}
 
 
 def add(
     session: Session, actor: audit.Actor, people: Sequence[Person], address: str
-) -> list[Letter]:
+) -> list[QueuedEmail]:
     """They join the mailing that is under way, if there is one."""
-    asked_at = session.exec(select(Letter.asked_at).where(_IS_OPEN)).first() or now()
+    asked_at = session.exec(select(QueuedEmail.asked_at).where(_IS_OPEN)).first() or now()
     letters = [
-        Letter(person_id=person.id, asked_at=asked_at, address=address, by_ta=links.is_ta(actor))
+        QueuedEmail(
+            person_id=person.id, asked_at=asked_at, address=address, by_ta=links.is_ta(actor)
+        )
         for person in people
     ]
     session.add_all(letters)
@@ -72,16 +74,23 @@ def add(
 
 def cancel(database: Database) -> None:
     with database.writing() as session:
-        session.exec(update(Letter).where(_IS_WAITING).values(state="cancelled"))
+        session.exec(update(QueuedEmail).where(_IS_WAITING).values(state="cancelled"))
 
 
 def progress(database: Database, language: str, ids: Collection[int] | None = None) -> Progress:
     """Of those letters, or else of the latest mailing."""
-    latest = select(func.max(Letter.asked_at)).scalar_subquery()
+    latest = select(func.max(QueuedEmail.asked_at)).scalar_subquery()
     wanted = (
-        col(Letter.asked_at) == latest if ids is None else col(Letter.id) >= min(ids, default=0)
+        col(QueuedEmail.asked_at) == latest
+        if ids is None
+        else col(QueuedEmail.id) >= min(ids, default=0)
     )
-    query = select(Person.login, Letter).join(Letter).where(wanted).order_by(col(Letter.id))
+    query = (
+        select(Person.login, QueuedEmail)
+        .join(QueuedEmail)
+        .where(wanted)
+        .order_by(col(QueuedEmail.id))
+    )
     with database.reading() as session:
         newest = {login: it for login, it in session.exec(query) if ids is None or it.id in ids}
     found = Progress()
@@ -99,14 +108,18 @@ def progress(database: Database, language: str, ids: Collection[int] | None = No
     return found
 
 
-def next_due(session: Session, per_minute: int) -> Letter | None:
-    recent = select(func.count()).where(col(Letter.tried_at) > now() - _WINDOW)
-    due = select(Letter).where(_IS_WAITING, Letter.due_at <= now()).order_by(col(Letter.id))
+def next_due(session: Session, per_minute: int) -> QueuedEmail | None:
+    recent = select(func.count()).where(col(QueuedEmail.tried_at) > now() - _WINDOW)
+    due = (
+        select(QueuedEmail)
+        .where(_IS_WAITING, QueuedEmail.due_at <= now())
+        .order_by(col(QueuedEmail.id))
+    )
     letter = session.exec(due.limit(1)).first()
     return letter if letter and session.exec(recent).one() < per_minute else None
 
 
-def take(database: Database, per_minute: int) -> Taken | None:
+def claim_next(database: Database, per_minute: int) -> ClaimedEmail | None:
     """Its link works from now on, beside the earlier ones. Those end only once it has gone."""
     with database.writing() as session:
         while letter := next_due(session, per_minute):
@@ -118,14 +131,18 @@ def take(database: Database, per_minute: int) -> Taken | None:
             else:
                 letter.state, letter.tried_at = "sending", now()
                 tokens.store(session, secret, person, "link").by_ta = letter.by_ta
-                return Taken(letter, person, secret)
+                return ClaimedEmail(letter, person, secret)
     return None
 
 
-def note_sent(database: Database, taken: Taken) -> None:
+def record_sent(database: Database, taken: ClaimedEmail) -> None:
     with database.writing() as session:
-        session.exec(update(Letter).filter_by(id=taken.letter.id).values(state="sent", fault=None))
-        session.exec(update(Letter).where(_IS_WAITING, col(Letter.refusals) > 0).values(refusals=0))
+        session.exec(
+            update(QueuedEmail).filter_by(id=taken.letter.id).values(state="sent", fault=None)
+        )
+        session.exec(
+            update(QueuedEmail).where(_IS_WAITING, col(QueuedEmail.refusals) > 0).values(refusals=0)
+        )
         # Unless a newer link has ended this one meanwhile.
         if link := tokens.find(session, taken.secret, "link"):
             theirs = delete(Token).filter_by(person_id=link.person_id, purpose="link")
@@ -133,50 +150,61 @@ def note_sent(database: Database, taken: Taken) -> None:
             session.get_one(Person, link.person_id).mailed_at = now()
 
 
-def note_unsent(database: Database, taken: Taken, fault: smtp.LetterFault | None) -> None:
+def record_failed(
+    database: Database, taken: ClaimedEmail, fault: smtp.MessageRejected | None
+) -> None:
     """With no fault of its own, it waits again."""
-    is_it = col(Letter.id) == taken.letter.id
+    is_it = col(QueuedEmail.id) == taken.letter.id
     with database.writing() as session:
         link = tokens.find(session, taken.secret, "link")
         if link and not (fault and fault.kind == "unsure"):
             session.delete(link)
         state = "waiting" if link else "cancelled"
-        session.exec(update(Letter).where(is_it).values(state=state))
+        session.exec(update(QueuedEmail).where(is_it).values(state=state))
         if fault and fault.kind == "busy":
             _put_off(session, is_it, fault.message, at_last="failed")
         elif fault:
-            session.exec(update(Letter).where(is_it).values(_ending("failed", fault.message)))
+            session.exec(update(QueuedEmail).where(is_it).values(_ending("failed", fault.message)))
 
 
-def note_server_fault(database: Database, fault: smtp.ServerFault) -> None:
+def record_server_error(database: Database, fault: smtp.SmtpServerError) -> None:
     """A server that has never been reached is set up wrongly, and waiting would not help."""
-    under_way = select(Letter.asked_at).where(_IS_WAITING)
-    has_gone = select(Letter.id).filter_by(state="sent").where(col(Letter.asked_at).in_(under_way))
+    under_way = select(QueuedEmail.asked_at).where(_IS_WAITING)
+    has_gone = (
+        select(QueuedEmail.id)
+        .filter_by(state="sent")
+        .where(col(QueuedEmail.asked_at).in_(under_way))
+    )
     with database.writing() as session:
         if fault.kind == "busy" or (fault.kind == "unreachable" and session.exec(has_gone).first()):
             _put_off(session, _IS_WAITING, fault.message, at_last="stopped")
         else:
             stopped = _ending("stopped", fault.message)
-            session.exec(update(Letter).where(_IS_WAITING).values(stopped))
+            session.exec(update(QueuedEmail).where(_IS_WAITING).values(stopped))
 
 
-def give_up_abandoned(database: Database) -> None:
+def fail_abandoned(database: Database) -> None:
     """Their sender was killed. To send one again unasked might double it."""
-    abandoned = col(Letter.state) == "sending", col(Letter.tried_at) < now() - _ABANDONED_AFTER
+    abandoned = (
+        col(QueuedEmail.state) == "sending",
+        col(QueuedEmail.tried_at) < now() - _ABANDONED_AFTER,
+    )
     with database.reading() as session:
-        if not session.exec(select(Letter.id).where(*abandoned)).first():
+        if not session.exec(select(QueuedEmail.id).where(*abandoned)).first():
             return
     with database.writing() as session:
-        session.exec(update(Letter).where(*abandoned).values(_ending("failed", smtp.UNSURE)))
+        session.exec(update(QueuedEmail).where(*abandoned).values(_ending("failed", smtp.UNSURE)))
 
 
 def purge(session: Session) -> None:
-    session.exec(delete(Letter).where(~_IS_OPEN, col(Letter.due_at) < now() - tokens.LINK_LIFETIME))
+    session.exec(
+        delete(QueuedEmail).where(~_IS_OPEN, col(QueuedEmail.due_at) < now() - tokens.LINK_LIFETIME)
+    )
 
 
 def _put_off(session: Session, which: Any, why: Text, at_last: str) -> None:
     moment = now()  # One for all, so that they keep their order.
-    for letter in session.exec(select(Letter).where(which, _IS_WAITING)).all():
+    for letter in session.exec(select(QueuedEmail).where(which, _IS_WAITING)).all():
         if letter.refusals < len(PAUSES):
             letter.due_at = moment + PAUSES[letter.refusals]
             letter.sqlmodel_update(_ending("waiting", why) | {"refusals": letter.refusals + 1})

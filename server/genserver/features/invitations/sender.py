@@ -26,7 +26,7 @@ def send_due(
     database: Database, settings: Settings, is_stopping: Callable[[], bool] = lambda: False
 ) -> None:
     """Over one connection. It never waits for the next letter's turn."""
-    outbox.give_up_abandoned(database)
+    outbox.fail_abandoned(database)
     pace, has_sent = settings.mails_per_minute, False
     with database.reading() as session:
         if not outbox.next_due(session, pace):
@@ -34,27 +34,33 @@ def send_due(
     course = course_details(database).name or "gencourse"
     try:
         with smtp.connected(settings) as server:
-            while server.sock and not is_stopping() and (taken := outbox.take(database, pace)):
+            while (
+                server.sock and not is_stopping() and (taken := outbox.claim_next(database, pace))
+            ):
                 has_sent |= _deliver(database, settings, server, course, taken)
-    except smtp.ServerFault as fault:
+    except smtp.SmtpServerError as fault:
         # Servers hang up after so many letters, and then a new connection is all that it takes.
         if not has_sent or fault.is_explained:
-            outbox.note_server_fault(database, fault)
+            outbox.record_server_error(database, fault)
 
 
 def _deliver(
-    database: Database, settings: Settings, server: smtplib.SMTP, course: str, taken: outbox.Taken
+    database: Database,
+    settings: Settings,
+    server: smtplib.SMTP,
+    course: str,
+    taken: outbox.ClaimedEmail,
 ) -> bool:
     person, link = taken.person, links.url_of(taken.letter.address, taken.secret)
     fields = {"name": person.name or person.login, "login": person.login, "link": link}
     body = _BODY.format(course=course, days=tokens.LINK_LIFETIME.days, **fields)
     try:
         smtp.send(server, settings, person.email, _SUBJECT.format(course=course), body)
-    except smtp.LetterFault as fault:
-        outbox.note_unsent(database, taken, fault)
+    except smtp.MessageRejected as fault:
+        outbox.record_failed(database, taken, fault)
         return False
     except (OSError, UnicodeError):
-        outbox.note_unsent(database, taken, None)
+        outbox.record_failed(database, taken, None)
         raise
-    outbox.note_sent(database, taken)
+    outbox.record_sent(database, taken)
     return True

@@ -10,22 +10,22 @@ from genserver.features.marking.default_rubric import wording
 _FROM_FULL = Text("From full marks:", "만점에서 시작:")
 
 
-def mark_on(session: Session, submission: Submission, question: str, sha256: str) -> Mark | None:
+def find_mark(session: Session, submission: Submission, question: str, sha256: str) -> Mark | None:
     whose = {"person_id": submission.person_id, "assignment": submission.assignment}
     return session.exec(select(Mark).filter_by(question=question, sha256=sha256, **whose)).first()
 
 
-def items_of(session: Session, assignment: str, question: str) -> list[RubricItem]:
+def rubric_items(session: Session, assignment: str, question: str) -> list[RubricItem]:
     items = select(RubricItem).filter_by(assignment=assignment, question=question)
     return list(session.exec(items.order_by(col(RubricItem.id))))
 
 
-def remarks_on(session: Session, submission: Submission, question: str, sha256: str) -> Text:
+def feedback_for(session: Session, submission: Submission, question: str, sha256: str) -> Text:
     """The rubric items that apply, then the marker's own adjustment and comment."""
-    mark = mark_on(session, submission, question, sha256)
+    mark = find_mark(session, submission, question, sha256)
     if mark is None:
         return Text()
-    rubric = items_of(session, submission.assignment, question)
+    rubric = rubric_items(session, submission.assignment, question)
     lines = [
         join([f"{as_points(item.points):+}", wording(item.text)], " ")
         for item in rubric

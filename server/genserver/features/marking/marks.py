@@ -18,7 +18,7 @@ from genserver.db.models import Blob, Mark, Person, Result, Submission
 from genserver.features import audit
 from genserver.features.grades.compute import GivenMark, points_of
 from genserver.features.grades.stored import refresh_grade
-from genserver.features.marking.feedback import items_of, mark_on
+from genserver.features.marking.feedback import find_mark, rubric_items
 from genserver.features.marking.rubrics import MAX_ITEMS
 
 _NOTHING_TO_MARK = Text(
@@ -89,19 +89,19 @@ class _File:
     max_points: int
 
 
-def mark_of(database: Database, submission_id: int, question: str) -> MarkView:
+def get_mark(database: Database, submission_id: int, question: str) -> MarkView:
     with database.reading() as session:
         return _view(session, _file(session, submission_id, question))
 
 
-def content_of(database: Database, submission_id: int, question: str) -> bytes:
+def get_marked_file(database: Database, submission_id: int, question: str) -> bytes:
     with database.reading() as session:
         return session.get_one(Blob, _file(session, submission_id, question).sha256).content
 
 
 def require_plausible(database: Database, submission_id: int, question: str, new: NewMark) -> None:
     """For a mark typed into the page, where more points than the question has are a slip."""
-    full = mark_of(database, submission_id, question).max_points
+    full = get_mark(database, submission_id, question).max_points
     if abs(new.adjustment) > full:
         raise invalid(_TOO_MANY_POINTS.format(full=full))
 
@@ -123,14 +123,14 @@ def save_mark(
         if new.version != before.version:
             marker = before.marker or "genserver"
             raise conflict(_ALREADY_MARKED.format(marker=marker, points=before.points))
-        items = items_of(session, submission.assignment, question)
+        items = rubric_items(session, submission.assignment, question)
         rubric = {it.id: it.points for it in items}
         for item in (it for it in items if it.id in new.items and it.id in seen_items):
             if seen_items[item.id] != str(item.version):
                 raise conflict(_ITEM_CHANGED.format(points=as_points(item.points), text=item.text))
         if unknown := set(new.items) - rubric.keys():
             raise conflict(_ITEM_GONE.format(id=min(unknown)))
-        mark = mark_on(session, submission, question, file.sha256) or Mark(
+        mark = find_mark(session, submission, question, file.sha256) or Mark(
             person_id=submission.person_id,
             assignment=submission.assignment,
             question=question,
@@ -179,8 +179,8 @@ def _view(session: Session, file: _File) -> MarkView:
         file=file.path,
         max_points=as_points(file.max_points),
     )
-    if mark := mark_on(session, submission, file.question, file.sha256):
-        rubric = items_of(session, submission.assignment, file.question)
+    if mark := find_mark(session, submission, file.question, file.sha256):
+        rubric = rubric_items(session, submission.assignment, file.question)
         used = [item for item in rubric if item.id in mark.items]
         given = mark.adjustment + sum(item.points for item in used)
         view.points = as_points(points_of(GivenMark(given, mark.from_full), file.max_points))

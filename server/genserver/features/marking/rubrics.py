@@ -17,7 +17,7 @@ from genserver.features import audit
 from genserver.features.catalog import Catalog, require_marked
 from genserver.features.grades.stored import refresh_grades
 from genserver.features.marking.default_rubric import STARTER_ITEMS, wording
-from genserver.features.marking.feedback import items_of
+from genserver.features.marking.feedback import rubric_items
 
 MAX_ITEMS = 50
 
@@ -55,13 +55,13 @@ class ItemChange(Change):
     version: RowId | None = None
 
 
-def rubric_of(
+def get_rubric(
     database: Database, catalog: Catalog, assignment: str, question: str
 ) -> list[ItemView]:
     require_marked(catalog, assignment, question)
     with database.reading() as session:
         uses = _uses(session, assignment, question)
-        return [_view(item, uses) for item in items_of(session, assignment, question)]
+        return [_view(item, uses) for item in rubric_items(session, assignment, question)]
 
 
 def add_item(
@@ -78,7 +78,7 @@ def add_item(
     points = as_thousandths(new.points)
     item = RubricItem(assignment=assignment, question=question, text=new.text, points=points)
     with database.writing() as session:
-        if len(items_of(session, assignment, question)) >= MAX_ITEMS:
+        if len(rubric_items(session, assignment, question)) >= MAX_ITEMS:
             raise invalid(_TOO_MANY)
         session.add(item)
         audit.record(session, actor, "rubric", assignment=assignment, after=_logged(item))
@@ -91,7 +91,7 @@ def start_rubric(
     """With full, half and no points, unless another marker has started one meanwhile."""
     full = require_marked(catalog, assignment, question).max_points
     with database.writing() as session:
-        for words, halves in [] if items_of(session, assignment, question) else STARTER_ITEMS:
+        for words, halves in [] if rubric_items(session, assignment, question) else STARTER_ITEMS:
             item = RubricItem(
                 assignment=assignment, question=question, text=words.en, points=full * halves // 2
             )

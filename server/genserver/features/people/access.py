@@ -32,6 +32,6 @@ def revoke_access(database: Database, actor: audit.Actor, who: accounts.Who) -> 
     """All their tokens, sessions and links."""
     with database.writing() as session:
         person = accounts.require(session, who)
-        tokens.shut_out(session, person)
+        tokens.revoke_everything(session, person)
         audit.record(session, actor, "revoke", person=person)
         return person

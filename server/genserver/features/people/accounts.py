@@ -8,12 +8,12 @@ from sqlmodel import Session, col, exists, select
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid, not_found
-from genserver.core.validation import MAX_FIELD_LENGTH, tidy
+from genserver.core.validation import MAX_FIELD_LENGTH, normalize_text
 from genserver.db.database import Database
 from genserver.db.models import Identity, Person
 from genserver.features import audit
 from genserver.features.people import tokens
-from genserver.spreadsheets.fields import id_fault, is_address
+from genserver.spreadsheets.fields import id_fault, is_valid_email
 
 StaffRole = Literal["instructor", "ta"]
 # An id; or, from a page, the `Person.id` of whom it showed, which never passes to anyone else.
@@ -74,7 +74,7 @@ class PersonView(BaseModel):
 
 
 def find(session: Session, login: str) -> Person | None:
-    return session.exec(select(Person).where(Person.login == tidy(login))).first()
+    return session.exec(select(Person).where(Person.login == normalize_text(login))).first()
 
 
 def require(session: Session, who: Who) -> Person:
@@ -97,7 +97,7 @@ def require_active(session: Session, login: str) -> Person:
     return person
 
 
-def admitted(person: Person) -> Person:
+def require_not_dropped(person: Person) -> Person:
     if not person.is_active:
         raise AppError(401, "dropped", _YOU_WERE_DROPPED)
     return person
@@ -107,7 +107,7 @@ def students(session: Session) -> list[Person]:
     return list(session.exec(select(Person).where(*IS_ENROLLED).order_by(Person.login)))
 
 
-def students_with_no_way_in(session: Session) -> list[Person]:
+def students_without_sign_in(session: Session) -> list[Person]:
     unmatched = select(Person).where(*IS_ENROLLED, ~_HAS_IDENTITY).order_by(Person.login)
     return [each for each in session.exec(unmatched) if not each.password_hash]
 
@@ -116,13 +116,13 @@ def sections(session: Session) -> list[str]:
     return sorted(filter(None, session.exec(select(Person.section).where(*IS_ENROLLED).distinct())))
 
 
-def everyone(database: Database) -> list[PersonView]:
+def list_people(database: Database) -> list[PersonView]:
     with database.reading() as session:
         people = select(Person, _HAS_IDENTITY).order_by(Person.login)
         return [_view(person, has_identity) for person, has_identity in session.exec(people)]
 
 
-def view_of(database: Database, person: Person) -> PersonView:
+def get_view(database: Database, person: Person) -> PersonView:
     has_identity = select(_HAS_IDENTITY).select_from(Person).where(Person.id == person.id)
     with database.reading() as session:
         return _view(person, session.exec(has_identity).one())
@@ -139,21 +139,21 @@ def instructors(session: Session) -> list[Person]:
     return list(session.exec(select(Person).filter_by(role="instructor", is_active=True)))
 
 
-def keep_an_instructor(session: Session, leaving: Person) -> None:
+def require_another_instructor(session: Session, leaving: Person) -> None:
     if [each.id for each in instructors(session)] == [leaving.id]:
         raise invalid(_LAST_INSTRUCTOR.format(login=leaving.login))
 
 
-def checked_id(typed: str) -> str:
+def validate_id(typed: str) -> str:
     """For a new id. One that is stored already stays usable, whatever it looks like."""
-    login = tidy(typed)
+    login = normalize_text(typed)
     if id_fault(login) or len(login) > MAX_FIELD_LENGTH:
         raise invalid(_BAD_ID.format(login=quoted(login or " ")))
     return login
 
 
-def check_address(email: str) -> None:
-    if email and not (is_address(email) and len(email) <= MAX_FIELD_LENGTH):
+def validate_email(email: str) -> None:
+    if email and not (is_valid_email(email) and len(email) <= MAX_FIELD_LENGTH):
         raise invalid(_BAD_ADDRESS.format(email=quoted(email)))
 
 
@@ -177,18 +177,18 @@ def save_staff(
 
     With no `email`, their address stays. An empty one clears it.
     """
-    login, name = tidy(login), tidy(name)
+    login, name = normalize_text(login), normalize_text(name)
     if not all(0 < len(field) <= MAX_FIELD_LENGTH for field in (login, name)):
         raise invalid(_BAD_FIELDS)
-    person = find(session, login) or Person(login=checked_id(login), role=role)
+    person = find(session, login) or Person(login=validate_id(login), role=role)
     if not person.is_staff:
         raise invalid(_IS_A_STUDENT.format(login=login))
     if role != "instructor":
-        keep_an_instructor(session, person)
+        require_another_instructor(session, person)
     after = {"name": name, "role": role, "is_active": True}
-    if email is not None and tidy(email) != person.email:
-        check_address(tidy(email))
-        after["email"] = tidy(email)
+    if email is not None and normalize_text(email) != person.email:
+        validate_email(normalize_text(email))
+        after["email"] = normalize_text(email)
     before = person.model_dump(include=set(after)) if person.id else {}
     person.role_by_hand |= before.get("role") != role
     change_details(session, person, after)

@@ -9,11 +9,11 @@ from sqlmodel import Session, col, delete, func, select
 
 from gengrader.core.text import Text
 from genserver.core.clock import now
-from genserver.core.errors import AppError, invalid, too_often
+from genserver.core.errors import AppError, invalid, rate_limited
 from genserver.core.settings import Settings
-from genserver.core.validation import MAX_FIELD_LENGTH, tidy
+from genserver.core.validation import MAX_FIELD_LENGTH, normalize_text
 from genserver.db.database import Database
-from genserver.db.models import Person, SignInTry
+from genserver.db.models import Person, SignInAttempt
 from genserver.features.people import accounts, tokens
 
 MIN_LENGTH = 8
@@ -48,7 +48,7 @@ def _require_allowed(settings: Settings) -> None:
         raise AppError(403, "no_passwords", _TURNED_OFF)
 
 
-def hashed(password: str) -> str:
+def hash_password(password: str) -> str:
     if len(password) < MIN_LENGTH:
         raise invalid(_TOO_SHORT)
     with _few_at_once:
@@ -77,7 +77,7 @@ def change_password(
     API tokens have a list of their own to be revoked from.
     """
     _require_allowed(settings)
-    checked, password_hash = _holder(database, person.login, current), hashed(new)
+    checked, password_hash = _holder(database, person.login, current), hash_password(new)
     with database.writing() as session:
         person = _unchanged(session, checked)
         own = tokens.require_session(session, browser) if browser else None
@@ -91,30 +91,33 @@ def _unchanged(session: Session, checked: Person) -> Person:
     person = session.get(Person, checked.id)
     if not person or person.password_hash != checked.password_hash:
         raise AppError(401, "wrong_password", _WRONG)
-    return accounts.admitted(person)
+    return accounts.require_not_dropped(person)
 
 
-def forget_tries(session: Session, login: str) -> None:
-    session.exec(delete(SignInTry).where(col(SignInTry.login) == login))
+def clear_sign_in_attempts(session: Session, login: str) -> None:
+    session.exec(delete(SignInAttempt).where(col(SignInAttempt.login) == login))
 
 
 def _holder(database: Database, login: str, password: str) -> Person:
-    login = tidy(login)[: MAX_FIELD_LENGTH + 1]
+    login = normalize_text(login)[: MAX_FIELD_LENGTH + 1]
     # Counted by account, because a campus shares one address; and before the hash, so that
     # parallel guesses count too.
     with database.writing() as session:
-        session.exec(delete(SignInTry).where(col(SignInTry.at) < now() - TRY_WINDOW))
-        if session.exec(select(func.count()).where(SignInTry.login == login)).one() >= MAX_TRIES:
-            raise too_often(int(TRY_WINDOW.total_seconds()), _TRIES)
-        session.add(SignInTry(login=login))
+        session.exec(delete(SignInAttempt).where(col(SignInAttempt.at) < now() - TRY_WINDOW))
+        if (
+            session.exec(select(func.count()).where(SignInAttempt.login == login)).one()
+            >= MAX_TRIES
+        ):
+            raise rate_limited(int(TRY_WINDOW.total_seconds()), _TRIES)
+        session.add(SignInAttempt(login=login))
         person = accounts.find(session, login)
     stored = person.password_hash if person else None
     # An unknown id takes as long as a known one.
     if not _matches(stored or _decoy(), password) or not person or not stored:
         raise AppError(401, "wrong_password", _WRONG)
     with database.writing() as session:
-        forget_tries(session, login)
-    return accounts.admitted(person)
+        clear_sign_in_attempts(session, login)
+    return accounts.require_not_dropped(person)
 
 
 def _matches(stored: str, password: str) -> bool:
@@ -127,4 +130,4 @@ def _matches(stored: str, password: str) -> bool:
 
 @functools.cache
 def _decoy() -> str:
-    return hashed("no one has this password")
+    return hash_password("no one has this password")

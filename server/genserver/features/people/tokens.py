@@ -13,7 +13,7 @@ from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError, not_found
 from genserver.db.database import Database
-from genserver.db.models import AuditEntry, Letter, Person, Token
+from genserver.db.models import AuditEntry, Person, QueuedEmail, Token
 
 Purpose = Literal["api", "session", "link"]
 
@@ -98,7 +98,7 @@ def find(session: Session, secret: str, purpose: Purpose) -> Token | None:
     return session.exec(_TOKEN, params=_looking_for(secret, purpose)).first()
 
 
-def holder(database: Database, secret: str, purpose: Purpose) -> Person | None:
+def find_owner(database: Database, secret: str, purpose: Purpose) -> Person | None:
     with database.reading() as session:
         return _holder(session, secret, purpose)
 
@@ -145,7 +145,7 @@ def _revoke_with_descendants(session: Session, token: Token) -> None:
         ended += children[last.digest]
 
 
-def shut_out(session: Session, person: Person) -> None:
+def revoke_everything(session: Session, person: Person) -> None:
     """A TA may have kept the links that they made for students, so those end too."""
     revoke_all(session, person, *LIFETIMES)
     if person.is_staff:
@@ -161,7 +161,7 @@ def revoke_all(session: Session, person: Person | None, *purposes: Purpose) -> N
     if person and "link" in purposes:
         person.mailed_at = None  # The letter's link is dead, so the next mailing includes them.
         # A letter that is still waiting would bring a link back, and end any newer one.
-        waiting = update(Letter).filter_by(person_id=person.id, state="waiting")
+        waiting = update(QueuedEmail).filter_by(person_id=person.id, state="waiting")
         session.exec(waiting.values(state="cancelled"))
     session.exec(
         delete(Token).where(col(Token.person_id) == owner, col(Token.purpose).in_(purposes))

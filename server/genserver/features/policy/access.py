@@ -5,10 +5,10 @@ from sqlmodel import Session, bindparam, select
 from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError
-from genserver.core.timezones import on_the_clock
+from genserver.core.timezones import format_local_time
 from genserver.db.database import Database
 from genserver.db.models import Person
-from genserver.features.catalog import Catalog, CatalogEntry, require_working
+from genserver.features.catalog import AssignmentListing, Catalog, require_working
 from genserver.features.policy.queries import course_zone, policies_of, policy_of
 
 _PERSON = select(Person.id).where(Person.id == bindparam("id"))
@@ -20,7 +20,7 @@ _GONE = Text(
 _NOT_YET = Text("This assignment opens at {time}.", "이 과제는 {time}에 열립니다.")
 
 
-def visible_to(session: Session, catalog: Catalog, person: Person) -> Catalog:
+def visible_assignments(session: Session, catalog: Catalog, person: Person) -> Catalog:
     if person.is_staff:
         return catalog
     return {
@@ -28,22 +28,24 @@ def visible_to(session: Session, catalog: Catalog, person: Person) -> Catalog:
     }
 
 
-def require_opened(database: Database, catalog: Catalog, person: Person, id: str) -> CatalogEntry:
+def require_opened(
+    database: Database, catalog: Catalog, person: Person, id: str
+) -> AssignmentListing:
     """The handout and practice stay available after closing."""
     with database.reading() as session:
         policy = policy_of(session, id) if id in catalog else None
         # The refusal lists the assignments, and must not name a hidden one.
         is_unknown = policy is None or policy.hidden
         listing = require_working(
-            visible_to(session, catalog, person) if is_unknown else catalog, id
+            visible_assignments(session, catalog, person) if is_unknown else catalog, id
         )
         if policy and policy.opens and now() < policy.opens and not person.is_staff:
-            opens = on_the_clock(policy.opens, course_zone(session))
+            opens = format_local_time(policy.opens, course_zone(session))
             raise AppError(409, "not_open", _NOT_YET.format(time=opens))
         return listing
 
 
-def require_still_here(session: Session, person_id: int) -> None:
+def require_not_erased(session: Session, person_id: int) -> None:
     """They may have been erased since their request was let in."""
     if session.connection().scalar(_PERSON, {"id": person_id}) is None:
         raise AppError(401, "bad_token", _GONE)

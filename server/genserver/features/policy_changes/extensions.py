@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from gengrader.core.text import Text
 from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current
 from genserver.core.errors import invalid, not_found
-from genserver.core.timezones import end_of, on_the_clock, read_time, time_field, zone_field
+from genserver.core.timezones import end_of, format_local_time, parse_time, time_field, zone_field
 from genserver.core.validation import Change, Line, Remark
 from genserver.db.database import Database
 from genserver.db.models import Extension, Person
@@ -63,7 +63,7 @@ class ExtensionChange(Change):
     reason: Remark = ""
 
 
-def extensions_of(database: Database, assignment: str) -> list[ExtensionView]:
+def list_extensions(database: Database, assignment: str) -> list[ExtensionView]:
     query = select(Extension, Person.login).outerjoin(Person)
     query = query.where(Extension.assignment == assignment).order_by(col(Extension.id))
     with database.reading() as session:
@@ -79,7 +79,7 @@ def extension_fields(extension: ExtensionView | None, zone: ZoneInfo) -> Fields:
     }
 
 
-def extend(
+def save_extension(
     database: Database,
     catalog: Catalog,
     actor: audit.Actor,
@@ -97,7 +97,7 @@ def extend(
         before = ExtensionView(student=person.login if person else None, **dict(extension))
         require_current(edits, extension_fields(before, zone))
         if "until" in given:
-            extension.until = read_time(change.until, zone, day_ends=True)
+            extension.until = parse_time(change.until, zone, day_ends=True)
         if "extra_attempts" in given:
             extension.extra_attempts = change.extra_attempts
         after = ExtensionView(student=before.student, **dict(extension))
@@ -140,7 +140,7 @@ def _require_gain(
         if end_of(after.until) <= end_of(deadline):
             times = {"until": after.until, "deadline": deadline}
             raise invalid(
-                _TOO_EARLY.format(**{n: on_the_clock(at, zone) for n, at in times.items()})
+                _TOO_EARLY.format(**{n: format_local_time(at, zone) for n, at in times.items()})
             )
     elif after.extra_attempts > before.extra_attempts and not policy.attempts:
         raise invalid(_NO_LIMIT)

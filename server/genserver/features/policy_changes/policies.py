@@ -7,10 +7,17 @@ from zoneinfo import ZoneInfo
 import pydantic
 
 from gengrader.core.text import Text
-from genserver.core.edit_conflicts import NO_EDITS, Edits, Field, Fields, require_current, tick
+from genserver.core.edit_conflicts import (
+    NO_EDITS,
+    Edits,
+    Field,
+    Fields,
+    checkbox_field,
+    require_current,
+)
 from genserver.core.errors import invalid
 from genserver.core.points import Points, as_points, as_thousandths
-from genserver.core.timezones import end_of, read_time, time_field, zone_field
+from genserver.core.timezones import end_of, parse_time, time_field, zone_field
 from genserver.core.validation import Change, Line
 from genserver.db.database import Database
 from genserver.db.models import Policy
@@ -80,7 +87,7 @@ def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
 def policy_fields(policy: PolicyView, zone: ZoneInfo) -> Fields:
     times = {name: time_field(label, getattr(policy, name), zone) for name, label in _TIMES.items()}
     numbers = {name: Field(label, str(getattr(policy, name))) for name, label in _NUMBERS.items()}
-    ticks = {name: tick(label, getattr(policy, name)) for name, label in _TICKS.items()}
+    ticks = {name: checkbox_field(label, getattr(policy, name)) for name, label in _TICKS.items()}
     for_completion = Field(_FOR_COMPLETION, ",".join(sorted(policy.completion_only)))
     return {**times, **numbers, **ticks, **zone_field(zone), "completion_only": for_completion}
 
@@ -103,7 +110,7 @@ def change_policy(
         before = _view(policy)
         require_current(edits, policy_fields(before, zone))
         for name in _TIMES.keys() & given.keys():
-            given[name] = read_time(given[name], zone, day_ends=name != "opens")
+            given[name] = parse_time(given[name], zone, day_ends=name != "opens")
         after = _view(policy.sqlmodel_update(given))
         if after != before:
             _check_order(policy)

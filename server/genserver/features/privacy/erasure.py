@@ -63,7 +63,7 @@ def erase(database: Database, actor: audit.Actor, who: accounts.Who) -> Erasure:
     """What they did as staff stays, without their id. Asking again finishes what was left."""
     with database.reading() as session:
         is_unknown = isinstance(who, str) and not accounts.find(session, who)
-    is_resumed = is_unknown and owed(database)
+    is_resumed = is_unknown and unfinished_since(database)
     if not is_resumed:
         _take_out(database, actor, who)
     with contextlib.suppress(OperationalError):  # A busy database does not undo what is done.
@@ -77,7 +77,7 @@ def erase(database: Database, actor: audit.Actor, who: accounts.Who) -> Erasure:
 
 def finish(database: Database) -> bool:
     """Whether nothing is owed any longer."""
-    if not (since := owed(database)):
+    if not (since := unfinished_since(database)):
         return True
     _delete_unused_files(database)
     if not database.empty_journal():
@@ -87,7 +87,7 @@ def finish(database: Database) -> bool:
     return True
 
 
-async def keep_finishing_erasures(database: Database) -> NoReturn:
+async def erasure_loop(database: Database) -> NoReturn:
     while True:
         await asyncio.sleep(_LOOK_EVERY_SECONDS)
         with contextlib.suppress(Exception):  # The health check tells of a database that fails.
@@ -100,7 +100,7 @@ def _take_out(database: Database, actor: audit.Actor, who: accounts.Who) -> None
         redaction = Redaction(session, person)
     with database.writing() as session:
         person = accounts.require(session, person.id)
-        accounts.keep_an_instructor(session, person)
+        accounts.require_another_instructor(session, person)
         redaction.apply(session)
         audit.record(session, actor, "erased", before={"role": person.role})
         session.exec(update(AuditEntry).filter_by(actor=person.login).values(actor=ERASED))
@@ -116,7 +116,7 @@ def _take_out(database: Database, actor: audit.Actor, who: accounts.Who) -> None
         session.merge(SavedSetting(key=_OWED, value=now().isoformat()))
 
 
-def owed(database: Database) -> str | None:
+def unfinished_since(database: Database) -> str | None:
     """When the last erasure was made, if it is unfinished."""
     with database.reading() as session:
         return session.exec(select(SavedSetting.value).filter_by(key=_OWED)).first()

@@ -24,10 +24,10 @@ COLUMNS: dict[type[SQLModel], Columns] = {
     models.Token: _columns(
         "purpose person_id created_at expires_at by_ta", stay="digest made_with"
     ),
-    models.Letter: _columns(
+    models.QueuedEmail: _columns(
         "id person_id asked_at address by_ta state due_at tried_at refusals", stay="fault"
     ),
-    models.SignInTry: _columns("id login at"),
+    models.SignInAttempt: _columns("id login at"),
     models.Identity: _columns("id issuer subject person_id role name email number"),
     models.LmsMember: _columns("course_id identity_id role"),
     models.Delivery: _columns(

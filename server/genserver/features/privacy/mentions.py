@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from genserver.core.search import folded
+from genserver.core.search import fold_text
 
 ERASED = "(erased)"
 
@@ -37,23 +37,23 @@ class Mentions:
         self._theirs = re.compile("|".join(patterns[each] for each in longest_first) or "(?!)")
         # `Will` is a name, and `will` is not.
         self._as_written = {
-            folded(each): each for each in patterns if re.fullmatch("[A-Za-z]+", each)
+            fold_text(each): each for each in patterns if re.fullmatch("[A-Za-z]+", each)
         }
-        self._own = set(map(folded, patterns))
+        self._own = set(map(fold_text, patterns))
         self._longer = {
-            it for it in map(folded, others) if it not in self._own and self._theirs.search(it)
+            it for it in map(fold_text, others) if it not in self._own and self._theirs.search(it)
         }
 
     def without(self, text: str, keeping: Collection[str] = ()) -> str:
         """`keeping` is what the person whom the text is about is known by: a namesake stays."""
-        if not self._theirs.search(folded(text)):
+        if not self._theirs.search(fold_text(text)):
             return text
         # Each folded character knows where it came from.
-        places = [at for at, char in enumerate(text) for _ in folded(char)] + [len(text)]
-        plain = "".join(map(folded, text))
+        places = [at for at, char in enumerate(text) for _ in fold_text(char)] + [len(text)]
+        plain = "".join(map(fold_text, text))
         spared = {
             found.span()
-            for words in filter(None, (*self._longer, *map(folded, keeping)))
+            for words in filter(None, (*self._longer, *map(fold_text, keeping)))
             for found in re.finditer(re.escape(words), plain)
         }
         for found in reversed(list(self._theirs.finditer(plain))):
@@ -76,7 +76,7 @@ def _id(id: str) -> str:
 
 
 def _name(name: str) -> str:
-    parts = folded(name).replace(",", " ").split()
+    parts = fold_text(name).replace(",", " ").split()
     if re.fullmatch(f"[{_HANGUL}]{{3,}}", "".join(parts)):
         parts = ["".join(parts)[0], "".join(parts)[1:]]
         return _bounded(" ?".join(parts), name, name, "-")
@@ -87,7 +87,7 @@ def _name(name: str) -> str:
 
 
 def _whole(word: str, joiner: str) -> str:
-    return _bounded(re.escape(folded(word)), word, word, joiner)
+    return _bounded(re.escape(fold_text(word)), word, word, joiner)
 
 
 def _bounded(pattern: str, first: str, last: str, joiner: str) -> str:

@@ -19,11 +19,11 @@ def rows_about(person: Person) -> dict[type[SQLModel], Any]:
         models.LmsMember: col(models.LmsMember.identity_id).in_(identities),
         Identity: Identity.person_id == person.id,
         models.ProposedKey: col(models.ProposedKey.instance_id).in_(instances),
-        models.Letter: models.Letter.person_id == person.id,
+        models.QueuedEmail: models.QueuedEmail.person_id == person.id,
         models.Draft: models.Draft.person_id == person.id,
         models.Result: col(models.Result.submission_id).in_(submissions),
         models.SubmittedFile: col(models.SubmittedFile.submission_id).in_(submissions),
         **{table: table.person_id == person.id for table in (*owned, Submission, Instance)},
-        models.SignInTry: models.SignInTry.login == person.login,
+        models.SignInAttempt: models.SignInAttempt.login == person.login,
         Person: Person.id == person.id,
     }

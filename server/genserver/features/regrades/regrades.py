@@ -20,7 +20,7 @@ from genserver.core.points import Points, as_points_or_none
 from genserver.db.database import Database, rows
 from genserver.db.models import Instance, Person, ProposedKey, Regrade, Result, Submission
 from genserver.features import audit
-from genserver.features.catalog import Catalog, CatalogEntry, require_working
+from genserver.features.catalog import AssignmentListing, Catalog, require_working
 from genserver.features.grades.compute import GradedSubmission, compute_grade
 from genserver.features.grades.queries import load_class_grade_inputs
 from genserver.features.grades.stored import refresh_grades
@@ -142,7 +142,7 @@ def discard(database: Database, id: int) -> None:
         _forget(session, _require(session, id))
 
 
-def _revision(listing: CatalogEntry) -> str:
+def _revision(listing: AssignmentListing) -> str:
     return f"{importlib.metadata.version('gencourse')} {listing.revision}"
 
 

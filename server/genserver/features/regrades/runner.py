@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 _Regraded = tuple[graded.Result, dict[str, float]] | None
 
 
-async def keep_regrading(
+async def regrade_loop(
     database: Database, pool: Pool, catalog: Catalog, slots: asyncio.Semaphore
 ) -> NoReturn:
     def unfinished() -> list[int]:

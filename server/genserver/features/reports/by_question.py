@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from genserver.core.points import Points, as_points, as_points_or_none
 from genserver.db.database import Database
 from genserver.db.models import Result, StoredGrade, Submission
-from genserver.features.catalog import Catalog, CatalogEntry
+from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.grades.compute import GradeInputs, compute_grade, value_of
 from genserver.features.grades.queries import load_class_grade_inputs
 from genserver.features.people import accounts
@@ -19,7 +19,7 @@ QuestionState = Literal[
 ]
 
 
-class Earned(NamedTuple):
+class QuestionScore(NamedTuple):
     state: QuestionState
     points: int | None = None
 
@@ -51,8 +51,8 @@ def question_table(database: Database, catalog: Catalog) -> list[QuestionRow]:
 
 
 def breakdown(
-    session: Session, listing: CatalogEntry
-) -> Iterator[tuple[int, dict[str, Earned], int | None]]:
+    session: Session, listing: AssignmentListing
+) -> Iterator[tuple[int, dict[str, QuestionScore], int | None]]:
     """Each person's id, what they earned in each question, and the grade if staff set it."""
     inputs_by_person = load_class_grade_inputs(session, listing.id)
     counted = (
@@ -64,19 +64,19 @@ def breakdown(
     for person_id, checks in session.exec(counted):
         marks = _counted_marks(inputs := inputs_by_person.pop(person_id))
         earned = {
-            check["id"]: Earned(
+            check["id"]: QuestionScore(
                 "blank" if check["verdict"] == "missing" else "graded", check["points"]
             )
             for check in checks
         }
         for id, points in marks.items():
             unmarked: QuestionState = "unmarked" if inputs.override else "awaiting_marking"
-            earned[id] = Earned(unmarked if points is None else "graded", points)
-        whole = {id: earned.get(id, Earned("blank", 0)) for id in listing.questions}
+            earned[id] = QuestionScore(unmarked if points is None else "graded", points)
+        whole = {id: earned.get(id, QuestionScore("blank", 0)) for id in listing.questions}
         yield person_id, whole, inputs.override and inputs.override.score
     for person_id, inputs in inputs_by_person.items():
         is_excused = compute_grade(inputs).state == "excused"
-        nothing = Earned("excused" if is_excused else "not_submitted")
+        nothing = QuestionScore("excused" if is_excused else "not_submitted")
         yield (
             person_id,
             dict.fromkeys(listing.questions, nothing),

@@ -8,7 +8,7 @@ from genserver.features.catalog import Catalog
 from genserver.features.reports.by_outcome import OutcomeRow, outcome_table, outcomes_of
 from genserver.features.reports.by_question import QuestionRow, question_table
 from genserver.features.reports.grade_table import UNFINISHED, GradeRow, grade_table
-from genserver.spreadsheets.writing import Cells
+from genserver.spreadsheets.writer import Cells
 
 By = Literal["assignment", "question", "outcome"]
 

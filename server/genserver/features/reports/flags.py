@@ -36,7 +36,7 @@ class Flag(BaseModel):
     chance: float  # That a search of an honest class of this size finds as close a fit.
 
 
-def flags_in(database: Database, catalog: Catalog, assignment: str) -> list[Flag]:
+def find_flags(database: Database, catalog: Catalog, assignment: str) -> list[Flag]:
     """The strongest evidence for each pair of students, the least likely by chance first."""
     require_working(catalog, assignment)
     issued = (
@@ -103,7 +103,7 @@ def _wrong_numbers(owner: int, key: Mapping[str, float], checks: list[dict[str, 
     return Answers(owner, {check["id"]: check["read_as"] for check in wrong}, explained)
 
 
-def in_odds(chance: float) -> Text:
+def format_odds(chance: float) -> Text:
     if chance < 1e-6:
         return Text("less than 1 in a million", "100만분의 1 미만")
     odds = float(f"{1 / chance:.1g}")

@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 from genserver.core.points import Points, as_points
 from genserver.db.database import Database, rows
 from genserver.db.models import Instance, Person, Result, StoredGrade, Submission
-from genserver.features.catalog import Catalog, CatalogEntry, CatalogQuestion, require_working
+from genserver.features.catalog import AssignmentListing, Catalog, QuestionListing, require_working
 from genserver.features.people import accounts
 from genserver.features.policy.queries import course_zone
 from genserver.features.reports.by_question import breakdown
@@ -91,7 +91,7 @@ class _Progress:
                 self.mistakes.add((check["id"], check["mistake"]))
 
 
-def insight(database: Database, catalog: Catalog, assignment: str, language: str) -> Insight:
+def build_insight(database: Database, catalog: Catalog, assignment: str, language: str) -> Insight:
     listing = require_working(catalog, assignment)
     with database.reading() as session:
         students = {each.id: each for each in accounts.students(session)}
@@ -154,8 +154,8 @@ def _replay(
 
 
 def _question(
-    listing: CatalogEntry,
-    question: CatalogQuestion,
+    listing: AssignmentListing,
+    question: QuestionListing,
     points: list[int],
     progress: list[_Progress],
     language: str,

@@ -16,8 +16,8 @@ from genserver.features.catalog import Catalog, require_assignment
 from genserver.features.people import accounts
 from genserver.features.policy.queries import policies_of
 from genserver.features.reports.grade_table import UNFINISHED
-from genserver.spreadsheets import lms
-from genserver.spreadsheets.records import listed
+from genserver.spreadsheets import lms_gradebook
+from genserver.spreadsheets.records import format_list
 
 _GRADES = (
     select(col(Person.login), col(StoredGrade.assignment), col(StoredGrade.state))
@@ -42,14 +42,16 @@ _MAY_RISE = Text(
 )
 
 
-def into_lms_export(
+def fill_lms_export_with_grades(
     database: Database, catalog: Catalog, export: bytes, targets: Mapping[str, str]
-) -> lms.Filled:
+) -> lms_gradebook.FilledGradebook:
     """The LMS shows students what it gets, so it gets what they see here, as it does by LTI."""
     for id in targets:
         require_assignment(catalog, id)
     with database.reading() as session:
-        students = [lms.Student(each.login, each.email) for each in accounts.students(session)]
+        students = [
+            lms_gradebook.Student(each.login, each.email) for each in accounts.students(session)
+        ]
         policies = policies_of(session, catalog)
         shown_here = [id for id, it in policies.items() if not it.hidden]
         visible = [id for id in shown_here if catalog[id].questions]
@@ -58,7 +60,7 @@ def into_lms_export(
     for login, id, state, _, shown in grades:
         cells[id][login] = "excused" if state == "excused" else as_points_or_none(shown)
     columns = [
-        lms.GradeColumn(
+        lms_gradebook.GradeColumn(
             id,
             [catalog[id].title.pick(language) for language in LANGUAGES],
             as_points(catalog[id].max_points),
@@ -66,13 +68,13 @@ def into_lms_export(
         )
         for id in visible
     ]
-    filled = lms.fill_grades(export, students, columns, targets)
+    filled = lms_gradebook.fill_grades(export, students, columns, targets)
     absent, notes = set(filled.absent), list(filled.notes)
     if broken := [id for id in shown_here if id not in visible]:
-        notes.append(_BROKEN.format(ids=listed(broken, 30)))
+        notes.append(_BROKEN.format(ids=format_list(broken, 30)))
     entered = [row for row in grades if row.login not in absent]
     if unreleased := sorted({row.assignment for row in entered if row.score != row.shown_score}):
-        notes.append(_UNRELEASED.format(ids=listed(unreleased, 30)))
+        notes.append(_UNRELEASED.format(ids=format_list(unreleased, 30)))
     if unfinished := sum(row.state in UNFINISHED for row in entered):
         notes.append(_MAY_RISE.format(count=unfinished))
     return replace(filled, notes=notes)

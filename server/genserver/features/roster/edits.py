@@ -7,13 +7,13 @@ from sqlmodel import Session, col, select
 from gengrader.core.text import Text, as_text, quoted
 from genserver.core.edit_conflicts import Edits, Field, Fields, require_current
 from genserver.core.errors import invalid
-from genserver.core.validation import Change, Line, change_from
+from genserver.core.validation import Change, Line, parse_change
 from genserver.db.database import Database
 from genserver.db.models import Identity, Person
 from genserver.features import audit
 from genserver.features.people import accounts, tokens
 from genserver.features.roster import sections
-from genserver.spreadsheets.fields import section_spellings, student_id
+from genserver.spreadsheets.fields import normalize_id, normalize_sections
 
 _TAKEN = Text(
     "Someone has this id already. Open them in the list to change them or let them back in.",
@@ -40,8 +40,8 @@ class _Details(Change):
 
 
 def add(database: Database, actor: audit.Actor, new: NewPerson) -> Person:
-    login = accounts.checked_id(student_id(new.id) if new.role == "student" else new.id)
-    accounts.check_address(new.email)
+    login = accounts.validate_id(normalize_id(new.id) if new.role == "student" else new.id)
+    accounts.validate_email(new.email)
     with database.writing() as session:
         if accounts.find(session, login):
             raise invalid(_TAKEN)
@@ -73,15 +73,15 @@ def edit(
         person = accounts.require(session, who)
         fields = fields_of(person)
         typed = {name: each.typed for name, each in edits.items() if name in fields}
-        after = change_from(_Details, typed).given()
-        accounts.check_address(after.get("email", ""))
+        after = parse_change(_Details, typed).given()
+        accounts.validate_email(after.get("email", ""))
         if person.is_staff and after.get("name") == "":
             raise invalid(_NEEDS_A_NAME)
         require_current(edits, fields)
         if "section" in after:
             after["section"] = _section(session, after["section"])
         if after.get("role", person.role) != person.role:
-            accounts.keep_an_instructor(session, person)
+            accounts.require_another_instructor(session, person)
             person.role_by_hand = True
         if after:
             action, before = "staff" if person.is_staff else "updated", dict(person)
@@ -132,4 +132,4 @@ def _matches(session: Session, person: Person) -> Fields:
 
 def _section(session: Session, typed: str) -> str:
     """`2` is the course's `02`. Zeros that were typed are meant, though."""
-    return max(typed, section_spellings([typed], sections.known(session))[typed], key=len)
+    return max(typed, normalize_sections([typed], sections.known_sections(session))[typed], key=len)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import invalid
-from genserver.core.search import folded
+from genserver.core.search import fold_text
 from genserver.db.models import Person
-from genserver.spreadsheets.fields import bare_number
-from genserver.spreadsheets.records import listed
+from genserver.spreadsheets.fields import canonical_number
+from genserver.spreadsheets.records import format_list
 from genserver.spreadsheets.roster import Roster, Row
 
 _ZEROS = Text(
@@ -32,7 +32,7 @@ _ALIKE = Text(
 
 
 @dataclass(frozen=True)
-class Recognized:
+class IdChange:
     """Both are by the id in the file."""
 
     without_zeros: dict[str, Person]
@@ -40,13 +40,13 @@ class Recognized:
     notes: list[Text]
 
 
-def recognize(roster: Roster, people: Mapping[str, Person]) -> Recognized:
+def detect_id_changes(roster: Roster, people: Mapping[str, Person]) -> IdChange:
     absent = [it for login, it in people.items() if not it.is_staff and login not in roster.lines]
     strangers = [row for row in roster.rows if row["id"] not in people] if absent else []
     without_zeros: dict[str, Person] = {}
     to_rename: dict[str, Person] = {}
-    by_number = _grouped((bare_number(each.login), each) for each in absent)
-    for row, person in _pairs(strangers, lambda row: by_number.get(bare_number(row["id"]))):
+    by_number = _grouped((canonical_number(each.login), each) for each in absent)
+    for row, person in _pairs(strangers, lambda row: by_number.get(canonical_number(row["id"]))):
         has_lost_zeros = len(row["id"]) < len(person.login)
         if not contradicts(row, person):
             (without_zeros if has_lost_zeros else to_rename)[row["id"]] = person
@@ -63,10 +63,10 @@ def recognize(roster: Roster, people: Mapping[str, Person]) -> Recognized:
     to_rename |= {row["id"]: person for row, person in _same_details(*unsettled(strangers))}
     notes = []
     if pairs := [f"{id} → {person.login}" for id, person in without_zeros.items()]:
-        notes.append(_ZEROS.format(ids=listed(pairs)))
+        notes.append(_ZEROS.format(ids=format_list(pairs)))
     if pairs := _alike(*unsettled(roster.rows), people):
-        notes.append(_ALIKE.format(pairs=listed(pairs)))
-    return Recognized(without_zeros, to_rename, notes)
+        notes.append(_ALIKE.format(pairs=format_list(pairs)))
+    return IdChange(without_zeros, to_rename, notes)
 
 
 def _same_details(rows: list[Row], absent: list[Person]) -> list[tuple[Row, Person]]:
@@ -127,4 +127,4 @@ def _details(row: Row) -> tuple[str, str]:
 
 def _letters(name: str) -> str:
     """The same whichever part comes first, and however it is spaced or accented."""
-    return "".join(sorted(filter(str.isalnum, folded(name))))
+    return "".join(sorted(filter(str.isalnum, fold_text(name))))

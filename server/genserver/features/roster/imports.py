@@ -11,7 +11,7 @@ from genserver.db.models import Person
 from genserver.features import audit
 from genserver.features.people import accounts, tokens
 from genserver.features.roster import renames, sections
-from genserver.features.roster.plan import Plan, RosterChange, plan_of
+from genserver.features.roster.plan import Plan, RosterChange, plan_import
 from genserver.spreadsheets.roster import Roster
 
 _NOT_AS_PREVIEWED = Text(
@@ -41,8 +41,8 @@ def import_roster(
     with database.reading() if dry_run else database.writing() as session:
         people = {person.login: person for person in session.exec(select(Person))}
         choices = {"drop_absent": drop_absent, "rename": rename}
-        plan = plan_of(roster, people, sections.known(session), **choices)
-        extended = sections.extended(session)
+        plan = plan_import(roster, people, sections.known_sections(session), **choices)
+        extended = sections.sections_with_extensions(session)
         movers = {
             people[each.stored_id].id: each
             for each in plan.students
@@ -70,16 +70,16 @@ def drop(database: Database, actor: audit.Actor, whom: Sequence[accounts.Who]) -
 
 def drop_person(session: Session, actor: audit.Actor, person: Person) -> None:
     if person.is_instructor:
-        accounts.keep_an_instructor(session, person)
+        accounts.require_another_instructor(session, person)
     if person.is_active:
         person.is_active = False
-        tokens.shut_out(session, person)
+        tokens.revoke_everything(session, person)
         audit.record(session, actor, "dropped", person=person)
 
 
 def _foresee(session: Session, movers: Mapping[int, RosterChange]) -> None:
     moves = {id: change.changes["section"][1] for id, change in movers.items()}
-    for id, effects in sections.foresee(session, moves).items():
+    for id, effects in sections.preview_moves(session, moves).items():
         movers[id].grades = effects
 
 

@@ -59,7 +59,7 @@ class OtherRecord(BaseModel):
         return _WORK.format(**dict(self))
 
 
-def described(session: Session, person: Person) -> OtherRecord:
+def describe_record(session: Session, person: Person) -> OtherRecord:
     def count(table: Any, column: Any) -> int:
         counted = select(func.count(column.distinct())).where(table.person_id == person.id)
         return session.exec(counted).one()
@@ -88,7 +88,7 @@ def require_mergeable(session: Session, person: Person, other: Person) -> None:
             raise invalid(_TWO_OVERRIDES.format(assignment=own.assignment, **both))
 
 
-def absorb(session: Session, actor: audit.Actor, person: Person, other: Person) -> None:
+def merge_into(session: Session, actor: audit.Actor, person: Person, other: Person) -> None:
     """`other` is deleted. Where the two differ, the details of `person` stand."""
     gone = other.model_dump(include={"name", "email", "section"})
     audit.record(session, actor, "merged", person=person, before={"id": other.login} | gone)

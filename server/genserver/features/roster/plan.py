@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from gengrader.core.text import Text
 from genserver.core.errors import invalid
 from genserver.db.models import Person
-from genserver.features.roster.id_changes import recognize
+from genserver.features.roster.id_changes import detect_id_changes
 from genserver.features.roster.sections import GradeEffect
-from genserver.spreadsheets.fields import bare_number, section_spellings
-from genserver.spreadsheets.records import listed
+from genserver.spreadsheets.fields import canonical_number, normalize_sections
+from genserver.spreadsheets.records import format_list
 from genserver.spreadsheets.roster import Roster, Row
 
 # `absent`: not in the file, and kept. `proposed`: under a new id in the file, and left as they are.
@@ -83,7 +83,7 @@ class Plan:
         return hashlib.sha256(repr(sorted(steps)).encode()).hexdigest()
 
 
-def plan_of(
+def plan_import(
     roster: Roster,
     people: Mapping[str, Person],
     sections: Collection[str],
@@ -91,8 +91,10 @@ def plan_of(
     drop_absent: bool,
     rename: bool,
 ) -> Plan:
-    found = recognize(roster, people)
-    spelt = section_spellings((row["section"] for row in roster.rows if "section" in row), sections)
+    found = detect_id_changes(roster, people)
+    spelt = normalize_sections(
+        (row["section"] for row in roster.rows if "section" in row), sections
+    )
     students = []
     for row in roster.rows:
         id = row["id"]
@@ -116,9 +118,9 @@ def plan_of(
         if it.kind != "added" and it.changes.get("email", [""])[0]
     ]
     if ids := [each.login for each in readdressed if each.password_hash]:
-        notes.append(PASSWORD_STAYS.format(ids=listed(ids)))
+        notes.append(PASSWORD_STAYS.format(ids=format_list(ids)))
     if respelt := [f"{old} → {new}" for old, new in sorted(spelt.items()) if old != new]:
-        notes.append(_RESPELT.format(sections=listed(respelt)))
+        notes.append(_RESPELT.format(sections=format_list(respelt)))
     return Plan(students, notes + roster.notes)
 
 
@@ -142,6 +144,6 @@ def _change(row: Row, person: Person | None, *, rename: bool) -> RosterChange:
 
 
 def _still_here(roster: Roster, absent: list[Person]) -> list[Text]:
-    left = {bare_number(id) or id for id in roster.left}
-    ids = [each.login for each in absent if (bare_number(each.login) or each.login) in left]
-    return [_STILL_HERE.format(ids=listed(ids))] if ids else []
+    left = {canonical_number(id) or id for id in roster.left}
+    ids = [each.login for each in absent if (canonical_number(each.login) or each.login) in left]
+    return [_STILL_HERE.format(ids=format_list(ids))] if ids else []

@@ -10,13 +10,13 @@ from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError, invalid
 from genserver.core.points import as_points_or_none
 from genserver.db.database import Database
-from genserver.db.models import AuditEntry, Identity, Mark, Person, SignInTry, StoredGrade
+from genserver.db.models import AuditEntry, Identity, Mark, Person, SignInAttempt, StoredGrade
 from genserver.features import audit
 from genserver.features.people import accounts, passwords
 from genserver.features.roster import merges
 from genserver.features.roster.id_changes import contradicts
 from genserver.features.roster.sections import GradeEffect
-from genserver.spreadsheets.fields import student_id
+from genserver.spreadsheets.fields import normalize_id
 
 _SAME = Text("Their id is `{login}` already.", "이미 이 ID입니다: `{login}`")
 _HAS_WORK = Text(
@@ -68,13 +68,13 @@ def rename(
 ) -> Renaming:
     """With `decided`, it is only previewed unless that is its `decision`."""
     with database.writing() as session, session.begin_nested() as trial:
-        person, login = accounts.require(session, old), accounts.checked_id(new)
-        login = login if person.is_staff else student_id(login)
+        person, login = accounts.require(session, old), accounts.validate_id(new)
+        login = login if person.is_staff else normalize_id(login)
         if login == person.login:
             raise invalid(_SAME.format(login=login))
         outcome, before = Renaming(old=person.login, new=login), _grades(session, person)
         if other := accounts.find(session, login):
-            outcome.absorbed = record = merges.described(session, other)
+            outcome.absorbed = record = merges.describe_record(session, other)
             merges.require_mergeable(session, person, other)
             if record.has_work and not (merge or dry_run):
                 told = {"login": login, "name": quoted(other.name or "-"), "work": record.work()}
@@ -82,7 +82,7 @@ def rename(
             if _is_someone_else(session, person, other) and not (merge or dry_run):
                 told = {"login": login, "name": quoted(other.name), "own": quoted(person.name)}
                 raise AppError(409, "conflict", _SOMEONE_ELSE.format(**told))
-            merges.absorb(session, actor, person, other)
+            merges.merge_into(session, actor, person, other)
             outcome.grades = _effects(before, _grades(session, person))
             outcome.drafts_set_aside = merges.drafts_set_aside(session, person)
             outcome.decision = hashlib.sha256(f"{other.id} {outcome!r}".encode()).hexdigest()
@@ -107,8 +107,8 @@ def change_ids(session: Session, actor: audit.Actor, renames: Sequence[tuple[Per
                 update(table).where(column == old).values({column: new[old]})
             )
     # They may have been trying the right id all along.
-    for tried in {*new, *new.values()} & set(session.exec(select(SignInTry.login))):
-        passwords.forget_tries(session, tried)
+    for tried in {*new, *new.values()} & set(session.exec(select(SignInAttempt.login))):
+        passwords.clear_sign_in_attempts(session, tried)
 
 
 def _is_someone_else(session: Session, person: Person, other: Person) -> bool:

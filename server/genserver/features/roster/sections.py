@@ -31,12 +31,12 @@ class GradeEffect(BaseModel):
     kept_until: datetime | None = None  # The old section's extension, which is now their own.
 
 
-def known(session: Session) -> set[str]:
+def known_sections(session: Session) -> set[str]:
     of_people = session.exec(select(Person.section).distinct()).all()
     return set(filter(None, [*of_people, *session.exec(select(Extension.section).distinct())]))
 
 
-def extended(session: Session) -> set[str | None]:
+def sections_with_extensions(session: Session) -> set[str | None]:
     """Those into or out of which a move can change a grade. Extra attempts change none."""
     return {each.section for each in session.exec(_MORE_TIME)}
 
@@ -75,7 +75,7 @@ def move(
     return effects
 
 
-def foresee(session: Session, moves: Mapping[int, str]) -> dict[int, list[GradeEffect]]:
+def preview_moves(session: Session, moves: Mapping[int, str]) -> dict[int, list[GradeEffect]]:
     """The moves are made and taken back, so a preview cannot differ from the real thing."""
     with session.begin_nested() as trial:
         effects = move(session, None, moves)

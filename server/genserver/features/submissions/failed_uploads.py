@@ -29,7 +29,7 @@ _NOT_ACCEPTED = Text(
 )
 
 
-def not_accepted(cause: Exception) -> AppError:
+def storage_error(cause: Exception) -> AppError:
     log.error("an upload was not accepted", extra={"error": str(getattr(cause, "orig", cause))})
     return AppError(503, "unavailable", _NOT_ACCEPTED, retry_after=30)
 

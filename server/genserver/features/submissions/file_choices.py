@@ -18,8 +18,8 @@ from gengrader.matching.parts import match_files
 from gengrader.matching.selection import chosen_in, with_chosen
 from genserver.core.errors import invalid
 from genserver.db.models import Blob, Result, SubmittedFile
-from genserver.features.submissions.paths import tidied
-from genserver.features.submissions.zips import unzipped
+from genserver.features.submissions.paths import normalize_path
+from genserver.features.submissions.zips import unpack_zips
 
 _NOT_SENT = Text(
     "You chose `{name}`, which is not one of the files that were sent. They are: {paths}.",
@@ -27,16 +27,16 @@ _NOT_SENT = Text(
 )
 
 
-class Answer(NamedTuple):
+class FileChoice(NamedTuple):
     chosen: bytes
     is_new: bool
 
 
-def sorted_out(
+def prepare_files(
     deliverables: Deliverables, sent: Files, use: Sequence[str] = (), secret: str = ""
 ) -> dict[str, bytes]:
     """The files to store: zips unpacked, with the record of choices if anything rests on it."""
-    files = unzipped(deliverables, sent, secret)
+    files = unpack_zips(deliverables, sent, secret)
     chosen = [it for it in chosen_in(files) if it in files or it.partition("=")[2] in files]
     files.pop(CHOSEN, None)
     recorded = with_chosen(
@@ -53,9 +53,9 @@ def sorted_out(
 
 def _spelt_out(deliverables: Deliverables, files: Files, choice: str) -> str:
     """A file may be named without its folders, or with more of them, as long as only one fits."""
-    part, has_part, name = tidied(choice).partition("=")
+    part, has_part, name = normalize_path(choice).partition("=")
     if not (has_part and part in deliverables.parts):
-        part, has_part, name = "", "", tidied(choice)
+        part, has_part, name = "", "", normalize_path(choice)
     given = f"/{name.lower()}"
     paths = [p for p in files if f"/{p.lower()}".endswith(given)]
     paths = (
@@ -67,9 +67,9 @@ def _spelt_out(deliverables: Deliverables, files: Files, choice: str) -> str:
     return part + has_part + paths[0]
 
 
-def answer_in(
+def find_choice(
     session: Session, previous: Row[Any], hashes: Mapping[str, str], files: Files, at: datetime
-) -> Answer | None:
+) -> FileChoice | None:
     """What these files add to the previous submission's choices. None if they are other work.
 
     Sending them again without the files that were not meant is an answer too, also if the one that
@@ -95,9 +95,9 @@ def answer_in(
         if len(left := set(choices) - left_out) == 1 < len(choices):
             new |= left
     if not new and not left_out:
-        return Answer(record, is_new=False)
+        return FileChoice(record, is_new=False)
     is_in_time = at - previous.received_at <= timedelta(hours=MAX_HOURS_TO_CHOOSE)
     is_one_each = all(len(new.intersection(choices)) <= 1 for choices in questions)
     if new and is_in_time and is_one_each and new | left_out <= open_choices:
-        return Answer(with_chosen({}, [*old, *new])[CHOSEN], is_new=True)
+        return FileChoice(with_chosen({}, [*old, *new])[CHOSEN], is_new=True)
     return None

@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from genserver.core import metrics
 from genserver.core.errors import AppError
 from genserver.db.database import Database
-from genserver.features.catalog import Catalog, CatalogEntry
+from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.submissions import records
 from genserver.workers.jobs import Grade
 from genserver.workers.pool import (
@@ -33,7 +33,7 @@ _RERUNS_AFTER: dict[type[GradingFault], int] = {LostProcess: 7, UnsteadyKey: 0}
 log = logging.getLogger(__name__)
 
 
-def student_seconds(listing: CatalogEntry) -> float:
+def student_seconds(listing: AssignmentListing) -> float:
     return _BUSY_FACTOR * listing.sandbox_seconds
 
 

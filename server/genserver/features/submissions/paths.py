@@ -19,7 +19,7 @@ _LONG_PATH = Text(
 _SENT_TWICE = Text("`{path}` was sent twice.", "같은 파일을 두 번 보냈습니다: `{path}`")
 
 
-def tidied(sent_as: str) -> str:
+def normalize_path(sent_as: str) -> str:
     """A Mac takes Hangul apart into its letters, and names screenshots with an unusual space."""
     path = unicodedata.normalize("NFC", sent_as).replace("\\", "/").removeprefix("./")
     return re.sub(r"[\u00a0\u202f\u3000]", " ", path)
@@ -29,7 +29,7 @@ def by_path(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
     """Paths are only ever keys in the database, but one day someone unzips them."""
     files: dict[str, bytes] = {}
     for sent_as, content in uploads:
-        path = tidied(sent_as)
+        path = normalize_path(sent_as)
         is_plain = not {"", ".", ".."} & set(path.split("/")) and ":" not in path
         if len(path) > MAX_PATH_LENGTH:
             raise invalid(_LONG_PATH.format(path=quoted(path, 80), limit=MAX_PATH_LENGTH))

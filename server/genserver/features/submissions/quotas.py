@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, bindparam, col, func, select
 
 from gengrader.core.text import Text
-from genserver.core.errors import too_often
+from genserver.core.errors import rate_limited
 from genserver.core.limits import MAX_BYTES_PER_DAY, MAX_PER_MINUTE, SMALL_BYTES
 from genserver.db.models import Blob, Submission, SubmittedFile
 
@@ -33,7 +33,7 @@ def check_rate(session: Session, person_id: int, at: datetime) -> None:
         session.connection().scalars(_RECENT, {"person": person_id, "since": window_start}).all()
     )
     if len(recent) >= MAX_PER_MINUTE:
-        raise too_often(math.ceil((min(recent) - window_start).total_seconds()), _A_MINUTE)
+        raise rate_limited(math.ceil((min(recent) - window_start).total_seconds()), _A_MINUTE)
 
 
 def check_volume(session: Session, person_id: int, at: datetime, new_bytes: int) -> None:
@@ -43,4 +43,4 @@ def check_volume(session: Session, person_id: int, at: datetime, new_bytes: int)
     day = {"person": person_id, "since": since}
     if (session.exec(_RECENT_BYTES, params=day).one() or 0) + new_bytes > MAX_BYTES_PER_DAY:
         oldest = min(session.exec(_RECENT, params=day))
-        raise too_often(math.ceil((oldest - since).total_seconds()), _A_DAY)
+        raise rate_limited(math.ceil((oldest - since).total_seconds()), _A_DAY)

@@ -40,12 +40,6 @@ _FILES = (
 )
 
 
-def queued_ids(database: Database) -> list[int]:
-    with database.reading() as session:
-        queued = select(Submission.id).where(Submission.status == "queued")
-        return list(session.exec(queued.order_by(col(Submission.id))))
-
-
 def load_job(
     database: Database, submission_id: int, *, even_if_graded: bool = False
 ) -> tuple[int, jobs.Grade] | None:

@@ -22,10 +22,10 @@ from genserver.features.grades.compute import (
     files_to_mark,
     value_of,
 )
-from genserver.features.grades.explanations import grade_in_words
+from genserver.features.grades.explanations import explain_grade
 from genserver.features.grades.queries import load_grade_inputs
-from genserver.features.marking.feedback import remarks_on
-from genserver.features.policy.access import visible_to
+from genserver.features.marking.feedback import feedback_for
+from genserver.features.policy.access import visible_assignments
 from genserver.features.policy.queries import policy_of
 from genserver.features.submissions.records import files_of
 
@@ -95,7 +95,7 @@ class _Record:
         self.to_mark = files_to_mark(inputs)
 
 
-def result_of(
+def get_result(
     database: Database, catalog: Catalog, viewer: Person, id: int, language: str
 ) -> ResultView:
     with database.reading() as session:
@@ -131,7 +131,7 @@ def history(
 ) -> list[ResultView]:
     """Oldest first. The caller has checked that the viewer is the owner, or staff."""
     with database.reading() as session:
-        visible = visible_to(session, catalog, viewer)
+        visible = visible_assignments(session, catalog, viewer)
         if assignment:
             require_assignment(visible, assignment)
         inputs_by_person = {
@@ -199,7 +199,7 @@ def _view(
     if entry:
         view.counts = grade.counted_id == entry.id and not inputs.override
         attempt = record.attempts.get(grade.counted_id or 0)
-        words = grade_in_words(grade, full, attempt, is_this=view.counts)
+        words = explain_grade(grade, full, attempt, is_this=view.counts)
         view.standing = words.pick(language) if words else None
     view.pending = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "pending"))
     view.message = _in_language(result.message, language)
@@ -224,7 +224,7 @@ def _with_mark(
     if question in inputs.terms.policy.completion_only:
         message = _FOR_COMPLETION
     else:
-        message = remarks_on(session, submission, question, result.to_mark[question][0])
+        message = feedback_for(session, submission, question, result.to_mark[question][0])
     verdict = {0: "wrong", check["max_points"]: "correct"}.get(points, "partial")
     return check | {"verdict": verdict, "points": points, "message": dataclasses.asdict(message)}
 

@@ -17,9 +17,9 @@ from genserver.features.grades.attempts import require_another_attempt
 from genserver.features.grades.compute import GradedSubmission
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.grades.stored import refresh_grade
-from genserver.features.policy.access import require_still_here
+from genserver.features.policy.access import require_not_erased
 from genserver.features.submissions.failed_uploads import first_arrival
-from genserver.features.submissions.file_choices import answer_in
+from genserver.features.submissions.file_choices import find_choice
 from genserver.features.submissions.quotas import check_rate, check_volume
 
 _LATEST_COLUMNS: list[Any] = [Submission.id, Submission.digest, Submission.status]
@@ -56,13 +56,13 @@ def store_submission(
     hashes, digest = digests_of(files)
     with database.writing() as session:
         connection = session.connection()
-        require_still_here(session, person.id)
+        require_not_erased(session, person.id)
         previous = connection.execute(_LATEST, {"instance": instance.id}).first()
         if previous and previous.status != "error":
             if previous.digest == digest:
                 return previous.id, False
             if previous.chosen and (
-                answer := answer_in(session, previous, hashes, files, received_at)
+                answer := find_choice(session, previous, hashes, files, received_at)
             ):
                 if answer.is_new:
                     _grade_again(database, session, instance, previous, answer.chosen, digest)

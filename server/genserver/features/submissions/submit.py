@@ -17,14 +17,14 @@ from genserver.core.errors import AppError
 from genserver.db.models import Person
 from genserver.features.context import FailedUpload, Server
 from genserver.features.instances.instances import (
-    graded_instance,
-    issued_instance,
-    labelled_instance,
+    find_graded_instance,
+    get_by_label,
+    get_or_draw_instance,
 )
 from genserver.features.policy.access import require_opened
-from genserver.features.submissions.failed_uploads import not_accepted
-from genserver.features.submissions.file_choices import sorted_out
-from genserver.features.submissions.result_views import ResultView, result_of
+from genserver.features.submissions.failed_uploads import storage_error
+from genserver.features.submissions.file_choices import prepare_files
+from genserver.features.submissions.result_views import ResultView, get_result
 from genserver.features.submissions.store import digests_of, store_submission
 from genserver.workers.pool import GradingFault
 
@@ -62,13 +62,13 @@ async def submit_work(
     listing = server.catalog.get(assignment)
     if listing and not listing.fault and (use or not listing.deliverables.is_plain(files)):
         await run_sync(require_opened, database, server.catalog, person, assignment)
-        files = await sorting(person, sorted_out, listing.deliverables, files, use, secret)
+        files = await run_unpacking(person, prepare_files, listing.deliverables, files, use, secret)
 
     def store() -> tuple[int, bool] | None:
         require_opened(database, server.catalog, person, assignment)
         if label:
-            instance = labelled_instance(database, person, assignment, label)
-        elif issued := issued_instance(database, person, assignment):
+            instance = get_by_label(database, person, assignment, label)
+        elif issued := find_graded_instance(database, person, assignment):
             instance = issued
         else:
             return None
@@ -76,23 +76,23 @@ async def submit_work(
 
     try:
         while (stored := await _patiently(server, store)) is None:
-            await graded_instance(database, server.pool, person, assignment)
+            await get_or_draw_instance(database, server.pool, person, assignment)
     except Exception as error:
         if assignment in server.catalog and not (
             isinstance(error, AppError) and error.status < 500
         ):
             failed.append(FailedUpload(person.id, assignment, received_at, digests_of(files)[1]))
         if isinstance(error, OperationalError | GradingFault):
-            raise not_accepted(error) from None
+            raise storage_error(error) from None
         raise
     id, is_new = stored
     if is_new:
         log.info("accepted", extra={"submission": id, "assignment": assignment})
-        server.queue.add(id)
+        server.scheduler.add(id)
     return id, is_new
 
 
-async def sorting(person: Person, sort: Callable[..., Sorted], *arguments: object) -> Sorted:
+async def run_unpacking(person: Person, sort: Callable[..., Sorted], *arguments: object) -> Sorted:
     """One at a time for each person, so that no one's uploads take every place."""
     async with _sorting_for.setdefault(person.id, asyncio.Lock()):
         return await run_sync(sort, *arguments, limiter=_SORTING)
@@ -122,9 +122,9 @@ async def result_within(
     """As soon as it is graded, or as it stands after that many seconds."""
     wait = min(wait, MAX_WAIT_SECONDS)
     while True:
-        finished = server.queue.finished(id)  # Before looking, so that no signal falls between.
-        result = await run_sync(result_of, server.database, server.catalog, viewer, id, language)
-        if result.status != "queued" or wait <= 0 or server.queue.is_stopping:
+        finished = server.scheduler.finished(id)  # Before looking, so that no signal falls between.
+        result = await run_sync(get_result, server.database, server.catalog, viewer, id, language)
+        if result.status != "queued" or wait <= 0 or server.scheduler.is_stopping:
             return result
         wait = await wait_for(finished, wait)
 

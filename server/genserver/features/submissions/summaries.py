@@ -20,7 +20,7 @@ from genserver.features.submissions.records import files_of
 _MAX_BLANKS = 20  # In a row, that are looked past.
 
 
-def latest_for(database: Database, instance: Instance) -> int | None:
+def latest_submission_id(database: Database, instance: Instance) -> int | None:
     with database.reading() as session:
         latest = select(func.max(Submission.id)).where(Submission.instance_id == instance.id)
         return session.exec(latest).one()

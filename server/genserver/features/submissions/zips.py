@@ -19,7 +19,7 @@ from gengrader.matching.code import is_notebook
 from gengrader.matching.deliverables import CODE_ENDINGS, Deliverables
 from genserver.core.errors import AppError, invalid
 from genserver.core.limits import MAX_FILES, MAX_PATH_LENGTH, MAX_UPLOAD_BYTES, MAX_ZIP_ENTRIES
-from genserver.features.submissions.paths import by_path, tidied
+from genserver.features.submissions.paths import by_path, normalize_path
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _ENTRY_START = b"PK\x01\x02"  # In the zip's directory.
@@ -76,7 +76,7 @@ def has_archive(files: Files) -> bool:
     return any(itertools.starmap(is_archive, files.items()))
 
 
-def unzipped(deliverables: Deliverables, sent: Files, secret: str = "") -> dict[str, bytes]:
+def unpack_zips(deliverables: Deliverables, sent: Files, secret: str = "") -> dict[str, bytes]:
     """With the work from each zip in its place. A notebook often holds the line that signed in,
     so `secret` is taken out, as `gencli` does for files that it can read."""
     files = {path: data for path, data in sent.items() if not is_archive(path, data)}
@@ -129,7 +129,7 @@ def _plain_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInf
         if not (info.flag_bits & _IS_UTF8 or path.isascii()):
             # zipfile read it as CP437. Windows writes its own code page, and a Mac UTF-8.
             path = decode(path.encode("cp437"))
-        path = re.sub(r"^(?:[A-Za-z]:)?/+", "", tidied(path)).replace(":", "_")
+        path = re.sub(r"^(?:[A-Za-z]:)?/+", "", normalize_path(path)).replace(":", "_")
         if not (
             path.isprintable() or is_clutter(path)
         ):  # The student can neither see nor rename such a character.

@@ -10,7 +10,7 @@ from genserver.core.errors import AppError
 from genserver.db.models import Person
 from genserver.features import permissions
 from genserver.features.people import tokens
-from genserver.http.context import TheServer
+from genserver.http.context import ServerDep
 
 _BAD_TOKEN = Text(
     "The token is missing, wrong or revoked. Sign in again with `gencli login`.",
@@ -27,8 +27,8 @@ async def _secret(
 Secret = Annotated[str, Depends(_secret)]
 
 
-def _caller(server: TheServer, secret: Secret) -> Person:
-    if person := tokens.holder(server.database, secret, "api"):
+def _caller(server: ServerDep, secret: Secret) -> Person:
+    if person := tokens.find_owner(server.database, secret, "api"):
         return person
     raise AppError(401, "bad_token", _BAD_TOKEN)
 

@@ -4,29 +4,29 @@ from fastapi import APIRouter, Query
 
 from genserver.core.validation import RowId
 from genserver.features import audit
-from genserver.features.reports.flags import Flag, flags_in
-from genserver.features.reports.insights import Insight, insight
+from genserver.features.reports.flags import Flag, find_flags
+from genserver.features.reports.insights import Insight, build_insight
 from genserver.http.api.auth import Instructor, Staff
-from genserver.http.context import Language, TheServer
+from genserver.http.context import Language, ServerDep
 
 router = APIRouter()
 
 
 @router.get("/assignments/{id}/insight")
-def get_insight(id: str, server: TheServer, caller: Staff, language: Language) -> Insight:
+def get_insight(id: str, server: ServerDep, caller: Staff, language: Language) -> Insight:
     """Staff: how each question went, who has not started, and who is stuck."""
-    return insight(server.database, server.catalog, id, language)
+    return build_insight(server.database, server.catalog, id, language)
 
 
 @router.get("/assignments/{id}/flags")
-def get_flags(id: str, server: TheServer, caller: Staff) -> list[Flag]:
+def get_flags(id: str, server: ServerDep, caller: Staff) -> list[Flag]:
     """Staff: answers that are right for a classmate's instance. A flag changes no grade."""
-    return flags_in(server.database, server.catalog, id)
+    return find_flags(server.database, server.catalog, id)
 
 
 @router.get("/audit")
 def get_audit_log(
-    server: TheServer,
+    server: ServerDep,
     caller: Instructor,
     person: str | None = None,
     assignment: str | None = None,
@@ -34,6 +34,6 @@ def get_audit_log(
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[audit.AuditView]:
     """Instructors: who changed what, newest first."""
-    return audit.entries(
+    return audit.list_entries(
         server.database, login=person, assignment=assignment, before_id=before, limit=limit
     )

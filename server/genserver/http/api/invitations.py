@@ -4,32 +4,32 @@ from fastapi import APIRouter, Request
 from genserver.features.invitations import distribution, outbox
 from genserver.http.api.auth import Staff
 from genserver.http.api.people import Invitees
-from genserver.http.context import Language, TheServer, address_of
+from genserver.http.context import Language, ServerDep, address_of
 
 router = APIRouter()
 
 
 @router.post("/invitations/mail")
 async def send_invitations(
-    invitees: Invitees, request: Request, server: TheServer, caller: Staff, language: Language
+    invitees: Invitees, request: Request, server: ServerDep, caller: Staff, language: Language
 ) -> distribution.Mailing:
     """Staff: send one-time links by mail. It answers when all have gone, and goes on if you leave."""
     database, address = server.database, address_of(request)
     letters = await run_sync(
-        distribution.ask_to_mail, database, server.settings, caller, invitees.ids, address
+        distribution.queue_emails, database, server.settings, caller, invitees.ids, address
     )
     return await distribution.wait_for(
-        database, letters, language, lambda _: not server.queue.is_stopping
+        database, letters, language, lambda _: not server.scheduler.is_stopping
     )
 
 
 @router.get("/invitations/mail")
-def get_mailing(server: TheServer, caller: Staff, language: Language) -> outbox.Progress:
+def get_mailing(server: ServerDep, caller: Staff, language: Language) -> outbox.Progress:
     """Staff: how far the latest mailing has got."""
     return outbox.progress(server.database, language)
 
 
 @router.delete("/invitations/mail", status_code=204)
-def stop_mailing(server: TheServer, caller: Staff) -> None:
+def stop_mailing(server: ServerDep, caller: Staff) -> None:
     """Staff: call off the letters that are still waiting."""
     outbox.cancel(server.database)

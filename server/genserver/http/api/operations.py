@@ -3,19 +3,19 @@ from fastapi import APIRouter, Response
 from genserver.http.api.auth import Instructor, Staff
 from genserver.http.api.schemas import ZIP_REPLY
 from genserver.http.backup_download import backup_download
-from genserver.http.context import Language, TheServer
+from genserver.http.context import Language, ServerDep
 from genserver.ops.problems import problems
 
 router = APIRouter()
 
 
 @router.get("/backup", response_class=Response, responses=ZIP_REPLY)
-def get_backup(server: TheServer, caller: Instructor) -> Response:
+def get_backup(server: ServerDep, caller: Instructor) -> Response:
     """Instructors: the whole course, as `genserver restore` takes it."""
     return backup_download(server, caller)
 
 
 @router.get("/problems")
-def get_problems(server: TheServer, caller: Staff, language: Language) -> list[str]:
+def get_problems(server: ServerDep, caller: Staff, language: Language) -> list[str]:
     """Staff: what is wrong with the server or the course, most urgent first."""
     return [problem.pick(language) for problem in problems(server)]

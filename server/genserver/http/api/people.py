@@ -4,9 +4,9 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from genserver.core.validation import Change, Line, read_pairs
+from genserver.core.validation import Change, Line, parse_pairs
 from genserver.db.models import Person
-from genserver.features.grades.status import AssignmentStatus, status_of
+from genserver.features.grades.status import AssignmentStatus, list_statuses
 from genserver.features.invitations import distribution, links
 from genserver.features.people import access, accounts
 from genserver.features.privacy import data_export, erasure
@@ -16,7 +16,7 @@ from genserver.features.submissions import result_views
 from genserver.http.api.auth import Instructor, Staff
 from genserver.http.api.schemas import FILE_REPLY, FilledExport, filled_export
 from genserver.http.api.uploads import FILE_DESCRIPTION, SentFile
-from genserver.http.context import Language, TheServer, address_of
+from genserver.http.context import Language, ServerDep, address_of
 from genserver.http.downloads import download
 from genserver.spreadsheets.roster import read_roster
 
@@ -54,7 +54,7 @@ class Invitees(Change):
     ids: list[Line] = Field(default=[])
 
 
-def _named(id: str, server: TheServer, caller: Staff) -> Person:
+def _named(id: str, server: ServerDep, caller: Staff) -> Person:
     return accounts.get(server.database, id)
 
 
@@ -62,14 +62,14 @@ Named = Annotated[Person, Depends(_named)]
 
 
 @router.get("/people")
-def list_people(server: TheServer, caller: Staff) -> list[accounts.PersonView]:
+def list_people(server: ServerDep, caller: Staff) -> list[accounts.PersonView]:
     """Staff: everyone, with staff and those who were dropped."""
-    return accounts.everyone(server.database)
+    return accounts.list_people(server.database)
 
 
 @router.post("/roster", openapi_extra=FILE_DESCRIPTION)
 def import_roster(
-    server: TheServer,
+    server: ServerDep,
     caller: Instructor,
     file: SentFile,
     language: Language,
@@ -80,7 +80,7 @@ def import_roster(
     column: Annotated[list[str] | None, Query(description="FIELD=HEADING")] = None,
 ) -> Imported:
     """Instructors: add and update students from an export, all or nothing."""
-    read = read_roster(file, read_pairs(column))
+    read = read_roster(file, parse_pairs(column))
     choices = {"dry_run": dry_run, "drop_absent": drop_absent, "rename": rename}
     plan = imports.import_roster(server.database, caller, read, previewed=previewed, **choices)
     notes = [note.pick(language) for note in plan.notes]
@@ -88,16 +88,16 @@ def import_roster(
 
 
 @router.post("/staff")
-def add_staff(new: NewStaff, server: TheServer, caller: Instructor) -> accounts.PersonView:
+def add_staff(new: NewStaff, server: ServerDep, caller: Instructor) -> accounts.PersonView:
     """Instructors: add a member of staff, or change their role."""
     email = new.given().get("email")
     added = access.add_staff(server.database, caller, new.id, new.name, new.role, email)
-    return accounts.view_of(server.database, added)
+    return accounts.get_view(server.database, added)
 
 
 @router.post("/invitations")
 def invite(
-    invitees: Invitees, request: Request, server: TheServer, caller: Staff
+    invitees: Invitees, request: Request, server: ServerDep, caller: Staff
 ) -> list[links.Invitation]:
     """Staff: one-time links that set, or reset, a password. A TA gets them for students only."""
     return links.invite(server.database, caller, invitees.ids, address_of(request))
@@ -105,24 +105,26 @@ def invite(
 
 @router.post("/invitations/lms", openapi_extra=FILE_DESCRIPTION)
 def fill_in_invitations(
-    request: Request, server: TheServer, caller: Staff, export: SentFile, language: Language
+    request: Request, server: ServerDep, caller: Staff, export: SentFile, language: Language
 ) -> FilledExport:
     """Staff: the LMS's own grade export, with such links in a feedback column."""
-    filled = distribution.into_lms_export(server.database, caller, export, address_of(request))
+    filled = distribution.fill_lms_export_with_links(
+        server.database, caller, export, address_of(request)
+    )
     return filled_export(filled, language)
 
 
 @router.get("/people/{id:path}/assignments")
 def list_their_assignments(
-    server: TheServer, caller: Staff, person: Named, language: Language
+    server: ServerDep, caller: Staff, person: Named, language: Language
 ) -> list[AssignmentStatus]:
     """Staff: where one person stands, with marks that are not released yet."""
-    return status_of(server.database, server.catalog, caller, person, language)
+    return list_statuses(server.database, server.catalog, caller, person, language)
 
 
 @router.get("/people/{id:path}/submissions")
 def list_their_submissions(
-    server: TheServer,
+    server: ServerDep,
     caller: Staff,
     person: Named,
     language: Language,
@@ -136,26 +138,26 @@ def list_their_submissions(
 
 @router.post("/people/{id:path}/rename")
 def rename(
-    id: str, new: NewId, server: TheServer, caller: Instructor, dry_run: bool = False
+    id: str, new: NewId, server: ServerDep, caller: Instructor, dry_run: bool = False
 ) -> renames.Renaming:
     """Instructors: correct their id. Their work, grades and sign-in stay theirs."""
     return renames.rename(server.database, caller, id, new.id, merge=new.merge, dry_run=dry_run)
 
 
 @router.post("/people/{id:path}/drop", status_code=204)
-def drop(id: str, server: TheServer, caller: Instructor) -> None:
+def drop(id: str, server: ServerDep, caller: Instructor) -> None:
     """Instructors: take away their access, and keep their work."""
     imports.drop(server.database, caller, [id])
 
 
 @router.post("/people/{id:path}/revoke", status_code=204)
-def revoke(id: str, server: TheServer, caller: Instructor) -> None:
+def revoke(id: str, server: ServerDep, caller: Instructor) -> None:
     """Instructors: revoke all their tokens, sessions and links."""
     access.revoke_access(server.database, caller, id)
 
 
 @router.post("/people/{id:path}/export", response_class=Response, responses=FILE_REPLY)
-def export(id: str, server: TheServer, caller: Instructor) -> Response:
+def export(id: str, server: ServerDep, caller: Instructor) -> Response:
     """Instructors: what is stored about them and they may see, as a zip."""
     return download(data_export.export(server.database, caller, id), "person.zip")
 
@@ -167,7 +169,7 @@ def export(id: str, server: TheServer, caller: Instructor) -> Response:
         202: {"model": UnfinishedErasure, "description": "The database's files still hold them."}
     },
 )
-def erase(id: str, server: TheServer, caller: Instructor, language: Language) -> Response:
+def erase(id: str, server: ServerDep, caller: Instructor, language: Language) -> Response:
     """Instructors: erase all that is stored about them, for good."""
     erased = erasure.erase(server.database, caller, id)
     if erased.is_finished:

@@ -1,6 +1,7 @@
 from fastapi import APIRouter
 
 from genserver.features.catalog import require_assignment
+from genserver.features.policy_changes import extensions
 from genserver.features.policy_changes.course_details import (
     DetailsChange,
     DetailsView,
@@ -10,8 +11,7 @@ from genserver.features.policy_changes.course_details import (
 from genserver.features.policy_changes.extensions import (
     ExtensionChange,
     ExtensionView,
-    extend,
-    extensions_of,
+    save_extension,
 )
 from genserver.features.policy_changes.policies import (
     PolicyChange,
@@ -20,25 +20,25 @@ from genserver.features.policy_changes.policies import (
     change_policy,
 )
 from genserver.http.api.auth import Instructor, Staff
-from genserver.http.context import TheServer
+from genserver.http.context import ServerDep
 
 router = APIRouter()
 
 
 @router.get("/course")
-def get_course(server: TheServer, caller: Staff) -> DetailsView:
+def get_course(server: ServerDep, caller: Staff) -> DetailsView:
     """Staff: the course's name, time zone and outcome threshold."""
     return course_details(server.database)
 
 
 @router.patch("/course")
-def patch_course(change: DetailsChange, server: TheServer, caller: Instructor) -> DetailsView:
+def patch_course(change: DetailsChange, server: ServerDep, caller: Instructor) -> DetailsView:
     """Instructors: change them."""
     return change_details(server.database, caller, change)
 
 
 @router.get("/assignments/{id}/policy")
-def get_policy(id: str, server: TheServer, caller: Staff) -> PolicyView:
+def get_policy(id: str, server: ServerDep, caller: Staff) -> PolicyView:
     """Staff: the assignment's policy."""
     require_assignment(server.catalog, id)
     return all_policies(server.database, server.catalog)[id]
@@ -46,22 +46,22 @@ def get_policy(id: str, server: TheServer, caller: Staff) -> PolicyView:
 
 @router.patch("/assignments/{id}/policy")
 def patch_policy(
-    id: str, change: PolicyChange, server: TheServer, caller: Instructor
+    id: str, change: PolicyChange, server: ServerDep, caller: Instructor
 ) -> PolicyView:
     """Instructors: change it. Grades follow at once."""
     return change_policy(server.database, server.catalog, caller, id, change)
 
 
 @router.get("/assignments/{id}/extensions")
-def list_extensions(id: str, server: TheServer, caller: Staff) -> list[ExtensionView]:
+def list_extensions(id: str, server: ServerDep, caller: Staff) -> list[ExtensionView]:
     """Staff: the assignment's extensions."""
     require_assignment(server.catalog, id)
-    return extensions_of(server.database, id)
+    return extensions.list_extensions(server.database, id)
 
 
 @router.post("/assignments/{id}/extensions")
 def post_extension(
-    id: str, change: ExtensionChange, server: TheServer, caller: Instructor
+    id: str, change: ExtensionChange, server: ServerDep, caller: Instructor
 ) -> ExtensionView:
     """Instructors: give, change or take back a student's or a section's extension."""
-    return extend(server.database, server.catalog, caller, id, change)
+    return save_extension(server.database, server.catalog, caller, id, change)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 
-from genserver.http.context import TheServer
+from genserver.http.context import ServerDep
 from genserver.ops.client_download import client_url, client_wheel
 from genserver.ops.health import health_of
 
@@ -11,7 +11,7 @@ router = APIRouter()
 
 
 @router.get("/healthz", summary="200 while submissions can be graded")
-async def health(server: TheServer) -> Response:
+async def health(server: ServerDep) -> Response:
     status = health_of(server)
     return JSONResponse({"status": status, "sandbox": server.mode}, 200 if status == "ok" else 503)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from genserver.spreadsheets import lms
+from genserver.spreadsheets import lms_gradebook
 
 FILE_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
 ZIP_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"application/zip": {}}}}
@@ -29,7 +29,7 @@ class FilledExport(BaseModel):
     notes: list[str]
 
 
-def filled_export(filled: lms.Filled, language: str) -> FilledExport:
+def filled_export(filled: lms_gradebook.FilledGradebook, language: str) -> FilledExport:
     return FilledExport(
         system=filled.system,
         ending=filled.ending,

@@ -11,8 +11,8 @@ from genserver.http.api.auth import Caller, Secret
 from genserver.http.api.schemas import ZIP_REPLY
 from genserver.http.api.uploads import UPLOAD_DESCRIPTION, read_upload
 from genserver.http.arrival import arrival_of
-from genserver.http.context import Language, TheServer
-from genserver.http.downloads import zipped
+from genserver.http.context import Language, ServerDep
+from genserver.http.downloads import zip_response
 from genserver.http.middleware.concurrency_limits import acquire_slot
 
 router = APIRouter()
@@ -36,7 +36,7 @@ async def submit(
     id: str,
     request: Request,
     response: Response,
-    server: TheServer,
+    server: ServerDep,
     caller: Caller,
     secret: Secret,
     language: Language,
@@ -50,7 +50,7 @@ async def submit(
         server, caller, id, files, label, arrival_of(request), use, secret
     )
     if is_new:
-        wait = await wait_for(server.queue.finished(submission_id), wait)
+        wait = await wait_for(server.scheduler.finished(submission_id), wait)
     else:
         response.status_code = 200
     return await result_within(wait, server, caller, submission_id, language)
@@ -58,7 +58,7 @@ async def submit(
 
 @router.get("/submissions")
 def list_submissions(
-    server: TheServer, caller: Caller, language: Language, assignment: str | None = None
+    server: ServerDep, caller: Caller, language: Language, assignment: str | None = None
 ) -> list[ResultView]:
     """The caller's own submissions, oldest first."""
     return result_views.history(
@@ -68,7 +68,7 @@ def list_submissions(
 
 @router.get("/submissions/{id}")
 async def get_submission(
-    id: int, server: TheServer, caller: Caller, language: Language, wait: Wait = 0
+    id: int, server: ServerDep, caller: Caller, language: Language, wait: Wait = 0
 ) -> ResultView:
     """One result. Staff may see anyone's."""
     return await result_within(wait, server, caller, id, language)
@@ -76,9 +76,9 @@ async def get_submission(
 
 @router.get("/submissions/{id}/files", response_class=Response, responses=ZIP_REPLY)
 async def get_submitted_files(
-    id: int, request: Request, server: TheServer, caller: Caller
+    id: int, request: Request, server: ServerDep, caller: Caller
 ) -> Response:
     """The files of one submission."""
     await acquire_slot(request, caller)
     files = await run_sync(result_views.submitted_files, server.database, caller, id)
-    return await run_sync(zipped, files, f"submission-{id}")
+    return await run_sync(zip_response, files, f"submission-{id}")

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gengrader.core.text import Text
-from genserver.core.errors import AppError, too_often
+from genserver.core.errors import AppError, rate_limited
 from genserver.db.models import Person
 from genserver.http import limits
 
@@ -35,9 +35,9 @@ _AT_ONCE = Text("{mb} MB of uploads at once", "동시 업로드 {mb} MB").format
 class RefusedBody(HTTPException):
     """While FastAPI reads a body, it turns any other exception into a 400."""
 
-    def __init__(self, refusal: AppError, headers: dict[str, str] | None = None) -> None:
-        super().__init__(refusal.status, headers=headers)
-        self.refusal = refusal
+    def __init__(self, error: AppError, headers: dict[str, str] | None = None) -> None:
+        super().__init__(error.status, headers=headers)
+        self.error = error
 
 
 def allow_upload(request: Request, sender: Person) -> None:
@@ -89,8 +89,8 @@ class _Body:
             async with asyncio.timeout_at(self._pace.deadline):
                 message = await self._receive()
         except TimeoutError:
-            refusal = AppError(408, "too_slow", _TOO_SLOW)
-            raise RefusedBody(refusal, {"Connection": "close"}) from None
+            error = AppError(408, "too_slow", _TOO_SLOW)
+            raise RefusedBody(error, {"Connection": "close"}) from None
         size = len(message.get("body", b""))
         self._pace.count(size, clock())
         self._received += size
@@ -115,6 +115,6 @@ class _Body:
             return
         if self._held[self.sender] + size > limits.MAX_UPLOADS_AT_ONCE * limits.MAX_BODY_BYTES:
             self.release()  # At once, so that their other uploads can finish.
-            raise RefusedBody(too_often(limits.PATIENCE_SECONDS, _AT_ONCE))
+            raise RefusedBody(rate_limited(limits.PATIENCE_SECONDS, _AT_ONCE))
         self._held[self.sender] += size
         self._charged += size

@@ -6,7 +6,7 @@ from gengrader.core.text import Text
 from genserver.features.people import passwords, tokens
 from genserver.http.pages.auth import SESSION_COOKIE, PageRequest, SignedIn
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 from genserver.http.pages.sign_in import with_session
 
 _CHANGED = Text(
@@ -22,41 +22,41 @@ router = APIRouter()
 
 
 @router.get("/account")
-def account(visit: SignedIn) -> Response:
-    return _page(visit, new_token=None)
+def account(ctx: SignedIn) -> Response:
+    return _page(ctx, new_token=None)
 
 
 @router.post("/account/tokens")
-def create_token(visit: SignedIn) -> Response:
-    return _page(visit, tokens.token_for_session(visit.database, _session(visit)))
+def create_token(ctx: SignedIn) -> Response:
+    return _page(ctx, tokens.token_for_session(ctx.database, _session(ctx)))
 
 
 @router.post("/account/tokens/{id}/revoke")
-def revoke_token(id: str, visit: SignedIn) -> Response:
-    tokens.revoke_by_id(visit.database, visit.person, id)
-    is_still_in = tokens.holder(visit.database, _session(visit), "session")
-    return go_to(visit.request, "/account" if is_still_in else "/sign-in", _REVOKED)
+def revoke_token(id: str, ctx: SignedIn) -> Response:
+    tokens.revoke_by_id(ctx.database, ctx.person, id)
+    is_still_in = tokens.find_owner(ctx.database, _session(ctx), "session")
+    return redirect(ctx.request, "/account" if is_still_in else "/sign-in", _REVOKED)
 
 
 @router.post("/account/password")
-def change_password(visit: SignedIn, form: Posted) -> Response:
+def change_password(ctx: SignedIn, form: Posted) -> Response:
     secret = passwords.change_password(
-        visit.database,
-        visit.server.settings,
-        visit.person,
+        ctx.database,
+        ctx.server.settings,
+        ctx.person,
         form["current"],
         form["new"],
-        _session(visit),
+        _session(ctx),
     )
     assert secret
-    return with_session(visit.request, go_to(visit.request, "/account", _CHANGED), secret)
+    return with_session(ctx.request, redirect(ctx.request, "/account", _CHANGED), secret)
 
 
-def _session(visit: PageRequest) -> str:
-    return visit.request.cookies[SESSION_COOKIE]
+def _session(ctx: PageRequest) -> str:
+    return ctx.request.cookies[SESSION_COOKIE]
 
 
-def _page(visit: PageRequest, new_token: str | None) -> Response:
-    own = tokens.api_tokens(visit.database, visit.person)
-    shown = {"tokens": own, "new_token": new_token, "address": visit.address}
-    return page(visit.request, "account.html", 200, here="/account", **shown)
+def _page(ctx: PageRequest, new_token: str | None) -> Response:
+    own = tokens.api_tokens(ctx.database, ctx.person)
+    shown = {"tokens": own, "new_token": new_token, "address": ctx.address}
+    return render(ctx.request, "account.html", 200, here="/account", **shown)

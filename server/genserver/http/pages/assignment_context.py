@@ -6,33 +6,33 @@ from anyio.to_thread import run_sync
 from fastapi import Response
 
 from genserver.db.models import Instance
-from genserver.features.catalog import CatalogEntry
-from genserver.features.grades.status import AssignmentStatus, status_of
+from genserver.features.catalog import AssignmentListing
+from genserver.features.grades.status import AssignmentStatus, list_statuses
 from genserver.features.instances.instances import (
     instance_to_show,
 )
 from genserver.features.policy.access import require_opened
 from genserver.http.pages.auth import PageRequest
-from genserver.http.pages.rendering import page
+from genserver.http.pages.rendering import render
 
 
 @dataclass(frozen=True)
-class Opened:
-    visit: PageRequest
-    listing: CatalogEntry
+class AssignmentContext:
+    ctx: PageRequest
+    listing: AssignmentListing
     status: AssignmentStatus
     instance: Instance | None  # None only in a view as a student who has not opened it yet.
 
     def page(self, template: str, **values: object) -> Response:
         practice = self.instance.label if self.instance and self.instance.is_practice else None
         shared = {"listing": self.listing, "standing": self.status, "instance": self.instance}
-        return page(self.visit.request, template, 200, practice=practice, **shared, **values)
+        return render(self.ctx.request, template, 200, practice=practice, **shared, **values)
 
 
-async def opened(visit: PageRequest, id: str, practice: str = "") -> Opened:
-    database, person = visit.database, visit.person
-    listing = await run_sync(require_opened, database, visit.catalog, person, id)
-    (status,) = await run_sync(status_of, database, {id: listing}, person, person, visit.language)
-    viewer = visit.request.state.person
-    instance = await instance_to_show(database, visit.server.pool, viewer, person, id, practice)
-    return Opened(visit, listing, status, instance)
+async def load_context(ctx: PageRequest, id: str, practice: str = "") -> AssignmentContext:
+    database, person = ctx.database, ctx.person
+    listing = await run_sync(require_opened, database, ctx.catalog, person, id)
+    (status,) = await run_sync(list_statuses, database, {id: listing}, person, person, ctx.language)
+    viewer = ctx.request.state.person
+    instance = await instance_to_show(database, ctx.server.pool, viewer, person, id, practice)
+    return AssignmentContext(ctx, listing, status, instance)

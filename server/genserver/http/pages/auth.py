@@ -18,7 +18,7 @@ from genserver.features.catalog import Catalog
 from genserver.features.context import Server
 from genserver.features.people import accounts, tokens
 from genserver.features.policy_changes.course_details import course_details
-from genserver.http.context import TheServer, address_of, language_of, server_of
+from genserver.http.context import ServerDep, address_of, language_of, server_of
 from genserver.http.middleware.concurrency_limits import acquire_slot
 from genserver.http.pages.forms import read_form
 
@@ -67,12 +67,12 @@ class PageRequest:
         return accounts.get(self.database, who).login
 
 
-def authenticate(request: Request, server: TheServer) -> None:
+def authenticate(request: Request, server: ServerDep) -> None:
     """Runs before every page."""
     if request.method == "POST" and _is_from_elsewhere(request):
         raise AppError(403, "cross_site", _CROSS_SITE)
     secret = request.cookies.get(SESSION_COOKIE, "")
-    request.state.person = tokens.holder(server.database, secret, "session")
+    request.state.person = tokens.find_owner(server.database, secret, "session")
     request.state.course = course_details(server.database)
 
 
@@ -98,22 +98,22 @@ async def _signed_in(request: Request) -> PageRequest:
 SignedIn = Annotated[PageRequest, Depends(_signed_in)]
 
 
-async def _staff(visit: SignedIn) -> PageRequest:
-    permissions.require_staff(visit.person)
-    return visit
+async def _staff(ctx: SignedIn) -> PageRequest:
+    permissions.require_staff(ctx.person)
+    return ctx
 
 
-async def _instructor(visit: SignedIn) -> PageRequest:
-    permissions.require_instructor(visit.person)
-    return visit
+async def _instructor(ctx: SignedIn) -> PageRequest:
+    permissions.require_instructor(ctx.person)
+    return ctx
 
 
-def _as_student(visit: SignedIn, login: Annotated[str, Query(alias="as")] = "") -> PageRequest:
+def _as_student(ctx: SignedIn, login: Annotated[str, Query(alias="as")] = "") -> PageRequest:
     if not login:
-        return visit
-    permissions.require_staff(visit.person)
-    visit.request.state.viewed = accounts.get_student(visit.database, login)
-    return PageRequest(visit.request, visit.server, visit.request.state.viewed)
+        return ctx
+    permissions.require_staff(ctx.person)
+    ctx.request.state.viewed = accounts.get_student(ctx.database, login)
+    return PageRequest(ctx.request, ctx.server, ctx.request.state.viewed)
 
 
 Staff = Annotated[PageRequest, Depends(_staff)]

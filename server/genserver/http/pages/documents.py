@@ -5,7 +5,7 @@ import dataclasses
 import weakref
 from typing import TypeVar
 
-from genserver.features.catalog import CatalogEntry
+from genserver.features.catalog import AssignmentListing
 from genserver.features.submissions.grading import student_seconds
 from genserver.http.pages.auth import PageRequest
 from genserver.workers.page_jobs import Opening
@@ -16,13 +16,13 @@ Outcome = TypeVar("Outcome")
 _turns: weakref.WeakValueDictionary[int | None, asyncio.Lock] = weakref.WeakValueDictionary()
 
 
-async def opened(visit: PageRequest, listing: CatalogEntry, job: Opening[Outcome]) -> Outcome:
+async def opened(ctx: PageRequest, listing: AssignmentListing, job: Opening[Outcome]) -> Outcome:
     """As in grading, a slow file waits for a place in the slow lane, one for each person."""
-    pool = visit.server.pool
+    pool = ctx.server.pool
     outcome = await pool.run(dataclasses.replace(job, slice_seconds=SLICE_SECONDS))
     if outcome is None:
-        turn = _turns.setdefault(visit.person.id, asyncio.Lock())
-        async with turn, visit.server.queue.slow_places:
+        turn = _turns.setdefault(ctx.person.id, asyncio.Lock())
+        async with turn, ctx.server.scheduler.slow_slots:
             outcome = await pool.run(job, student_seconds(listing))
     assert outcome is not None
     return outcome

@@ -12,7 +12,7 @@ from genserver.features.reports.filters import RowFilter
 from genserver.features.reports.grade_table import GradeRow, grade_table
 from genserver.http.pages.assignments import assignments
 from genserver.http.pages.auth import SignedIn, Staff
-from genserver.http.pages.rendering import page
+from genserver.http.pages.rendering import render
 from genserver.ops.problems import problems
 
 router = APIRouter()
@@ -26,19 +26,19 @@ class TableOptions(RowFilter):
 
 
 @router.get("/")
-def home(visit: SignedIn, options: Annotated[TableOptions, Query()]) -> Response:
-    return grades(visit, options) if visit.person.is_staff else assignments(visit)
+def home(ctx: SignedIn, options: Annotated[TableOptions, Query()]) -> Response:
+    return grades(ctx, options) if ctx.person.is_staff else assignments(ctx)
 
 
-def grades(visit: Staff, options: TableOptions) -> Response:
-    database, catalog = visit.database, visit.catalog
+def grades(ctx: Staff, options: TableOptions) -> Response:
+    database, catalog = ctx.database, ctx.catalog
     everyone, outcomes = grade_table(database, catalog), {}
     if options.by == "outcome":
         outcomes = {row.id: row.outcomes for row in outcome_table(database, catalog)}
     rows = [row for row in everyone if options.keeps(row)]
     rows.sort(key=_order(options.sort.lstrip("-"), outcomes), reverse=options.sort.startswith("-"))
-    return page(
-        visit.request,
+    return render(
+        ctx.request,
         "grades.html",
         options=options,
         rows=rows,
@@ -50,7 +50,7 @@ def grades(visit: Staff, options: TableOptions) -> Response:
         mean_total=_mean([row.total for row in rows]),
         outcome_titles=outcomes_of(catalog),
         outcomes=outcomes,
-        problems=problems(visit.server),
+        problems=problems(ctx.server),
     )
 
 

@@ -9,11 +9,11 @@ from genserver.core import smtp
 from genserver.core.clock import now
 from genserver.features.invitations import distribution, links, outbox
 from genserver.features.people import tokens
-from genserver.http.downloads import sheet
+from genserver.http.downloads import spreadsheet_response
 from genserver.http.pages.auth import PageRequest, Staff
 from genserver.http.pages.exports import as_link
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 
 _NO_ONE_LEFT = Text(
     "Everyone has a letter with a working link already, so none was sent.",
@@ -25,51 +25,51 @@ router = APIRouter()
 
 
 @router.get("/invitations")
-def choices(visit: Staff) -> Response:
-    return _page(visit)
+def choices(ctx: Staff) -> Response:
+    return _page(ctx)
 
 
 @router.post("/invitations/mail")
-def send_by_mail(visit: Staff, form: Posted) -> Response:
+def send_by_mail(ctx: Staff, form: Posted) -> Response:
     if "stop" in form:
-        outbox.cancel(visit.database)
-        return go_to(visit.request, "/invitations", _STOPPED)
-    letters = distribution.ask_to_mail(
-        visit.database, visit.server.settings, visit.person, [], visit.address, form.seen_at()
+        outbox.cancel(ctx.database)
+        return redirect(ctx.request, "/invitations", _STOPPED)
+    letters = distribution.queue_emails(
+        ctx.database, ctx.server.settings, ctx.person, [], ctx.address, form.seen_at()
     )
-    return go_to(visit.request, "/invitations", None if letters else _NO_ONE_LEFT)
+    return redirect(ctx.request, "/invitations", None if letters else _NO_ONE_LEFT)
 
 
 @router.post("/invitations/file")
-def download_links(visit: Staff, form: Posted) -> Response:
-    invited = links.invite(visit.database, visit.person, [], visit.address, form.seen_at())
+def download_links(ctx: Staff, form: Posted) -> Response:
+    invited = links.invite(ctx.database, ctx.person, [], ctx.address, form.seen_at())
     cells = distribution.as_cells(invited)
-    return sheet(cells, "invitations", "xlsx" if form["format"] == "xlsx" else "csv")
+    return spreadsheet_response(cells, "invitations", "xlsx" if form["format"] == "xlsx" else "csv")
 
 
 @router.post("/invitations/lms")
-def fill_lms_export(visit: Staff, form: Posted) -> Response:
+def fill_lms_export(ctx: Staff, form: Posted) -> Response:
     export = form.file("export").content
-    filled = distribution.into_lms_export(
-        visit.database, visit.person, export, visit.address, form.seen_at()
+    filled = distribution.fill_lms_export_with_links(
+        ctx.database, ctx.person, export, ctx.address, form.seen_at()
     )
-    return _page(visit, filled=filled, link=as_link(filled))
+    return _page(ctx, filled=filled, link=as_link(filled))
 
 
-def _page(visit: PageRequest, **outcome: object) -> Response:
+def _page(ctx: PageRequest, **outcome: object) -> Response:
     seen_at = now()
-    mailing, failures = outbox.progress(visit.database, visit.language), defaultdict(list)
+    mailing, failures = outbox.progress(ctx.database, ctx.language), defaultdict(list)
     for login, why in mailing.failed.items():
         failures[why].append(login)
     shown = {
         "here": "/invitations",
-        **links.count_uninvited(visit.database, visit.person)._asdict(),
+        **links.count_uninvited(ctx.database, ctx.person)._asdict(),
         "seen_at": seen_at.isoformat(),
-        "can_mail": smtp.is_set_up(visit.server.settings),
-        "pace": visit.server.settings.mails_per_minute,
+        "can_mail": smtp.is_configured(ctx.server.settings),
+        "pace": ctx.server.settings.mails_per_minute,
         "link_days": tokens.LINK_LIFETIME.days,
         "mailing": mailing,
         "failures": failures,
         "filled": None,
     }
-    return page(visit.request, "invitations.html", 200, **shown | outcome)
+    return render(ctx.request, "invitations.html", 200, **shown | outcome)

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Response
 from gengrader.core.text import Text, join, quoted
 from genserver.core.errors import invalid
 from genserver.core.forms import Form
-from genserver.core.validation import Change, RowId, change_from
+from genserver.core.validation import Change, RowId, parse_change
 from genserver.features.people import accounts
 from genserver.http.pages.auth import Instructor, Staff
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 from genserver.integrations.lti import deliveries, excusals, platforms, roster_sync, unmatched
 from genserver.integrations.lti.overview import load_overview
 
@@ -49,7 +49,7 @@ class _Ids(Change):
 
 
 def _ids(texts: Iterable[str]) -> list[int]:
-    return change_from(_Ids, {"ids": list(texts)}).ids
+    return parse_change(_Ids, {"ids": list(texts)}).ids
 
 
 def _keyed(form: Form, prefix: str) -> dict[str, str]:
@@ -58,69 +58,67 @@ def _keyed(form: Form, prefix: str) -> dict[str, str]:
 
 
 @router.get("/lms")
-def overview(visit: Staff) -> Response:
-    shown = load_overview(visit.database, visit.catalog)._asdict()
+def overview(ctx: Staff) -> Response:
+    shown = load_overview(ctx.database, ctx.catalog)._asdict()
     shown |= {"labels": platforms.LABELS, "fields_of": platforms.fields_of}
-    return page(
-        visit.request, "lms.html", 200, address=visit.address, catalog=visit.catalog, **shown
-    )
+    return render(ctx.request, "lms.html", 200, address=ctx.address, catalog=ctx.catalog, **shown)
 
 
 @router.post("/lms/platforms")
-def register(visit: Instructor, form: Posted) -> Response:
+def register(ctx: Instructor, form: Posted) -> Response:
     if form["platform"]:
-        platforms.edit(visit.database, visit.person, _ids([form["platform"]])[0], form.edits())
+        platforms.edit(ctx.database, ctx.person, _ids([form["platform"]])[0], form.edits())
     else:
         typed = {name: form[name] for name in platforms.LABELS}
-        platforms.register(visit.database, visit.person, typed, form.overwriting())
-    return go_to(visit.request, "/lms", _SAVED)
+        platforms.register(ctx.database, ctx.person, typed, form.overwriting())
+    return redirect(ctx.request, "/lms", _SAVED)
 
 
 @router.post("/lms/platforms/{id}/remove")
-def remove(id: RowId, visit: Instructor) -> Response:
-    platforms.remove(visit.database, visit.person, id)
-    return go_to(visit.request, "/lms", _REMOVED)
+def remove(id: RowId, ctx: Instructor) -> Response:
+    platforms.remove(ctx.database, ctx.person, id)
+    return redirect(ctx.request, "/lms", _REMOVED)
 
 
 @router.post("/lms/courses/{id}/link")
-def link(id: RowId, visit: Instructor) -> Response:
-    platforms.link(visit.database, visit.person, id)
-    return go_to(visit.request, "/lms", _LINKED)
+def link(id: RowId, ctx: Instructor) -> Response:
+    platforms.link(ctx.database, ctx.person, id)
+    return redirect(ctx.request, "/lms", _LINKED)
 
 
 @router.post("/lms/courses/{id}/unlink")
-def unlink(id: RowId, visit: Instructor, form: Posted) -> Response:
-    platforms.unlink(visit.database, visit.person, id, seen_linked="forget" not in form)
-    return go_to(visit.request, "/lms", _UNLINKED)
+def unlink(id: RowId, ctx: Instructor, form: Posted) -> Response:
+    platforms.unlink(ctx.database, ctx.person, id, seen_linked="forget" not in form)
+    return redirect(ctx.request, "/lms", _UNLINKED)
 
 
 @router.post("/lms/courses/{id}/roster")
-async def preview_or_synchronize(id: RowId, visit: Instructor, form: Posted) -> Response:
+async def preview_or_synchronize(id: RowId, ctx: Instructor, form: Posted) -> Response:
     drop_absent, previewed = "drop_absent" in form, form["previewed"] if "apply" in form else ""
     course, preview = await roster_sync.synchronize(
-        visit.database, visit.person, id, drop_absent=drop_absent, previewed=previewed
+        ctx.database, ctx.person, id, drop_absent=drop_absent, previewed=previewed
     )
     counts = Counter(step.kind for step in preview.steps)
     if preview.digest == previewed:
-        return go_to(visit.request, "/lms/people" if counts["unclear"] else "/lms", _SYNCHRONIZED)
+        return redirect(ctx.request, "/lms/people" if counts["unclear"] else "/lms", _SYNCHRONIZED)
     shown = {"lms_course": course, "preview": preview, "counts": counts, "is_stale": previewed}
-    return page(
-        visit.request, "lms_roster.html", 200, here="/lms", drop_absent=drop_absent, **shown
+    return render(
+        ctx.request, "lms_roster.html", 200, here="/lms", drop_absent=drop_absent, **shown
     )
 
 
 @router.get("/lms/people")
-def unclear_people(visit: Instructor, singly: bool = False) -> Response:
-    waiting = unmatched.list_accounts(visit.database)
+def unclear_people(ctx: Instructor, singly: bool = False) -> Response:
+    waiting = unmatched.list_accounts(ctx.database)
     likely = [each for each in waiting if each.is_likely and not singly]
     others = [each for each in waiting if singly or not each.is_likely]
-    people = [each for each in accounts.everyone(visit.database) if each.active]
+    people = [each for each in accounts.list_people(ctx.database) if each.active]
     shown = {"likely": likely[:_LIKELY_SHOWN], "others": others[:_OTHERS_SHOWN], "people": people}
-    return page(visit.request, "lms_people.html", 200, count=len(waiting), **shown)
+    return render(ctx.request, "lms_people.html", 200, count=len(waiting), **shown)
 
 
 @router.post("/lms/people")
-def settle(visit: Instructor, form: Posted) -> Response:
+def settle(ctx: Instructor, form: Posted) -> Response:
     confirmed, typed = _keyed(form, "confirm:"), form.edits()
     matched, added = dict(zip(_ids(confirmed), confirmed.values(), strict=True)), []
     for id in _ids(form.all("id")):
@@ -132,28 +130,28 @@ def settle(visit: Instructor, form: Posted) -> Response:
             added.append(id)
         elif login and f"login:{id}" in typed:
             raise invalid(_UNDECIDED.format(login=quoted(login)))
-    count = unmatched.resolve(visit.database, visit.person, matched, added)
+    count = unmatched.resolve(ctx.database, ctx.person, matched, added)
     late = len(matched) + len(added) - count
     words = [_SETTLED.format(count=count), _SETTLED_BEFORE.format(count=late) if late else None]
     # Those who were unticked must not come back ticked.
     is_all = form["offered"] in ("", str(len(confirmed)))
-    return go_to(
-        visit.request, "/lms/people" if is_all else "/lms/people?singly=1", join(words, " ")
+    return redirect(
+        ctx.request, "/lms/people" if is_all else "/lms/people?singly=1", join(words, " ")
     )
 
 
 @router.post("/lms/excusals")
-def note_excusals(visit: Instructor, form: Posted) -> Response:
+def note_excusals(ctx: Instructor, form: Posted) -> Response:
     ticked = _keyed(form, "done:")
     columns = _ids(key.partition(":")[0] for key in ticked)
     identities = _ids(key.partition(":")[2] for key in ticked)
     keys, states = zip(columns, identities, strict=True), ticked.values()
     done = {key: state == "excused" for key, state in zip(keys, states, strict=True)}
-    excusals.mark_done(visit.database, visit.catalog, done)
-    return go_to(visit.request, "/lms", _NOTED.format(count=len(done)))
+    excusals.mark_done(ctx.database, ctx.catalog, done)
+    return redirect(ctx.request, "/lms", _NOTED.format(count=len(done)))
 
 
 @router.post("/lms/retry")
-def retry(visit: Staff) -> Response:
-    deliveries.retry_now(visit.database)
-    return go_to(visit.request, "/lms", _RETRYING)
+def retry(ctx: Staff) -> Response:
+    deliveries.retry_now(ctx.database)
+    return redirect(ctx.request, "/lms", _RETRYING)

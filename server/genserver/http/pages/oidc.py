@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request, Response
 
 from gengrader.core.text import Text, quoted
 from genserver.core.errors import AppError
-from genserver.http.context import TheServer, address_of
+from genserver.http.context import ServerDep, address_of
 from genserver.http.pages.formats import local_path
-from genserver.http.pages.rendering import go_to
+from genserver.http.pages.rendering import redirect
 from genserver.http.pages.sign_in import with_session
 from genserver.http.pages.state_cookie import delete_state_cookie, redirect_with_state
 from genserver.integrations.oidc import code_flow, login, login_state
@@ -19,7 +19,7 @@ router = APIRouter()
 
 
 @router.get("/campus/sign-in")
-async def begin(request: Request, server: TheServer, next: str = "/") -> Response:
+async def begin(request: Request, server: ServerDep, next: str = "/") -> Response:
     code_flow.require_configured(server.settings)
     secret, callback = login_state.new_secret(), address_of(request) + _CALLBACK
     url = await code_flow.authorization_url(server.settings, callback, secret)
@@ -29,7 +29,7 @@ async def begin(request: Request, server: TheServer, next: str = "/") -> Respons
 @router.get(_CALLBACK)
 async def finish(
     request: Request,
-    server: TheServer,
+    server: ServerDep,
     state: str = "",
     code: str = "",
     iss: str = "",
@@ -41,6 +41,6 @@ async def finish(
     session, next_path = await login.complete_sign_in(
         server, address_of(request) + _CALLBACK, request.cookies, state=state, code=code, issuer=iss
     )
-    response = go_to(request, local_path(next_path))
+    response = redirect(request, local_path(next_path))
     delete_state_cookie(response, state)
     return with_session(request, response, session)

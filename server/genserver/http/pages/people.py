@@ -6,9 +6,9 @@ from gengrader.core.text import Text, join
 from genserver.core.clock import now
 from genserver.core.errors import invalid
 from genserver.core.search import matches
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 from genserver.db.models import Person
-from genserver.features.grades.status import status_of
+from genserver.features.grades.status import list_statuses
 from genserver.features.invitations import links
 from genserver.features.people import access, accounts, tokens
 from genserver.features.privacy import data_export, erasure
@@ -19,7 +19,7 @@ from genserver.http.downloads import download
 from genserver.http.pages.auth import Instructor, PageRequest, Staff
 from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 
 _SAVED = Text("Saved.", "저장했습니다.")
 _STILL_DROPPED = Text("They are still dropped.", "명단에서는 제외된 상태입니다.")
@@ -49,40 +49,40 @@ router = APIRouter()
 
 
 @router.get("/people")
-def people(visit: Staff, q: str = "") -> Response:
-    everyone = accounts.everyone(visit.database)
+def people(ctx: Staff, q: str = "") -> Response:
+    everyone = accounts.list_people(ctx.database)
     found = [each for each in everyone if matches(q, each.id, each.name, each.email, each.section)]
     found.sort(key=lambda each: each.role == "student")
-    warning = erasure.UNFINISHED if erasure.owed(visit.database) else None
-    return page(visit.request, "people.html", people=found, q=q, warning=warning)
+    warning = erasure.UNFINISHED if erasure.unfinished_since(ctx.database) else None
+    return render(ctx.request, "people.html", people=found, q=q, warning=warning)
 
 
 @router.get("/person")
-def person(id: str, visit: Staff) -> Response:
-    return _page(visit, accounts.get(visit.database, id))
+def person(id: str, ctx: Staff) -> Response:
+    return _page(ctx, accounts.get(ctx.database, id))
 
 
 @router.post("/person")
-def add(visit: Instructor, form: Posted) -> Response:
-    added = edits.add(visit.database, visit.person, form.change(edits.NewPerson))
-    return _back_to(visit, added, _SAVED)
+def add(ctx: Instructor, form: Posted) -> Response:
+    added = edits.add(ctx.database, ctx.person, form.change(edits.NewPerson))
+    return _back_to(ctx, added, _SAVED)
 
 
 @router.post("/person/details")
-def save_details(visit: Instructor, form: Posted) -> Response:
-    them, effects = edits.edit(visit.database, visit.person, form.who(), form.edits())
+def save_details(ctx: Instructor, form: Posted) -> Response:
+    them, effects = edits.edit(ctx.database, ctx.person, form.who(), form.edits())
     notices = [_SAVED, None if them.is_active else _STILL_DROPPED, *map(_in_words, effects)]
     if "email" in form.edits() and form["was:email"] and them.password_hash:
         notices.append(PASSWORD_STAYS.format(ids=them.login))
-    return _back_to(visit, them, join(notices, " "))
+    return _back_to(ctx, them, join(notices, " "))
 
 
 @router.post("/person/rename")
-def rename(visit: Instructor, form: Posted) -> Response:
+def rename(ctx: Instructor, form: Posted) -> Response:
     """If the new id has a record, that is shown first, even an empty one: it may be a slip."""
     outcome = renames.rename(
-        visit.database,
-        visit.person,
+        ctx.database,
+        ctx.person,
         form.who(),
         form["new_id"],
         merge=True,
@@ -90,62 +90,62 @@ def rename(visit: Instructor, form: Posted) -> Response:
     )
     if outcome.done:
         notice = _RENAMED.format(new=outcome.new)
-        return go_to(visit.request, url("person", id=outcome.new), notice)
+        return redirect(ctx.request, url("person", id=outcome.new), notice)
     return _page(
-        visit,
-        accounts.get(visit.database, form.who()),
+        ctx,
+        accounts.get(ctx.database, form.who()),
         merge=outcome,
         has_changed=bool(form["decided"]),
     )
 
 
 @router.post("/person/link")
-def new_link(visit: Staff, form: Posted) -> Response:
-    them = accounts.get(visit.database, form.who())
+def new_link(ctx: Staff, form: Posted) -> Response:
+    them = accounts.get(ctx.database, form.who())
     seen_at = form.seen_at()
-    (invitation,) = links.invite(visit.database, visit.person, [them.login], visit.address, seen_at)
-    return _page(visit, them, link=invitation.link)
+    (invitation,) = links.invite(ctx.database, ctx.person, [them.login], ctx.address, seen_at)
+    return _page(ctx, them, link=invitation.link)
 
 
 @router.post("/person/drop")
-def drop(visit: Instructor, form: Posted) -> Response:
-    (them,) = imports.drop(visit.database, visit.person, [form.who()])
-    return _back_to(visit, them, _DROPPED)
+def drop(ctx: Instructor, form: Posted) -> Response:
+    (them,) = imports.drop(ctx.database, ctx.person, [form.who()])
+    return _back_to(ctx, them, _DROPPED)
 
 
 @router.post("/person/restore")
-def restore(visit: Instructor, form: Posted) -> Response:
-    them = edits.restore(visit.database, visit.person, form.who())
-    return _back_to(visit, them, _RESTORED)
+def restore(ctx: Instructor, form: Posted) -> Response:
+    them = edits.restore(ctx.database, ctx.person, form.who())
+    return _back_to(ctx, them, _RESTORED)
 
 
 @router.post("/person/revoke")
-def revoke(visit: Instructor, form: Posted) -> Response:
-    them = access.revoke_access(visit.database, visit.person, form.who())
-    return _back_to(visit, them, _REVOKED)
+def revoke(ctx: Instructor, form: Posted) -> Response:
+    them = access.revoke_access(ctx.database, ctx.person, form.who())
+    return _back_to(ctx, them, _REVOKED)
 
 
 @router.post("/person/unmatch")
-def unmatch(visit: Instructor, form: Posted) -> Response:
-    them = edits.unmatch(visit.database, visit.person, form.who(), form.relying_on("matches"))
-    return _back_to(visit, them, _UNMATCHED)
+def unmatch(ctx: Instructor, form: Posted) -> Response:
+    them = edits.unmatch(ctx.database, ctx.person, form.who(), form.relying_on("matches"))
+    return _back_to(ctx, them, _UNMATCHED)
 
 
 @router.post("/person/export")
-def export(visit: Instructor, form: Posted) -> Response:
-    return download(data_export.export(visit.database, visit.person, form.who()), "person.zip")
+def export(ctx: Instructor, form: Posted) -> Response:
+    return download(data_export.export(ctx.database, ctx.person, form.who()), "person.zip")
 
 
 @router.post("/person/erase")
-def erase(visit: Instructor, form: Posted) -> Response:
-    if tidy(form["confirmation"]) != form["id"]:
+def erase(ctx: Instructor, form: Posted) -> Response:
+    if normalize_text(form["confirmation"]) != form["id"]:
         raise invalid(_NOT_CONFIRMED)
-    erased = erasure.erase(visit.database, visit.person, form.who())
-    return go_to(visit.request, "/people", erased.message if erased.is_finished else None)
+    erased = erasure.erase(ctx.database, ctx.person, form.who())
+    return redirect(ctx.request, "/people", erased.message if erased.is_finished else None)
 
 
-def _back_to(visit: PageRequest, them: Person, notice: Text) -> Response:
-    return go_to(visit.request, url("person", id=them.login), notice)
+def _back_to(ctx: PageRequest, them: Person, notice: Text) -> Response:
+    return redirect(ctx.request, url("person", id=them.login), notice)
 
 
 def _in_words(effect: GradeEffect) -> Text:
@@ -154,22 +154,22 @@ def _in_words(effect: GradeEffect) -> Text:
 
 
 def _page(
-    visit: PageRequest,
+    ctx: PageRequest,
     them: Person,
     link: str | None = None,
     merge: renames.Renaming | None = None,
     has_changed: bool = False,
 ) -> Response:
-    return page(
-        visit.request,
+    return render(
+        ctx.request,
         "person.html",
         here=url("person", id=them.login),
-        them=accounts.view_of(visit.database, them),
+        them=accounts.get_view(ctx.database, them),
         record=them.id,
-        matched=edits.matches(visit.database, them),
+        matched=edits.matches(ctx.database, them),
         details=edits.fields_of(them),
-        statuses=status_of(visit.database, visit.catalog, visit.person, them, visit.language),
-        may_link=links.may_invite(visit.database, visit.person, them),
+        statuses=list_statuses(ctx.database, ctx.catalog, ctx.person, them, ctx.language),
+        may_link=links.may_invite(ctx.database, ctx.person, them),
         seen_at=now().isoformat(),
         link_days=tokens.LINK_LIFETIME.days,
         link=link,

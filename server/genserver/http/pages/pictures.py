@@ -5,12 +5,12 @@ from fastapi import APIRouter, HTTPException, Response
 
 from gengrader.sandbox.documents.protocol import is_pdf
 from genserver.db.models import Instance
-from genserver.features.catalog import CatalogEntry, require_working
-from genserver.features.instances.handouts import handout
+from genserver.features.catalog import AssignmentListing, require_working
+from genserver.features.instances.handouts import build_handout
 from genserver.features.instances.instances import as_stored, visible_instance
 from genserver.features.policy.access import require_opened
 from genserver.features.submissions import result_views
-from genserver.http.downloads import zipped
+from genserver.http.downloads import zip_response
 from genserver.http.pages.auth import PageRequest, SignedIn, Staff
 from genserver.http.pages.documents import opened
 from genserver.workers.jobs import Job
@@ -23,56 +23,54 @@ router = APIRouter()
 
 
 @router.get("/instances/{label}/handout")
-async def get_handout(label: str, visit: SignedIn) -> Response:
-    listing, instance = await run_sync(_opened, visit, label)
-    files = await handout(visit.server.pool, listing, instance, visit.language)
-    return zipped(files, f"{listing.id}-practice" if instance.is_practice else listing.id)
+async def get_handout(label: str, ctx: SignedIn) -> Response:
+    listing, instance = await run_sync(_opened, ctx, label)
+    files = await build_handout(ctx.server.pool, listing, instance, ctx.language)
+    return zip_response(files, f"{listing.id}-practice" if instance.is_practice else listing.id)
 
 
 @router.get("/instances/{label}/pictures/{name}")
-async def statement_picture(label: str, name: str, visit: SignedIn) -> Response:
-    listing, instance = await run_sync(_opened, visit, label)
+async def statement_picture(label: str, name: str, ctx: SignedIn) -> Response:
+    listing, instance = await run_sync(_opened, ctx, label)
     if name not in listing.pictures:
         raise HTTPException(404)
-    return await _png(visit, DrawPicture(listing.id, as_stored(instance), name))
+    return await _png(ctx, DrawPicture(listing.id, as_stored(instance), name))
 
 
 @router.get("/instances/{label}/references/{question}")
-async def reference_figure(label: str, question: str, visit: Staff) -> Response:
-    listing, instance = await run_sync(_opened, visit, label)
+async def reference_figure(label: str, question: str, ctx: Staff) -> Response:
+    listing, instance = await run_sync(_opened, ctx, label)
     if question not in listing.reference_figures:
         raise HTTPException(404)
-    return await _png(visit, DrawReference(listing.id, as_stored(instance), question))
+    return await _png(ctx, DrawReference(listing.id, as_stored(instance), question))
 
 
 @router.get("/submissions/{id}/figures/{question}")
-async def submitted_figure(id: int, question: str, visit: SignedIn) -> Response:
-    listing, content = await run_sync(_accepted_picture, visit, id, question)
-    if not (png := await opened(visit, listing, ShowPixels(listing.id, content))):
+async def submitted_figure(id: int, question: str, ctx: SignedIn) -> Response:
+    listing, content = await run_sync(_accepted_picture, ctx, id, question)
+    if not (png := await opened(ctx, listing, ShowPixels(listing.id, content))):
         raise HTTPException(404)
     return Response(png, media_type="image/png", headers=_HEADERS)
 
 
-def _opened(visit: PageRequest, label: str) -> tuple[CatalogEntry, Instance]:
-    instance = visible_instance(visit.database, visit.person, label)
-    return require_opened(
-        visit.database, visit.catalog, visit.person, instance.assignment
-    ), instance
+def _opened(ctx: PageRequest, label: str) -> tuple[AssignmentListing, Instance]:
+    instance = visible_instance(ctx.database, ctx.person, label)
+    return require_opened(ctx.database, ctx.catalog, ctx.person, instance.assignment), instance
 
 
-def _accepted_picture(visit: PageRequest, id: int, question: str) -> tuple[CatalogEntry, bytes]:
+def _accepted_picture(ctx: PageRequest, id: int, question: str) -> tuple[AssignmentListing, bytes]:
     """A figure, or the pages of a paragraph."""
-    result = result_views.result_of(visit.database, visit.catalog, visit.person, id, visit.language)
-    listing = require_working(visit.catalog, result.assignment)
+    result = result_views.get_result(ctx.database, ctx.catalog, ctx.person, id, ctx.language)
+    listing = require_working(ctx.catalog, result.assignment)
     # A check names its file only if grading could open it within the limits.
     path = next((check.file for check in result.checks if check.id == question), None)
     if path is None or question not in listing.marked:
         raise HTTPException(404)
-    content = result_views.submitted_files(visit.database, visit.person, id)[path]
+    content = result_views.submitted_files(ctx.database, ctx.person, id)[path]
     if listing.marked[question].preview != "image" and not is_pdf(content):
         raise HTTPException(404)
     return listing, content
 
 
-async def _png(visit: PageRequest, job: Job[bytes]) -> Response:
-    return Response(await visit.server.pool.run(job), media_type="image/png", headers=_HEADERS)
+async def _png(ctx: PageRequest, job: Job[bytes]) -> Response:
+    return Response(await ctx.server.pool.run(job), media_type="image/png", headers=_HEADERS)

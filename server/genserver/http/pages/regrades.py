@@ -8,7 +8,7 @@ from genserver.features.regrades import regrades
 from genserver.http.pages.auth import Instructor
 from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 
 _APPLIED = Text(
     "The regrade is applied. Grades that changed: {count}.",
@@ -23,25 +23,25 @@ router = APIRouter()
 
 
 @router.post("/policy/{id}/regrade")
-def start(id: str, visit: Instructor) -> Response:
-    return go_to(visit.request, url("regrades", regrades.start(visit.database, visit.catalog, id)))
+def start(id: str, ctx: Instructor) -> Response:
+    return redirect(ctx.request, url("regrades", regrades.start(ctx.database, ctx.catalog, id)))
 
 
 @router.get("/regrades/{id}")
-def preview(id: int, visit: Instructor) -> Response:
-    regrade = regrades.preview(visit.database, visit.catalog, id)
-    require_assignment(visit.catalog, regrade.assignment)
-    return page(
-        visit.request, "regrade.html", regrade=regrade, listing=visit.catalog[regrade.assignment]
+def preview(id: int, ctx: Instructor) -> Response:
+    regrade = regrades.preview(ctx.database, ctx.catalog, id)
+    require_assignment(ctx.catalog, regrade.assignment)
+    return render(
+        ctx.request, "regrade.html", regrade=regrade, listing=ctx.catalog[regrade.assignment]
     )
 
 
 @router.post("/regrades/{id}")
-def decide(id: int, visit: Instructor, form: Posted) -> Response:
+def decide(id: int, ctx: Instructor, form: Posted) -> Response:
     if "apply" in form:
-        regrade = regrades.apply(visit.database, visit.catalog, visit.person, id)
+        regrade = regrades.apply(ctx.database, ctx.catalog, ctx.person, id)
         notice = _APPLIED.format(count=len(regrade.changes))
     else:
-        regrade, notice = regrades.preview(visit.database, visit.catalog, id), _DISCARDED
-        regrades.discard(visit.database, id)
-    return go_to(visit.request, url("policy", regrade.assignment), notice)
+        regrade, notice = regrades.preview(ctx.database, ctx.catalog, id), _DISCARDED
+        regrades.discard(ctx.database, id)
+    return redirect(ctx.request, url("policy", regrade.assignment), notice)

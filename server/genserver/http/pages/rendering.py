@@ -56,7 +56,7 @@ def _templates(language: str) -> jinja2.Environment:
     return templates
 
 
-def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
+def render(request: Request, template: str, status: int = 200, **values: object) -> Response:
     language, state = language_of(request), request.state
     # An error page may come before anything is known of the visitor or the course.
     course, viewed = getattr(state, "course", None), getattr(state, "viewed", None)
@@ -84,7 +84,7 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
     return _remembering_language(request, response)
 
 
-def go_to(request: Request, path: str, notice: Text | None = None) -> Response:
+def redirect(request: Request, path: str, notice: Text | None = None) -> Response:
     """The next page shows the notice, once."""
     response = RedirectResponse(path, 303)
     if notice:

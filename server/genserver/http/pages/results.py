@@ -5,10 +5,10 @@ from fastapi import APIRouter, Response
 
 from genserver.features.submissions import result_views
 from genserver.features.submissions.result_views import ResultView
-from genserver.http.downloads import zipped
+from genserver.http.downloads import zip_response
 from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
 from genserver.http.pages.documents import opened
-from genserver.http.pages.rendering import page
+from genserver.http.pages.rendering import render
 from genserver.workers.file_views import ReadableFile
 from genserver.workers.page_jobs import ReadFiles
 
@@ -16,38 +16,36 @@ router = APIRouter()
 
 
 @router.get("/submissions/{id}")
-async def submission(id: int, visit: Viewer, practice: str = "") -> Response:
+async def submission(id: int, ctx: Viewer, practice: str = "") -> Response:
     result = await run_sync(
-        result_views.result_of, visit.database, visit.catalog, visit.person, id, visit.language
+        result_views.get_result, ctx.database, ctx.catalog, ctx.person, id, ctx.language
     )
-    listing, files = visit.catalog.get(result.assignment), await files_to_read(visit, result)
-    owner, instance = await run_sync(result_views.origin_of, visit.database, visit.person, id)
+    listing, files = ctx.catalog.get(result.assignment), await files_to_read(ctx, result)
+    owner, instance = await run_sync(result_views.origin_of, ctx.database, ctx.person, id)
     # The way back must not lead from practice to the graded form.
-    if instance.is_practice and owner.id == visit.person.id:
+    if instance.is_practice and owner.id == ctx.person.id:
         practice = instance.label
     shown = {"listing": listing, "result": result, "files": files, "practice": practice}
-    return page(visit.request, "submission.html", 200, **shown)
+    return render(ctx.request, "submission.html", 200, **shown)
 
 
 @router.get("/submissions/{id}/files")
-def submitted_files(id: int, visit: SignedIn) -> Response:
-    files = result_views.submitted_files(visit.database, visit.person, id)
-    return zipped(files, f"submission-{id}")
+def submitted_files(id: int, ctx: SignedIn) -> Response:
+    files = result_views.submitted_files(ctx.database, ctx.person, id)
+    return zip_response(files, f"submission-{id}")
 
 
 async def files_to_read(
-    visit: PageRequest, result: ResultView, earlier: ResultView | None = None
+    ctx: PageRequest, result: ResultView, earlier: ResultView | None = None
 ) -> list[ReadableFile]:
     """None for an assignment that is broken or gone: no grading process knows it."""
-    listing = visit.catalog.get(result.assignment)
+    listing = ctx.catalog.get(result.assignment)
     if listing is None or listing.fault:
         return []
-    files = await run_sync(result_views.submitted_files, visit.database, visit.person, result.id)
+    files = await run_sync(result_views.submitted_files, ctx.database, ctx.person, result.id)
     before = None
     if earlier:
-        before = await run_sync(
-            result_views.submitted_files, visit.database, visit.person, earlier.id
-        )
+        before = await run_sync(result_views.submitted_files, ctx.database, ctx.person, earlier.id)
     written = {id for id, question in listing.marked.items() if question.preview == "text"}
     paragraphs = [check.file for check in result.checks if check.file and check.id in written]
-    return await opened(visit, listing, ReadFiles(listing.id, files, before, paragraphs))
+    return await opened(ctx, listing, ReadFiles(listing.id, files, before, paragraphs))

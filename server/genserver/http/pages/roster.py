@@ -15,8 +15,8 @@ from genserver.features.roster.imports import NotAsPreviewed, import_roster
 from genserver.features.roster.plan import Plan
 from genserver.http.pages.auth import Instructor, PageRequest
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
-from genserver.spreadsheets.roster import FIELDS, headings_of, read_roster
+from genserver.http.pages.rendering import redirect, render
+from genserver.spreadsheets.roster import FIELDS, read_headings, read_roster
 
 _LEAVE_OUT = "-"
 _IMPORTED = Text(
@@ -28,34 +28,34 @@ router = APIRouter()
 
 
 @router.get("/roster")
-def choose_file(visit: Instructor) -> Response:
-    return page(visit.request, "roster.html", is_first=not accounts.has_students(visit.database))
+def choose_file(ctx: Instructor) -> Response:
+    return render(ctx.request, "roster.html", is_first=not accounts.has_students(ctx.database))
 
 
 @router.post("/roster")
-def preview_or_import(visit: Instructor, form: Posted) -> Response:
+def preview_or_import(ctx: Instructor, form: Posted) -> Response:
     file = _file_in(form)
     chosen = {field: form[field] for field in FIELDS if form[field]}
     columns = {field: "" if text == _LEAVE_OUT else text for field, text in chosen.items()}
     # A proposal comes ticked, until the instructor has had the box before them.
     rename = "rename" in form or "offered_rename" not in form
     choices = {"drop_absent": "drop_absent" in form, "rename": rename}
-    headings, roster, plan, fault, outdated = headings_of(file), None, Plan([], []), None, None
+    headings, roster, plan, fault, outdated = read_headings(file), None, Plan([], []), None, None
     try:
         roster = read_roster(file, columns)
-        run = functools.partial(import_roster, visit.database, visit.person, roster)
+        run = functools.partial(import_roster, ctx.database, ctx.person, roster)
         if "import" in form:
             try:
-                return _imported(visit, run(dry_run=False, previewed=form["previewed"], **choices))
-            except NotAsPreviewed as refusal:
-                outdated = refusal.message
+                return _imported(ctx, run(dry_run=False, previewed=form["previewed"], **choices))
+            except NotAsPreviewed as error:
+                outdated = error.message
         plan = run(dry_run=True, previewed=None, **choices)
-    except AppError as refusal:
+    except AppError as error:
         if not headings:
             raise
-        fault = refusal.message  # Another choice of columns may mend it.
-    return page(
-        visit.request,
+        fault = error.message  # Another choice of columns may mend it.
+    return render(
+        ctx.request,
         "roster_preview.html",
         400 if fault else 409 if outdated else 200,
         content=base64.b64encode(file).decode(),
@@ -70,11 +70,11 @@ def preview_or_import(visit: Instructor, form: Posted) -> Response:
     )
 
 
-def _imported(visit: PageRequest, plan: Plan) -> Response:
+def _imported(ctx: PageRequest, plan: Plan) -> Response:
     counts = Counter(change.kind for change in plan.students)
     changed = counts["updated"] + counts["restored"] + counts["renamed"]
     notice = _IMPORTED.format(added=counts["added"], changed=changed, dropped=counts["dropped"])
-    return go_to(visit.request, "/invitations" if counts["added"] else "/people", notice)
+    return redirect(ctx.request, "/invitations" if counts["added"] else "/people", notice)
 
 
 def _file_in(form: Form) -> bytes:

@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Response
 
 from gengrader.core.text import Text
-from genserver.core.validation import change_from
+from genserver.core.validation import parse_change
 from genserver.features.marking import rubrics
 from genserver.features.marking.rubrics import ItemChange, NewItem
 from genserver.http.pages.auth import Staff
 from genserver.http.pages.formats import local_path
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to
+from genserver.http.pages.rendering import redirect
 
 _CHANGED = Text(
     "The item is changed, in all work that was marked with it.",
@@ -21,25 +21,25 @@ router = APIRouter()
 
 
 @router.post("/rubrics/{id}/{question}")
-def add_items(id: str, question: str, visit: Staff, form: Posted) -> Response:
+def add_items(id: str, question: str, ctx: Staff, form: Posted) -> Response:
     if "starter" in form:
-        rubrics.start_rubric(visit.database, visit.catalog, visit.person, id, question)
+        rubrics.start_rubric(ctx.database, ctx.catalog, ctx.person, id, question)
     else:
         new = form.change(NewItem)
-        rubrics.add_item(visit.database, visit.catalog, visit.person, id, question, new)
-    return go_to(visit.request, local_path(form["back"]))
+        rubrics.add_item(ctx.database, ctx.catalog, ctx.person, id, question, new)
+    return redirect(ctx.request, local_path(form["back"]))
 
 
 @router.post("/rubric-items/{id}")
-def change_item(id: int, visit: Staff, form: Posted) -> Response:
+def change_item(id: int, ctx: Staff, form: Posted) -> Response:
     edits = form.edits()
-    change = change_from(ItemChange, form.edited(ItemChange))
-    rubrics.change_item(visit.database, visit.person, id, change, edits, visit.language)
-    return go_to(visit.request, local_path(form["back"]), _CHANGED)
+    change = parse_change(ItemChange, form.edited(ItemChange))
+    rubrics.change_item(ctx.database, ctx.person, id, change, edits, ctx.language)
+    return redirect(ctx.request, local_path(form["back"]), _CHANGED)
 
 
 @router.post("/rubric-items/{id}/delete")
-def delete_item(id: int, visit: Staff, form: Posted) -> Response:
+def delete_item(id: int, ctx: Staff, form: Posted) -> Response:
     seen = form.relying_on("text", "points")
-    rubrics.delete_item(visit.database, visit.person, id, seen, visit.language)
-    return go_to(visit.request, local_path(form["back"]), _DELETED)
+    rubrics.delete_item(ctx.database, ctx.person, id, seen, ctx.language)
+    return redirect(ctx.request, local_path(form["back"]), _DELETED)

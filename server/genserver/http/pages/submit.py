@@ -6,19 +6,18 @@ from fastapi.responses import JSONResponse
 
 from gengrader.core.text import Text
 from genserver.core.clock import now
-from genserver.features.answer_form import actions
-from genserver.features.grades.status import prospects_of
-from genserver.features.instances.instances import labelled_instance
+from genserver.features.answer_form import actions, drafts
+from genserver.features.grades.status import get_prospects
+from genserver.features.instances.instances import get_by_label
 from genserver.features.policy.access import require_opened
-from genserver.features.submissions import drafts
 from genserver.features.submissions.submit import result_within
-from genserver.features.submissions.summaries import latest_for
+from genserver.features.submissions.summaries import latest_submission_id
 from genserver.http.arrival import arrival_of
-from genserver.http.pages.assignment_context import opened
+from genserver.http.pages.assignment_context import load_context
 from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
 from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to
+from genserver.http.pages.rendering import redirect
 
 # Most verdicts come within the first wait. For the rest, the page asks again.
 _FIRST_WAIT_SECONDS = 1.5
@@ -37,18 +36,20 @@ router = APIRouter()
 
 
 @router.get("/assignments/{id}/answer")
-async def answer_form(id: str, visit: Viewer, practice: str = "", wait: bool = False) -> Response:
-    mine, server, person = await opened(visit, id, practice), visit.server, visit.person
-    listing, instance, database = mine.listing, mine.instance, visit.database
+async def answer_form(id: str, ctx: Viewer, practice: str = "", wait: bool = False) -> Response:
+    mine, server, person = await load_context(ctx, id, practice), ctx.server, ctx.person
+    listing, instance, database = mine.listing, mine.instance, ctx.database
     if instance is None:
         return mine.page("answer.html")
     result = None
-    if latest := await run_sync(latest_for, database, instance):
+    if latest := await run_sync(latest_submission_id, database, instance):
         seconds = _LATER_WAIT_SECONDS if wait else 0
-        result = await result_within(seconds, server, person, latest, visit.language)
-        mine = await opened(visit, id, practice) if wait else mine  # The grade may have changed.
-    start = await actions.starting_point(server, listing, instance, visit.language)
-    drafted = await run_sync(actions.visible_drafts, server, visit.request.state.person, instance)
+        result = await result_within(seconds, server, person, latest, ctx.language)
+        mine = (
+            await load_context(ctx, id, practice) if wait else mine
+        )  # The grade may have changed.
+    start = await actions.starting_point(server, listing, instance, ctx.language)
+    drafted = await run_sync(actions.visible_drafts, server, ctx.request.state.person, instance)
     has_terms = not (practice or person.is_staff)
     return mine.page(
         "answer.html",
@@ -57,46 +58,42 @@ async def answer_form(id: str, visit: Viewer, practice: str = "", wait: bool = F
         filled=start.filled,
         drafts=drafted,
         fingerprint=drafts.fingerprint,
-        prospects=await run_sync(prospects_of, database, listing, person) if has_terms else [],
+        prospects=await run_sync(get_prospects, database, listing, person) if has_terms else [],
         now=now(),
     )
 
 
 @router.post("/assignments/{id}/draft")
-async def save_draft(id: str, visit: SignedIn, form: Posted) -> Response:
+async def save_draft(id: str, ctx: SignedIn, form: Posted) -> Response:
     """For the page's script. It answers with the text of each field that is newer elsewhere."""
-    newer, earlier = await actions.save_draft(visit.server, visit.person, id, form, visit.language)
+    newer, earlier = await actions.save_draft(ctx.server, ctx.person, id, form, ctx.language)
     return JSONResponse({"newer": newer, "earlier": str(earlier or "")})
 
 
 @router.post("/assignments/{id}/answer")
-async def submit(id: str, visit: SignedIn, form: Posted) -> Response:
+async def submit(id: str, ctx: SignedIn, form: Posted) -> Response:
     submission, is_new = await actions.submit_form(
-        visit.server, visit.person, id, form, visit.language, arrival_of(visit.request)
+        ctx.server, ctx.person, id, form, ctx.language, arrival_of(ctx.request)
     )
-    return await _to_result(visit, submission, form["instance"], None if is_new else _SAME_AGAIN)
+    return await _to_result(ctx, submission, form["instance"], None if is_new else _SAME_AGAIN)
 
 
 @router.post("/assignments/{id}/choice")
-async def choose(id: str, visit: SignedIn, form: Posted) -> Response:
+async def choose(id: str, ctx: SignedIn, form: Posted) -> Response:
     """The answer to the latest result's question of which file is meant."""
-    server, database, person, label = visit.server, visit.database, visit.person, form["instance"]
-    await run_sync(require_opened, database, visit.catalog, person, id)
-    instance = await run_sync(labelled_instance, database, person, id, label)
-    arrived = arrival_of(visit.request)
+    server, database, person, label = ctx.server, ctx.database, ctx.person, form["instance"]
+    await run_sync(require_opened, database, ctx.catalog, person, id)
+    instance = await run_sync(get_by_label, database, person, id, label)
+    arrived = arrival_of(ctx.request)
     if chosen := await actions.choose_file(
         server, person, instance, form["asked"], form["use"], arrived
     ):
-        return await _to_result(visit, chosen, label)
+        return await _to_result(ctx, chosen, label)
     here = url("assignments", id, "answer", practice=instance.is_practice and label)
-    return go_to(visit.request, here, _NO_LONGER_ASKED)
+    return redirect(ctx.request, here, _NO_LONGER_ASKED)
 
 
-async def _to_result(
-    visit: PageRequest, id: int, label: str, notice: Text | None = None
-) -> Response:
-    result = await result_within(
-        _FIRST_WAIT_SECONDS, visit.server, visit.person, id, visit.language
-    )
+async def _to_result(ctx: PageRequest, id: int, label: str, notice: Text | None = None) -> Response:
+    result = await result_within(_FIRST_WAIT_SECONDS, ctx.server, ctx.person, id, ctx.language)
     here = url("assignments", result.assignment, "answer", practice=result.practice and label)
-    return go_to(visit.request, here, notice)
+    return redirect(ctx.request, here, notice)

@@ -10,19 +10,19 @@ from genserver.core.errors import invalid
 from genserver.features.catalog import require_assignment
 from genserver.features.grades.overrides import (
     OverrideChange,
-    override,
+    get_override,
     override_fields,
-    override_of,
+    set_override,
 )
-from genserver.features.grades.status import status_of
-from genserver.features.instances.instances import as_stored, issued_instance
+from genserver.features.grades.status import list_statuses
+from genserver.features.instances.instances import as_stored, find_graded_instance
 from genserver.features.people import accounts
-from genserver.features.policy_changes.extensions import extension_fields, extensions_of
+from genserver.features.policy_changes.extensions import extension_fields, list_extensions
 from genserver.features.submissions import result_views
 from genserver.http.pages.auth import Instructor, Staff
 from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.rendering import go_to, page
+from genserver.http.pages.rendering import redirect, render
 from genserver.http.pages.results import files_to_read
 from genserver.workers.page_jobs import WriteKey
 
@@ -39,26 +39,26 @@ router = APIRouter()
 
 
 @router.get("/work/{id}")
-async def work(id: str, student: str, visit: Staff, submission: int = 0) -> Response:
-    database, catalog, viewer = visit.database, visit.catalog, visit.person
+async def work(id: str, student: str, ctx: Staff, submission: int = 0) -> Response:
+    database, catalog, viewer = ctx.database, ctx.catalog, ctx.person
     require_assignment(catalog, id)
     listing, owner = catalog[id], await run_sync(accounts.get, database, student)
-    statuses = await run_sync(status_of, database, {id: listing}, viewer, owner, visit.language)
+    statuses = await run_sync(list_statuses, database, {id: listing}, viewer, owner, ctx.language)
     history = await run_sync(
-        result_views.history, database, catalog, viewer, owner, id, visit.language
+        result_views.history, database, catalog, viewer, owner, id, ctx.language
     )
     results = [each for each in history if not each.practice]
     wanted = submission or (statuses and statuses[0].counted_submission)
     shown = next((each for each in results if each.id == wanted), results[-1] if results else None)
     earlier = next((each for each in reversed(results) if shown and each.id < shown.id), None)
-    instance, key = await run_sync(issued_instance, database, owner, id), {}
+    instance, key = await run_sync(find_graded_instance, database, owner, id), {}
     if instance and not listing.fault:
-        key = await visit.server.pool.run(WriteKey(id, as_stored(instance)))
-    extensions = await run_sync(extensions_of, database, id)
+        key = await ctx.server.pool.run(WriteKey(id, as_stored(instance)))
+    extensions = await run_sync(list_extensions, database, id)
     extension = next((each for each in extensions if each.student == owner.login), None)
-    by_hand = await run_sync(override_of, database, id, owner)
-    return page(
-        visit.request,
+    by_hand = await run_sync(get_override, database, id, owner)
+    return render(
+        ctx.request,
         "work.html",
         listing=listing,
         student=owner,
@@ -67,18 +67,18 @@ async def work(id: str, student: str, visit: Staff, submission: int = 0) -> Resp
         practices=len(history) - len(results),
         result=shown,
         earlier=earlier,
-        files=await files_to_read(visit, shown, earlier) if shown else [],
+        files=await files_to_read(ctx, shown, earlier) if shown else [],
         instance=instance,
         parameters=json.loads(instance.parameters) if instance else {},
         key=key,
-        extension=extension_fields(extension, visit.zone),
+        extension=extension_fields(extension, ctx.zone),
         override=by_hand,
         override_fields=override_fields(by_hand),
     )
 
 
 @router.post("/work/{id}/override")
-def save_override(id: str, visit: Instructor, form: Posted) -> Response:
+def save_override(id: str, ctx: Instructor, form: Posted) -> Response:
     sets_score, is_typed = form["kind"] == "score", "score" in form.edits() and form["score"]
     if sets_score and not form["score"]:
         raise invalid(_NO_POINTS)
@@ -87,6 +87,6 @@ def save_override(id: str, visit: Instructor, form: Posted) -> Response:
     score = form["score"] if sets_score else None
     change = form.change(OverrideChange, score=score, excused=form["kind"] == "excuse")
     seen = form.relying_on("override")
-    login = visit.student_in(form)
-    override(visit.database, visit.catalog, visit.person, id, login, change, seen)
-    return go_to(visit.request, url("work", id, student=login), _SAVED)
+    login = ctx.student_in(form)
+    set_override(ctx.database, ctx.catalog, ctx.person, id, login, change, seen)
+    return redirect(ctx.request, url("work", id, student=login), _SAVED)

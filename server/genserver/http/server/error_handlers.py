@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from gengrader.core.text import Text
 from genserver.core.errors import AppError, invalid, not_found
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
-from genserver.core.validation import first_fault
+from genserver.core.validation import as_validation_error
 from genserver.http.context import language_of
 from genserver.http.middleware.body_limit import RefusedBody
 from genserver.http.pages.errors import error_page
@@ -42,39 +42,39 @@ def add_error_handlers(app: FastAPI) -> None:
         app.add_exception_handler(kind, _respond)
 
 
-async def _respond(request: Request, error: Exception) -> Response:
-    refusal = _as_refusal(error)
-    message = refusal.message.pick(language_of(request))
-    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
-    if refusal.retry_after:
-        headers["Retry-After"] = str(refusal.retry_after)
+async def _respond(request: Request, cause: Exception) -> Response:
+    error = _as_app_error(cause)
+    message = error.message.pick(language_of(request))
+    headers = dict(cause.headers or {}) if isinstance(cause, HTTPException) else {}
+    if error.retry_after:
+        headers["Retry-After"] = str(error.retry_after)
     if request.url.path.startswith("/api/"):
-        if refusal.status == 401:
+        if error.status == 401:
             headers["WWW-Authenticate"] = "Bearer"
-        body = {"error": {"code": refusal.code, "message": message}}
-        return JSONResponse(body, refusal.status, headers)
-    response = error_page(request, refusal)
+        body = {"error": {"code": error.code, "message": message}}
+        return JSONResponse(body, error.status, headers)
+    response = error_page(request, error)
     response.headers.update(headers)
     return response
 
 
-def _as_refusal(error: Exception) -> AppError:
-    match error:
+def _as_app_error(cause: Exception) -> AppError:
+    match cause:
         case AppError():
-            return error
+            return cause
         case RefusedBody():
-            return error.refusal
+            return cause.error
         case HTTPException(status_code=404):
             return not_found(_NOTHING_HERE)
         case HTTPException(status_code=413):
             return AppError(413, "too_large", _TOO_LARGE)
         case HTTPException():
-            return AppError(error.status_code, "invalid", _NOT_UNDERSTOOD.format(why=error.detail))
+            return AppError(cause.status_code, "invalid", _NOT_UNDERSTOOD.format(why=cause.detail))
         case RequestValidationError():
-            return first_fault(error.errors())
+            return as_validation_error(cause.errors())
         case ClientDisconnect():
             return invalid(_NOT_UNDERSTOOD.format(why="the upload was cut short"))
         case OperationalError() | GradingFault():
-            log.error("a request failed: %s", getattr(error, "orig", error))
+            log.error("a request failed: %s", getattr(cause, "orig", cause))
             return AppError(503, "unavailable", _UNAVAILABLE, retry_after=30)
     return AppError(500, "server_error", _UNAVAILABLE)  # uvicorn logs the traceback.

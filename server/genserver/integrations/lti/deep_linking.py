@@ -13,7 +13,7 @@ from genserver.core.clock import now
 from genserver.core.errors import AppError, invalid
 from genserver.core.points import as_points
 from genserver.db.models import Platform
-from genserver.features.catalog import CatalogEntry, require_working
+from genserver.features.catalog import AssignmentListing, require_working
 from genserver.features.context import Server
 from genserver.integrations.lti.keys import sign_jwt, tool_key
 from genserver.integrations.lti.messages import (
@@ -47,7 +47,7 @@ class Offer(NamedTuple):
     """The form on which an instructor chooses."""
 
     ticket: str
-    assignments: list[CatalogEntry]
+    assignments: list[AssignmentListing]
     accept_multiple: bool
 
 
@@ -94,7 +94,7 @@ def build_response(
     return settings.deep_link_return_url, sign_jwt(key, response)
 
 
-def _content_item(entry: CatalogEntry, launch_url: str, language: str) -> dict[str, Any]:
+def _content_item(entry: AssignmentListing, launch_url: str, language: str) -> dict[str, Any]:
     title, points = entry.title.pick(language), as_points(entry.max_points)
     return {
         "type": "ltiResourceLink",

@@ -47,7 +47,7 @@ def sign_in(
         if person and was_mislisted:
             roles.promote_to_ta(session, identity, person)
         if person and is_same_kind(person, role):
-            return tokens.issue(session, accounts.admitted(person), "session")
+            return tokens.issue(session, accounts.require_not_dropped(person), "session")
     raise AppError(403, "unclear", _UNCLEAR)  # Out here, so that the question is stored.
 
 

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
 
 from genserver.core.urls import Address
-from genserver.core.validation import MAX_FIELD_LENGTH, tidy
+from genserver.core.validation import MAX_FIELD_LENGTH, normalize_text
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING_CLAIM = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -23,7 +23,7 @@ _ROLE_NAMES = {
 
 def _clean_text(value: object) -> str:
     """An LMS leaves a `$Variable` as it is where it has no value."""
-    text = tidy(str(value or ""))[:MAX_FIELD_LENGTH]
+    text = normalize_text(str(value or ""))[:MAX_FIELD_LENGTH]
     return "" if text.startswith("$") else text
 
 

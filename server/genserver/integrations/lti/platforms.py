@@ -9,7 +9,7 @@ from gengrader.core.text import Text, quoted
 from genserver.core import edit_conflicts
 from genserver.core.errors import AppError, conflict, not_found
 from genserver.core.urls import Address
-from genserver.core.validation import Change, Line, change_from
+from genserver.core.validation import Change, Line, parse_change
 from genserver.db.database import Database
 from genserver.db.models import Delivery, Identity, LmsColumn, LmsCourse, LmsMember, Platform
 from genserver.features import audit
@@ -99,7 +99,7 @@ def _edit(
 def _validate(texts: Mapping[str, str]) -> Registration:
     given = {name: text for name, text in texts.items() if text.strip()}
     deployments = texts["deployments"].replace(",", " ").split()
-    return change_from(Registration, given | {"deployments": deployments})
+    return parse_change(Registration, given | {"deployments": deployments})
 
 
 def remove(database: Database, actor: audit.Actor, id: int) -> None:
@@ -118,7 +118,7 @@ def find_by_issuer(database: Database, issuer: str) -> list[Platform]:
         return [each for each in session.exec(select(Platform)) if each.issuer == issuer]
 
 
-def linked_courses(database: Database) -> set[int]:
+def linked_course_ids(database: Database) -> set[int]:
     with database.reading() as session:
         return set(session.exec(select(LmsCourse.id).filter_by(is_linked=True)))
 

@@ -71,8 +71,8 @@ def sign_in(database: Database, claims: Claims, settings: Settings) -> str:
         raise _other_domain_error(claims)
     try:
         return _sign_in(database, claims, settings)
-    except AppError as refusal:
-        if refusal.message is _NO_VERIFIED_CLAIM:  # For `doctor`, which never sees a token.
+    except AppError as error:
+        if error.message is _NO_VERIFIED_CLAIM:  # For `doctor`, which never sees a token.
             save_setting(database, "unverifying_issuer", claims["iss"])
         raise
 
@@ -92,7 +92,7 @@ def _sign_in(database: Database, claims: Claims, settings: Settings) -> str:
             identity.person_id = person.id
             session.add(identity)
             audit.record(session, person, "matched", person=person, after={"issuer": claims["iss"]})
-        return tokens.issue(session, accounts.admitted(person), "session")
+        return tokens.issue(session, accounts.require_not_dropped(person), "session")
 
 
 def _find_on_roster(session: Session, claims: Claims, settings: Settings) -> Person:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from genserver.core.validation import tidy
+from genserver.core.validation import normalize_text
 
 Claims = Mapping[str, Any]
 
@@ -15,7 +15,7 @@ _SIGN_IN_NAMES = ("preferred_username", "upn", "unique_name")
 
 
 def claim_text(claims: Claims, name: str) -> str:
-    return tidy(str(claims.get(name) or ""))
+    return normalize_text(str(claims.get(name) or ""))
 
 
 def is_email_verified(claims: Claims) -> bool:

@@ -12,8 +12,8 @@ from gengrader.core.instance import Instance, data_files, store
 from gengrader.core.text import Text
 from gengrader.handout.files import handout_files
 from genserver.core.errors import invalid
-from genserver.features.submissions.file_choices import sorted_out
-from genserver.features.submissions.paths import tidied
+from genserver.features.submissions.file_choices import prepare_files
+from genserver.features.submissions.paths import normalize_path
 
 _HIDDEN_FILE = ".preview.json"
 
@@ -67,12 +67,14 @@ def work_in(
     found = (path for depth in ("*", "*/*", "*/outputs/*") for path in folder.glob(depth))
     paths = {path.relative_to(folder).as_posix(): path for path in found if path.is_file()}
     files = {
-        tidied(name): path.read_bytes() for name, path in paths.items() if not is_clutter(name)
+        normalize_path(name): path.read_bytes()
+        for name, path in paths.items()
+        if not is_clutter(name)
     }
     instance = _drawn(assignment, preview)
     if any(files.get(name, content) != content for name, content in data_files(instance).items()):
         raise invalid(_REDRAWN.format(folder=folder))
-    return instance, sorted_out(deliverables_of(assignment), files, use)
+    return instance, prepare_files(deliverables_of(assignment), files, use)
 
 
 def _drawn(assignment: Assignment, preview: Preview) -> Instance:

@@ -31,10 +31,10 @@ from genserver.features.people import accounts, passwords, tokens
 from genserver.features.policy_changes.course_details import DetailsChange, change_details
 from genserver.features.roster.imports import import_roster
 from genserver.ops.client_download import install_commands
-from genserver.ops.course import own_course
+from genserver.ops.course import course_folder
 from genserver.ops.demo.launch import SAMPLE_PREFIX
 from genserver.spreadsheets.roster import read_roster
-from genserver.spreadsheets.writing import as_csv
+from genserver.spreadsheets.writer import to_csv
 
 INSTRUCTOR = f"{SAMPLE_PREFIX}instructor"
 VISITOR = f"{SAMPLE_PREFIX}you"
@@ -44,7 +44,7 @@ HABITS = ["right", "mistaken", "idle", "answers only"]
 
 def main(address: str) -> None:
     database = connect(Settings())
-    assignments = read_course(course_folders(own_course(database))).assignments.values()
+    assignments = read_course(course_folders(course_folder(database))).assignments.values()
     click.echo(
         say(
             "The sample class is submitting its work ...",
@@ -71,7 +71,7 @@ def _enrol(database: Database) -> tuple[str, list[str]]:
         for n in range(1, len(HABITS) + 1)
     } | {VISITOR: "Sample Student (you)"}
     rows = [[id, name, "AB"[n % 2]] for n, (id, name) in enumerate(names.items())]
-    import_roster(database, None, read_roster(as_csv([["id", "name", "section"], *rows]).encode()))
+    import_roster(database, None, read_roster(to_csv([["id", "name", "section"], *rows]).encode()))
     change_details(database, None, DetailsChange(name=say("Sample course", "예시 강의")))
     password = secrets.token_hex(6)
     with database.writing() as session:
@@ -79,7 +79,7 @@ def _enrol(database: Database) -> tuple[str, list[str]]:
             session, None, INSTRUCTOR, "Sample Instructor", "instructor"
         )
         for person in (instructor, accounts.require(session, VISITOR)):
-            person.password_hash = passwords.hashed(password)
+            person.password_hash = passwords.hash_password(password)
         return password, [
             tokens.issue(session, accounts.require(session, id), "api") for id in names
         ]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genserver.core.errors import AppError
-from genserver.core.timezones import days_late, read_time, zone_name
+from genserver.core.timezones import days_late, parse_time, zone_name
 from genserver.db.models import Policy
 from genserver.features.grades.compute import (
     GivenMark,
@@ -25,7 +25,7 @@ SECOND, MINUTE, INSTANT = timedelta(seconds=1), timedelta(minutes=1), timedelta(
 
 
 def at(text, zone=NEW_YORK):
-    return read_time(text, zone, day_ends=True)
+    return parse_time(text, zone, day_ends=True)
 
 
 def work(*entries, marks=None, extensions=(), override=None, **policy):
@@ -81,7 +81,9 @@ def test_a_time_is_in_the_courses_zone_unless_it_says_otherwise(typed):
 
 
 def test_a_date_alone_opens_at_its_start_and_is_due_at_its_end():
-    assert read_time("2027-03-03", SEOUL, day_ends=False) == DUE == at("2027-03-02", SEOUL) + SECOND
+    assert (
+        parse_time("2027-03-03", SEOUL, day_ends=False) == DUE == at("2027-03-02", SEOUL) + SECOND
+    )
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ class Office:
             )
 
     def ask(self, *logins):
-        return distribution.ask_to_mail(self.database, self.settings, None, logins, ADDRESS)
+        return distribution.queue_emails(self.database, self.settings, None, logins, ADDRESS)
 
     def after(self, seconds):
         self.clock.advance(seconds=seconds)
@@ -125,7 +125,7 @@ def test_a_link_made_while_a_letter_waits_is_not_ended_by_it(office):
 def test_a_letter_that_may_have_gone_is_named_and_not_sent_again(office):
     office.enrol(3)
     office.ask()
-    outbox.take(office.database, 30)  # By a sender that is then killed.
+    outbox.claim_next(office.database, 30)  # By a sender that is then killed.
     office.mailbox.replies["DATA"] = [HANG_UP]
     office.after(0)
     last = office.after(200)

@@ -243,8 +243,8 @@ def test_an_erasure_during_a_long_read_says_that_it_is_unfinished(term, monkeypa
         assert found_in(term.stored_bytes(), "Unique work")
 
     async def as_the_server_does(database):
-        chore = asyncio.create_task(erasing.keep_finishing_erasures(database))
-        await asyncio.to_thread(eventually, lambda: not erasing.owed(database))
+        chore = asyncio.create_task(erasing.erasure_loop(database))
+        await asyncio.to_thread(eventually, lambda: not erasing.unfinished_since(database))
         chore.cancel()
 
     monkeypatch.setattr(erasing, "_LOOK_EVERY_SECONDS", 0.05)
@@ -258,7 +258,7 @@ def test_erasing_again_finishes_the_job(course):
     student = course.enrol(name="Unique Sample Name")
     # The last connection to close would empty the journal itself.
     with contextlib.closing(connect(course.settings)) as database:
-        assert erasing.owed(database) is None
+        assert erasing.unfinished_since(database) is None
         with long_read(course):
             course.run("person", "erase", student.login, "--yes", status=1)
         assert "now complete" in course.run("person", "erase", student.login, "--yes").stdout

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from genserver.features.reports.flags import in_odds
+from genserver.features.reports.flags import format_odds
 from support.pages import parsed, signed_in
 from support.term_work import from_now, mark, quiz, report, row_of, x_of
 
@@ -81,7 +81,7 @@ def test_the_log_is_read_and_searched_by_names(term):
 
 
 def test_a_chance_is_given_in_words():
-    assert [in_odds(it).en for it in (7e-21, 0, 0.0004)] == [
+    assert [format_odds(it).en for it in (7e-21, 0, 0.0004)] == [
         *["less than 1 in a million"] * 2,
         "about 1 in 2,000",
     ]

@@ -4,8 +4,8 @@ import pytest
 
 from genserver.core.errors import AppError
 from genserver.db.models import Person
-from genserver.features.roster.plan import plan_of
-from genserver.spreadsheets.fields import section_spellings
+from genserver.features.roster.plan import plan_import
+from genserver.spreadsheets.fields import normalize_sections
 from genserver.spreadsheets.roster import read_roster
 from support import loopback
 from support.pages import parsed, signed_in
@@ -22,7 +22,7 @@ STORED = [
 def planned(text, **choices):
     people = {each.login: each for each in STORED}
     choices = {"drop_absent": False, "rename": False} | choices
-    plan = plan_of(read_roster(text.encode()), people, {"02", "03"}, **choices)
+    plan = plan_import(read_roster(text.encode()), people, {"02", "03"}, **choices)
     steps = {(it.stored_id, it.id, it.kind) for it in plan.students if it.kind != "absent"}
     return steps, " ".join(note.en for note in plan.notes)
 
@@ -72,7 +72,7 @@ def test_one_who_has_withdrawn_is_named_and_dropped_only_on_request():
     ],
 )
 def test_a_section_is_spelt_as_the_course_spells_it(written, known, meant):
-    assert list(map(section_spellings(written, known).get, written)) == meant
+    assert list(map(normalize_sections(written, known).get, written)) == meant
 
 
 def test_a_proposed_id_makes_no_second_student_and_drops_no_one(course, tmp_path):

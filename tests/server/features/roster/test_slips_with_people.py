@@ -33,7 +33,9 @@ def test_a_ta_who_is_shut_out_keeps_no_link_to_a_student(term, action):
 
 
 def test_a_corrected_address_warns_of_a_password_that_was_set_before(term):
-    student = term.enrol(email="wrong@example.edu", password_hash=passwords.hashed("a sample one"))
+    student = term.enrol(
+        email="wrong@example.edu", password_hash=passwords.hash_password("a sample one")
+    )
     roster = f"id,email\n{student.login},right@example.edu"
     notes = term.instructor.send("POST", "/roster", content=roster)["notes"]
     assert any("new link" in note and student.login in note for note in notes)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from gengrader.matching.deliverables import Deliverables
 from genserver.core.errors import AppError
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES, MAX_ZIP_ENTRIES
-from genserver.features.submissions.zips import unzipped
+from genserver.features.submissions.zips import unpack_zips
 from support.zips import with_entry_changed, without_the_utf8_flag, zip_of
 
 PARTS = {"solution.py": ["solution.py", "solution.ipynb"], "answers.yaml": ["answers.yaml"]}
@@ -30,12 +30,12 @@ def inside(folder, files):
 
 
 def opened(data, **beside):
-    return unzipped(WANTED, {"work.zip": data} | beside)
+    return unpack_zips(WANTED, {"work.zip": data} | beside)
 
 
 def refusal_of(data, name="work.zip"):
     with pytest.raises(AppError) as caught:
-        unzipped(WANTED, {name: data})
+        unpack_zips(WANTED, {name: data})
     return caught.value.status, caught.value.message.en
 
 
@@ -65,7 +65,7 @@ def test_each_systems_zip_gives_the_same_files():
 
 
 def test_documents_stay_whole_and_nothing_replaces_a_file_of_the_same_name():
-    assert unzipped(WANTED, WORK | {"data.npz": DOCUMENT}) == WORK | {"data.npz": DOCUMENT}
+    assert unpack_zips(WANTED, WORK | {"data.npz": DOCUMENT}) == WORK | {"data.npz": DOCUMENT}
     assert opened(zip_of({"a.py": "zipped"}), **{"a.py": b"loose"}) == {
         "a.py": b"loose",
         "work_zip/a.py": b"zipped",

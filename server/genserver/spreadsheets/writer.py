@@ -7,7 +7,7 @@ from collections.abc import Sequence
 Cells = Sequence[Sequence[str | float | None]]
 
 
-def as_csv(rows: Cells) -> str:
+def to_csv(rows: Cells) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(
         [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
@@ -37,6 +37,6 @@ def to_xlsx(rows: Cells) -> bytes:
     return file.getvalue()
 
 
-def as_file(rows: Cells, format: str) -> bytes:
+def to_file(rows: Cells, format: str) -> bytes:
     # Without the byte-order mark, Korean Excel takes a CSV file for CP949.
-    return to_xlsx(rows) if format == "xlsx" else as_csv(rows).encode("utf-8-sig")
+    return to_xlsx(rows) if format == "xlsx" else to_csv(rows).encode("utf-8-sig")

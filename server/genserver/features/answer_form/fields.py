@@ -16,8 +16,7 @@ from gengrader.parsing.sheet import is_formatted_document, read_sheet
 from genserver.core.errors import conflict, invalid
 from genserver.core.forms import Form
 from genserver.core.limits import MAX_PATH_LENGTH
-from genserver.features.catalog import CatalogEntry
-from genserver.features.submissions.drafts import (
+from genserver.features.answer_form.drafts import (
     ANY_FILES,
     HELPERS,
     SEVERAL_FILES,
@@ -25,7 +24,8 @@ from genserver.features.submissions.drafts import (
     Typed,
     fingerprint,
 )
-from genserver.features.submissions.paths import tidied
+from genserver.features.catalog import AssignmentListing
+from genserver.features.submissions.paths import normalize_path
 from genserver.features.submissions.zips import is_archive
 
 _NOT_CODE = Text(
@@ -57,7 +57,7 @@ class Filled:
     helpers: list[str]
 
 
-def filled_from(listing: CatalogEntry, files: Files, starter: str) -> Filled:
+def filled_from(listing: AssignmentListing, files: Files, starter: str) -> Filled:
     matches = match_files(listing.deliverables, files)
     paths = {part: match.path for part, match in matches.items() if match.path}
     texts = answers_in(files.get(paths.get(ANSWERS, "")), listing.deliverables.typed)
@@ -102,7 +102,7 @@ def typed_in(form: Form, names: Iterable[str]) -> dict[str, Typed]:
     }
 
 
-def rebased(listing: CatalogEntry, form: Form, latest: Filled) -> Form:
+def rebased(listing: AssignmentListing, form: Form, latest: Filled) -> Form:
     """For a form that started from an earlier submission: what it left alone follows the latest."""
     fields = dict(form.fields)
     for name in text_fields(listing):
@@ -118,19 +118,19 @@ def rebased(listing: CatalogEntry, form: Form, latest: Filled) -> Form:
     return Form([*fields.items(), *others], form.uploads)
 
 
-def text_fields(listing: CatalogEntry) -> list[str]:
+def text_fields(listing: AssignmentListing) -> list[str]:
     return [SOLUTION, *fields_with(listing, "line", "textarea")]
 
 
-def fields_with(listing: CatalogEntry, *controls: str) -> list[str]:
+def fields_with(listing: AssignmentListing, *controls: str) -> list[str]:
     """The ids of the questions whose fields have one of these controls."""
     return [id for id, field in listing.fields.items() if field.control in controls]
 
 
-def chosen_in(listing: CatalogEntry, form: Form) -> list[ChosenFile]:
+def chosen_in(listing: AssignmentListing, form: Form) -> list[ChosenFile]:
     fields = [f"file:{id}" for id in fields_with(listing, "textarea", "file")]
     new = [
-        ChosenFile(field, quoted(tidied(each.name), MAX_PATH_LENGTH), each.content)
+        ChosenFile(field, quoted(normalize_path(each.name), MAX_PATH_LENGTH), each.content)
         for field in [ANY_FILES, *fields] + ["solution", HELPERS] * listing.has_script
         for each in form.files(field)[: None if field in SEVERAL_FILES else 1]
     ]

@@ -12,7 +12,7 @@ from genserver.db.database import Database
 from genserver.features.catalog import Catalog
 from genserver.integrations.lti import deliveries, excusals, unmatched
 from genserver.integrations.lti.grade_passback import run_passback
-from genserver.integrations.lti.platforms import linked_courses
+from genserver.integrations.lti.platforms import linked_course_ids
 from genserver.integrations.oidc.extra import has_extra
 
 _POLL_SECONDS = 2
@@ -41,14 +41,14 @@ _NO_EXTRA = Text(
 )
 
 
-async def keep_lms_informed(database: Database, catalog: Catalog) -> NoReturn:
+async def grade_passback_loop(database: Database, catalog: Catalog) -> NoReturn:
     """A task for each, so that one LMS that is down holds up no other."""
     senders: dict[int, asyncio.Task[NoReturn]] = {}
     try:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             with contextlib.suppress(OperationalError):  # The health check tells of that.
-                linked = await run_sync(linked_courses, database)
+                linked = await run_sync(linked_course_ids, database)
                 for id in senders.keys() - linked:
                     senders.pop(id).cancel()
                 if linked - senders.keys() and has_extra():
@@ -60,7 +60,7 @@ async def keep_lms_informed(database: Database, catalog: Catalog) -> NoReturn:
 
 
 def lms_problems(database: Database, catalog: Catalog) -> list[Text | None]:
-    if not linked_courses(database):
+    if not linked_course_ids(database):
         return []
     with database.reading() as session:
         unclear, failing = (

@@ -14,11 +14,16 @@ from gengrader.matching.parts import holds_work, match_files, name_for
 from gengrader.matching.selection import Match, with_chosen
 from genserver.core.errors import invalid
 from genserver.core.forms import Form
-from genserver.features.catalog import CatalogEntry
-from genserver.features.submissions.drafts import HELPERS, ChosenFile, fingerprint
+from genserver.features.answer_form.drafts import HELPERS, ChosenFile, fingerprint
+from genserver.features.answer_form.fields import (
+    answers_in,
+    fields_with,
+    is_editable,
+    is_for_any_part,
+)
+from genserver.features.catalog import AssignmentListing
 from genserver.features.submissions.paths import by_path
-from genserver.features.submissions.zips import unzipped
-from genserver.http.pages.answer_form import answers_in, fields_with, is_editable, is_for_any_part
+from genserver.features.submissions.zips import unpack_zips
 
 Files = dict[str, bytes]
 
@@ -77,7 +82,7 @@ class _Work:
 
 
 def files_from(
-    listing: CatalogEntry,
+    listing: AssignmentListing,
     form: Form,
     earlier: Files,
     chosen: Sequence[ChosenFile],
@@ -123,7 +128,7 @@ def _add_uploads(work: _Work, uploads: Sequence[ChosenFile], starters: Collectio
         return
     sent = by_path({name_of(each.name): each.content for each in uploads}.items())
     untouched = {"".join(each.split()).encode() for each in starters}
-    files = unzipped(work.deliverables, sent)
+    files = unpack_zips(work.deliverables, sent)
     files = with_chosen(
         {p: it for p, it in files.items() if b"".join(it.split()) not in untouched}, []
     )

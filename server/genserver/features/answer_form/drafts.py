@@ -17,7 +17,7 @@ from genserver.core.errors import AppError
 from genserver.core.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.database import Database
 from genserver.db.models import Draft, Instance
-from genserver.features.policy.access import require_still_here
+from genserver.features.policy.access import require_not_erased
 
 HELPERS, ANY_FILES = "helpers", "work"
 SEVERAL_FILES = (HELPERS, ANY_FILES)  # In any other field, a file replaces the one before.
@@ -58,7 +58,7 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
 
 
-def drafts_of(database: Database, instance: Instance) -> Drafts:
+def load_drafts(database: Database, instance: Instance) -> Drafts:
     drafts = Drafts()
     with database.reading() as session:
         theirs = select(Draft).filter_by(instance_id=instance.id)
@@ -83,7 +83,7 @@ def save_texts(
     """
     newer = {}
     with database.writing() as session:
-        require_still_here(session, instance.person_id)
+        require_not_erased(session, instance.person_id)
         for name, (text, known) in typed.items():
             row = session.get(Draft, (instance.id, name, ""))
             current = [row.content.decode()] if row else submitted[name]
@@ -102,7 +102,7 @@ def save_files(
 ) -> None:
     replaced = {each.field for each in added} - {*SEVERAL_FILES}
     with database.writing() as session:
-        require_still_here(session, instance.person_id)
+        require_not_erased(session, instance.person_id)
         for row in _files(session, instance):
             if row.field in replaced or _as_file(row).id in removed:
                 session.delete(row)
@@ -112,7 +112,7 @@ def save_files(
         _require_room(session, instance)
 
 
-def forget_submitted(
+def clear_submitted(
     database: Database, instance: Instance, typed: Mapping[str, Typed], files: Sequence[ChosenFile]
 ) -> None:
     """Only what this form sent or had shown. Another tab's typing stays."""

@@ -37,10 +37,10 @@ from genserver.spreadsheets.lms_formats import (
 from genserver.spreadsheets.matching import Matches, Student, match_rows
 from genserver.spreadsheets.people_sheet import PeopleSheet, read_people_sheet, strip_text_formula
 from genserver.spreadsheets.reader import read_tables
-from genserver.spreadsheets.records import Record, listed
-from genserver.spreadsheets.writing import escape_formula
+from genserver.spreadsheets.records import Record, format_list
+from genserver.spreadsheets.writer import escape_formula
 
-__all__ = ["Filled", "GradeColumn", "Student", "fill_grades", "fill_links", "matched_ids"]
+__all__ = ["FilledGradebook", "GradeColumn", "Student", "fill_grades", "fill_links", "matched_ids"]
 
 _LINK_TITLE = "Invitation link"
 _MOODLE_HIGHEST = 100
@@ -124,7 +124,7 @@ class GradeColumn:
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledGradebook:
     content: bytes
     ending: str
     system: str
@@ -158,7 +158,7 @@ def fill_grades(
     students: Sequence[Student],
     columns: Sequence[GradeColumn],
     targets: Mapping[str, str] | None = None,
-) -> Filled:
+) -> FilledGradebook:
     """`targets` sends an assignment, by id, to the export's column of that heading or title."""
     export = _read_matching_export(data, students)
     system, sheet, rows = export.system, export.sheet, export.matches.rows
@@ -184,7 +184,7 @@ def fill_grades(
         outputs.append(_OutputColumn(item.heading, cells, maximum))
         notes += _column_notes(export, column, item, scale)
     if left_out:
-        notes.append(_LEFT_OUT.format(ids=listed(left_out, 30)))
+        notes.append(_LEFT_OUT.format(ids=format_list(left_out, 30)))
     how_to_import = system.how_to_import.format(key=_moodle_key_column(export, rows))
     notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
     for at in timestamp_columns(sheet):
@@ -194,7 +194,9 @@ def fill_grades(
     return _build_gradebook(export, rows, outputs, notes)
 
 
-def fill_links(data: bytes, students: Sequence[Student], links: Mapping[str, str]) -> Filled:
+def fill_links(
+    data: bytes, students: Sequence[Student], links: Mapping[str, str]
+) -> FilledGradebook:
     export = _read_matching_export(data, students)
     system = export.system
     if system.how_to_show_links is None:
@@ -224,8 +226,8 @@ def _read_matching_export(data: bytes, students: Sequence[Student]) -> _Export:
     if not students:
         raise invalid(_NO_STUDENTS)
     if not export.matches.rows:
-        theirs = listed(export.matches.unmatched or ["-"], 3)
-        ours = listed([student.id for student in students], 3)
+        theirs = format_list(export.matches.unmatched or ["-"], 3)
+        ours = format_list([student.id for student in students], 3)
         raise invalid(_NO_ONE_MATCHES.format(system=export.system.name, theirs=theirs, ours=ours))
     return export
 
@@ -238,7 +240,7 @@ def _assign_items(
 ) -> list[tuple[GradeColumn, GradeItem]]:
     ids = [column.id for column in columns]
     for id in targets.keys() - ids:
-        raise invalid(_NO_SUCH_ASSIGNMENT.format(id=quoted(id), ids=listed(ids, 30)))
+        raise invalid(_NO_SUCH_ASSIGNMENT.format(id=quoted(id), ids=format_list(ids, 30)))
     placed: dict[str, tuple[GradeColumn, GradeItem]] = {}
     for column in columns:
         item = find_item(items, column.id, column.titles, targets.get(column.id))
@@ -286,7 +288,7 @@ def _column_notes(
     grades = {id: column.cells.get(id) for id in export.matches.rows}
     excused = [id for id, grade in grades.items() if grade == "excused"]
     if excused and not system.excused:
-        ids = listed(excused, len(excused))
+        ids = format_list(excused, len(excused))
         yield _EXCUSE_BY_HAND.format(system=system.name, heading=heading, ids=ids)
     points = [grade for grade in grades.values() if isinstance(grade, int | float)]
     if system is MOODLE and max(points, default=0) > _MOODLE_HIGHEST:
@@ -308,7 +310,7 @@ def _moodle_key_column(export: _Export, rows: Mapping[str, Record]) -> str:
 
 def _build_gradebook(
     export: _Export, rows: Mapping[str, Record], outputs: Sequence[_OutputColumn], notes: list[Text]
-) -> Filled:
+) -> FilledGradebook:
     system, sheet = export.system, export.sheet
     identity = identity_columns(system, sheet)
     table = [[sheet.headings[at] for at in identity] + [output.heading for output in outputs]]
@@ -322,7 +324,7 @@ def _build_gradebook(
         table = [[*cells, "#" if index else END_OF_LINE] for index, cells in enumerate(table)]
     content, ending = _encode_table(system, sheet.table.separator, table)
     matches = export.matches
-    return Filled(content, ending, system.name, matches.unmatched, matches.absent, notes)
+    return FilledGradebook(content, ending, system.name, matches.unmatched, matches.absent, notes)
 
 
 def _encode_table(system: LmsFormat, separator: str, table: list[list[str]]) -> tuple[bytes, str]:
