@@ -1,18 +1,16 @@
-"""What a grading process can be asked to do.
-
-Each job imports what it needs when it runs, so that the web process, which only sends jobs, does
-not hold that code in memory.
-"""
+"""What a grading process can be asked to do."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.issuing import fair_key
+from gengrader.assignments.key import Key
 from gengrader.core.instance import StoredInstance, restore, store
 from gengrader.core.result import Result
-
-if TYPE_CHECKING:
-    from gengrader.sandbox.runner import Sandbox
+from gengrader.grading.submission import grade
+from gengrader.sandbox.replies import OutOfSlice
+from gengrader.sandbox.runner import Sandbox
 
 Output_co = TypeVar("Output_co", covariant=True)
 Drawn = tuple[StoredInstance, dict[str, float]]  # With its key.
@@ -22,7 +20,7 @@ class Job(Protocol[Output_co]):
     @property
     def assignment(self) -> str: ...
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Output_co: ...
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> Output_co: ...
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,7 @@ class Draw:
     seed: int
     practice_for: StoredInstance | None = None
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Drawn:
-        from gengrader.assignments.issuing import fair_key
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> Drawn:
 
         graded = restore(self.practice_for) if self.practice_for else None
         key = fair_key(assignment, self.seed, graded)
@@ -44,8 +41,7 @@ class Solve:
     assignment: str
     instance: StoredInstance
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> dict[str, float]:
-        from gengrader.assignments.key import Key
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> dict[str, float]:
 
         return Key(assignment, restore(self.instance)).precise_numbers()
 
@@ -56,7 +52,8 @@ class WriteHandout:
     instance: StoredInstance
     language: str
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> dict[str, bytes]:
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> dict[str, bytes]:
+        # Here, so that the web process does not hold the Markdown libraries in memory.
         from gengrader.handout.files import handout_files
 
         return handout_files(assignment, self.instance, self.language)
@@ -70,10 +67,8 @@ class Grade:
     seed: int
     slice_seconds: float | None = None
 
-    def run(self, assignment: Assignment, sandbox: "Sandbox") -> Result | None:
+    def run(self, assignment: Assignment, sandbox: Sandbox) -> Result | None:
         """None if the code needs more than its slice."""
-        from gengrader.grading.submission import grade
-        from gengrader.sandbox.replies import OutOfSlice
 
         try:
             return grade(

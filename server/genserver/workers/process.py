@@ -19,6 +19,7 @@ from gengrader.assignments.loading import format_author_error, id_of, load_assig
 from gengrader.core.errors import AssignmentError
 from gengrader.sandbox.protocol import Mode, SandboxError
 from gengrader.sandbox.runner import Sandbox
+from genserver.core.logs import start_logging
 from genserver.workers.protocol import LENGTH, Fault, Setup, framed
 
 _TIDY_EVERY_SECONDS = 10
@@ -90,6 +91,4 @@ if __name__ == "__main__":
     except ConnectionError:
         pass
     except Exception:
-        from genserver.core.logs import start_logging
-
         start_logging("error").exception("a grading process cannot go on")

@@ -20,7 +20,7 @@ _STUDENTS = (
     .where(*IS_ENROLLED)
     .order_by(col(Person.login))
 )
-_STANDINGS = select(
+_GRADES = select(
     *map(
         col,
         (
@@ -52,7 +52,7 @@ def grade_table(database: Database, catalog: Catalog) -> list[GradeRow]:
     with database.reading() as session:
         policies = policies_of(session, catalog)
         students = list(rows(session, _STUDENTS))
-        for person_id, assignment, *grade in rows(session, _STANDINGS):
+        for person_id, assignment, *grade in rows(session, _GRADES):
             grades[person_id][assignment] = grade
     weights = {id: 0 if policy.hidden else policy.weight for id, policy in policies.items()}
     maxima = {id: listing.max_points for id, listing in catalog.items()}
