@@ -64,8 +64,8 @@ def _once_passed(check, key_of, has_passed, folder):
 def _skip_passed_checks(folder):
     """Neither the kernel nor a sample course's code changes between starts."""
     selftest.try_mode = _once_passed(selftest.try_mode, str, lambda report: report.holds, folder)
-    catalog.unsteady_among = _once_passed(
-        catalog.unsteady_among,
+    catalog.find_nondeterministic = _once_passed(
+        catalog.find_nondeterministic,
         lambda assignments: list(map(sources_in, assignments)),
         lambda faults: not faults,
         folder,

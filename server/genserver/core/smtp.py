@@ -130,7 +130,7 @@ def uses_microsoft_password(settings: Settings) -> bool:
 
 @contextlib.contextmanager
 def connected(settings: Settings) -> Iterator[smtplib.SMTP]:
-    """A failure of the connection, at any time, leaves as a ServerFault."""
+    """A failure of the connection, at any time, leaves as an SmtpServerError."""
     url, host, port = _server(settings)
     try:
         with contextlib.closing(_open(url.scheme, host, port)) as server:

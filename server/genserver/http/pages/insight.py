@@ -39,7 +39,7 @@ def show_insight(ctx: Staff, assignment: str = "") -> Response:
         questions=sorted(asked, key=lambda question: question.share_right or 0),
         mistakes=sorted(mistakes, key=lambda pair: -pair[1].students)[:_MISTAKES_SHOWN],
         flags=find_flags(ctx.database, ctx.catalog, id),
-        in_odds=format_odds,
+        format_odds=format_odds,
         stuck_after=STUCK_AFTER,
     )
 
