@@ -96,13 +96,16 @@ class Scheduler:
                 self._count_quick(-1)
 
     async def _slow_lane(self) -> NoReturn:
+        changed = self._queue.changed["slow"]
         while True:
-            entry = await self._take("slow")
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_GIVING_WAY_SECONDS):
-                    await self._quick_is_idle.wait()
+            await _wait_at_most(self._quick_is_idle, _GIVING_WAY_SECONDS)
+            # A job is taken only when it can start, or it would be kept from an idle worker.
             async with self.slow_slots:
-                await self._run(entry)
+                changed.clear()
+                if entry := await self._queue.take("slow"):
+                    await self._run(entry)
+                    continue
+            await _wait_at_most(changed, SWEEP_SECONDS)
 
     async def _isolated_lane(self) -> NoReturn:
         while True:
@@ -118,9 +121,7 @@ class Scheduler:
                 if lane == "quick":
                     self._is_rush = False
                     self._count_quick(0)
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(SWEEP_SECONDS):  # In case a signal is lost.
-                        await changed.wait()
+                await _wait_at_most(changed, SWEEP_SECONDS)  # In case a signal is lost.
 
     def _count_quick(self, change: int) -> None:
         self._quick_running += change
@@ -150,6 +151,12 @@ class Scheduler:
         for id in list(self._finished) if submission_id is None else [submission_id]:
             if event := self._finished.pop(id, None):
                 event.set()
+
+
+async def _wait_at_most(event: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 def _slow_rank(entries: list[Entry], lock: str) -> int:

@@ -129,3 +129,18 @@ def test_a_job_that_overran_stays_apart_until_it_is_done(play):
         await finished.wait()
 
     play(script, size=2)
+
+
+def test_a_slow_job_is_left_for_others_while_this_process_has_no_slot(play):
+    async def script(runs):
+        async with runs.scheduler.slow_slots:  # As a regrade holds it.
+            await runs.make_slow({1: 7})
+            for id in (2, 3):  # Meanwhile the slow lane has had its chances.
+                runs.submit(id)
+                await runs.next()
+                finished = runs.scheduler.finished(id)
+                runs.end(id)
+                await finished.wait()
+            assert (await runs.queue.take("slow")).submission_id == 1
+
+    play(script, size=2)

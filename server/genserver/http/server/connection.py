@@ -98,7 +98,8 @@ class Connection(asyncio.BufferedProtocol):
             del _connections[self._ends]
         del self._parser  # It refers back to us.
         _cancel(self._pace_timer, self._idle_timer)
-        self._protocol.connection_lost(error)
+        # Told of an error, uvicorn leaves its keep-alive timer running, and so is never freed.
+        self._protocol.connection_lost(None)
 
     def get_buffer(self, sizehint: int) -> memoryview:
         # Before the read, which lets a sender whom we have held up go on.
