@@ -90,7 +90,7 @@ class Assignment:
         if not self.questions:
             yield "there are no questions"
         for question in self.questions:
-            yield from question.faults(self.questions, mistakes)
+            yield from question.validation_errors(self.questions, mistakes)
         references = [self.solve, *(function.reference for function in self.functions)]
         for variant in self.variants:
             if not any(variant.name in reference.__globals__ for reference in references):

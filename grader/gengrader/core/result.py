@@ -72,7 +72,7 @@ def max_points_of(question: Scored) -> int:
     return round(question.points * 1000)
 
 
-def check(
+def make_check(
     question: Scored,
     verdict: Verdict,
     *lines: Text | str | None,

@@ -23,7 +23,7 @@ _FAULTY = ("wrong", "crashed")
 _PROBED_CASES = 3
 
 
-def inherited_faults(
+def find_carried_errors(
     trials: list[Trial],
     checks: list[Check],
     runs: Mapping[str, FunctionRun],

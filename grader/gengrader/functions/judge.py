@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from gengrader.core.files import Files
 from gengrader.core.instance import DATA_FILES, Instance, data_files
 from gengrader.core.mistakes import AnyFunction, Mistake, Variant
-from gengrader.core.result import Check, check
+from gengrader.core.result import Check, make_check
 from gengrader.functions import feedback
-from gengrader.functions.carry_forward import inherited_faults
+from gengrader.functions.carry_forward import find_carried_errors
 from gengrader.functions.compare import compare
 from gengrader.functions.graded import CodeAssignment, GradedFunction
 from gengrader.functions.sources import NoCode, choose_sources
@@ -35,7 +35,9 @@ def judge_functions(
         return []
     chosen = choose_sources(deliverables, files)
     if isinstance(chosen, NoCode):
-        return [check(function, chosen.verdict, chosen.reason) for function in assignment.functions]
+        return [
+            make_check(function, chosen.verdict, chosen.reason) for function in assignment.functions
+        ]
     main, sources = chosen
     trials = draw_trials(assignment, seed)
     calls = [Calls(t.function.id, t, t.function.seconds, t.function.without) for t in trials]
@@ -46,9 +48,11 @@ def judge_functions(
         job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
     )
     checks = judge_runs(assignment, trials, runs)
-    causes = inherited_faults(trials, checks, runs, job, sandbox, slice_seconds)
+    causes = find_carried_errors(trials, checks, runs, job, sandbox, slice_seconds)
     return [
-        _carried(assignment, trial.function, each, causes[each.id]) if each.id in causes else each
+        _carry_forward_check(assignment, trial.function, each, causes[each.id])
+        if each.id in causes
+        else each
         for trial, each in zip(trials, checks, strict=True)
     ]
 
@@ -63,11 +67,11 @@ def _readable_files(
     return {path: functools.partial(read, path) for path, read in readers.items()}
 
 
-def _carried(
+def _carry_forward_check(
     assignment: CodeAssignment, function: GradedFunction, first: Check, causes: list[str]
 ) -> Check:
     mistake = next((each for each in assignment.mistakes if each.id == first.mistake), None)
-    return check(function, "partial", feedback.on_carried(causes), mistake=mistake)
+    return make_check(function, "partial", feedback.on_carried(causes), mistake=mistake)
 
 
 def judge_runs(
@@ -110,16 +114,16 @@ def _judge(
                 function, case, mismatch, "".join(run.printed[index : index + 1])
             )
             lines += [] if mistake else feedback.on_skipped(run)
-            return check(function, "wrong", *lines, mistake=mistake)
+            return make_check(function, "wrong", *lines, mistake=mistake)
     if run.failure:
         verdict, lines = feedback.on_failure(
             function, cases[len(run.values)], run, assignment.packages
         )
-        return check(function, verdict, *lines)
+        return make_check(function, verdict, *lines)
     assert len(run.values) == len(cases), "points are given only for values that were compared"
     if objection := function.objection_to(cases, trial.expected, run.values):
-        return check(function, "wrong", objection)
-    return check(function, "correct")
+        return make_check(function, "wrong", objection)
+    return make_check(function, "correct")
 
 
 def _recognise(

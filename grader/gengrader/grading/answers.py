@@ -8,9 +8,9 @@ from typing import Any
 from gengrader.assignments.key import Key
 from gengrader.core.files import Files
 from gengrader.core.mistakes import Mistake
-from gengrader.core.result import Check, check
+from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text, join
-from gengrader.kinds.base.answer import Answer, Context, Submission
+from gengrader.kinds.base.answer import Answer, AnswerSources, Context
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import Sheet
 from gengrader.sandbox.documents.opener import Opener
@@ -37,7 +37,7 @@ def judge_answers(
     Nothing in the checks depends on whether an answer in `withheld` is right. Only a workbook
     needs the `opener`.
     """
-    submission = Submission(key.assignment.questions, sheet, files, opener)
+    submission = AnswerSources(key.assignment.questions, sheet, files, opener)
     checks: dict[str, Check] = {}
     given: dict[str, Any] = {}
 
@@ -49,18 +49,18 @@ def judge_answers(
         try:
             reading = answer.read(submission, key.values[answer.id])
         except Unreadable as fault:
-            checks[answer.id] = check(answer, "malformed", fault.reason)
+            checks[answer.id] = make_check(answer, "malformed", fault.reason)
             continue
         if reading is None:
-            checks[answer.id] = check(answer, "missing", answer.why_missing(submission))
+            checks[answer.id] = make_check(answer, "missing", answer.why_missing(submission))
             continue
         given[answer.id] = reading.value
         awaited = [id for id in answer.after if id not in withheld]
         if answer.id in withheld:
-            judged = check(answer, "pending", _WITHHELD, read_as=answer.show(reading.value))
+            judged = make_check(answer, "pending", _WITHHELD, read_as=answer.show(reading.value))
         elif waiting := [id for id in awaited if checks[id].verdict != "correct"]:
             note = _WAITING.format(ids=", ".join(waiting))
-            judged = check(answer, "skipped", note, read_as=answer.show(reading.value))
+            judged = make_check(answer, "skipped", note, read_as=answer.show(reading.value))
         else:
             find = functools.partial(find_mistake, answer)
             context = Context(key.instance, key.values, key.accepted(answer), given, checks, find)

@@ -3,7 +3,7 @@
 import dataclasses
 
 from gengrader.core.files import Files, not_sent
-from gengrader.core.result import Check, check
+from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
 from gengrader.kinds.base.marked import Marked
 from gengrader.parsing.files import require_small
@@ -15,13 +15,13 @@ _NOT_WRITTEN = Text("Write your answer in {file}.", "{file} 파일에 답을 쓰
 
 def receive(question: Marked, files: Files, opener: Opener) -> Check:
     if (file := question.file_among(files)) is None:
-        return check(question, "missing", not_sent(question.file))
+        return make_check(question, "missing", not_sent(question.file))
     try:
         require_small(file, files[file])
         contents = question.open(opener, file, files[file])
     except Unreadable as fault:
-        return check(question, "malformed", fault.reason)
+        return make_check(question, "malformed", fault.reason)
     if contents is None:
-        return check(question, "missing", _NOT_WRITTEN.format(file=file))
+        return make_check(question, "missing", _NOT_WRITTEN.format(file=file))
     warning = question.partly_shown.format(file=file) if contents.is_partial else None
-    return dataclasses.replace(check(question, "pending", warning), file=file)
+    return dataclasses.replace(make_check(question, "pending", warning), file=file)

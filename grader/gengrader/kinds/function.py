@@ -103,8 +103,10 @@ class Function(Question, GradedFunction):
         if callable(self.follows):
             object.__setattr__(self, "follows", [self.follows])
 
-    def faults(self, questions: Sequence[Question], mistakes: Collection[str]) -> Iterator[str]:
-        yield from super().faults(questions, mistakes)
+    def validation_errors(
+        self, questions: Sequence[Question], mistakes: Collection[str]
+    ) -> Iterator[str]:
+        yield from super().validation_errors(questions, mistakes)
         others = {other.id for question in questions for other in question.functions} - {self.id}
         for way in self.follows:
             if next(iter(inspect.signature(way).parameters), None) not in others:

@@ -11,7 +11,7 @@ import numpy as np
 
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
-from gengrader.core.result import Check, check
+from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
 from gengrader.core.tolerance import TOLERANCE, is_near
 from gengrader.kinds.base.answer import Context
@@ -62,11 +62,11 @@ class Number(NumericAnswer):
         wrong = [id for id in self.sources if context.earlier[id].verdict != "correct"]
         if not wrong:
             # Rounding twice, in an earlier answer and in this one, may add up to over the tolerance.
-            return check(self, "correct", read_as=shown)
+            return make_check(self, "correct", read_as=shown)
         if any(_is_placeholder(context.given[id], context.key[id]) for id in wrong):
             return super().judge(reading, context)
         note = _CARRIED.format(ids=", ".join(wrong))
-        return check(self, "partial", note, mistake=context.find_mistake(), read_as=shown)
+        return make_check(self, "partial", note, mistake=context.find_mistake(), read_as=shown)
 
     def _follows_from_given(self, context: Context) -> bool:
         if not self.follows or not set(self.sources) <= set(context.given):

@@ -9,7 +9,7 @@ import numpy as np
 
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
-from gengrader.kinds.base.answer import Answer, Submission
+from gengrader.kinds.base.answer import Answer, AnswerSources
 from gengrader.kinds.base.question import FILES_SECTION, FormField, Question
 from gengrader.parsing.reading import Reading
 from gengrader.parsing.table_layouts import TableShape
@@ -66,7 +66,7 @@ class Table(Answer[Grid]):
     def snapshot(self, value: Grid) -> Any:
         return np.array(value.cells, dtype=float)
 
-    def read(self, submission: Submission, key: Grid) -> Reading[Grid] | None:
+    def read(self, submission: AnswerSources, key: Grid) -> Reading[Grid] | None:
         if (file := self.file_among(submission.files)) is None:
             return None
         shape = TableShape(self.id, self.row_name, self.rows, self.columns)

@@ -98,7 +98,7 @@ async def background_tasks(server: Server) -> AsyncIterator[None]:
     # Whatever is being graded stays queued, and is graded after the restart.
     await cancel_tasks(tasks, spared)
     with contextlib.suppress(OperationalError):
-        log_failed_uploads(server.database, server.condition.failed_uploads)
+        log_failed_uploads(server.database, server.health.failed_uploads)
     server.pool.stop()
 
 

@@ -15,7 +15,7 @@ from genserver.core.language import LANGUAGE, say
 from genserver.core.timezones import format_local_time
 from genserver.core.validation import parse_pairs
 from genserver.db.database import Database
-from genserver.features.people import access
+from genserver.features.people import credentials
 from genserver.features.people.accounts import list_people
 from genserver.features.policy.queries import get_course_zone
 from genserver.features.privacy import data_export, erasure
@@ -168,7 +168,7 @@ def drop(ids: tuple[str, ...]) -> None:
 @data_option
 def token(ids: tuple[str, ...]) -> None:
 
-    click.echo("\n".join(access.issue_api_tokens(open_database(), None, ids)))
+    click.echo("\n".join(credentials.issue_api_tokens(open_database(), None, ids)))
 
 
 @click.group()
@@ -193,7 +193,7 @@ def staff() -> None:
 @data_option
 def add_staff(id: str, name: str, role: Literal["instructor", "ta"], email: str | None) -> None:
 
-    login = access.add_staff(open_database(), None, id, name, role, email).login
+    login = credentials.add_staff(open_database(), None, id, name, role, email).login
     added = say(
         "Added {0}. `genserver invite {0}` gives the link at which they set a password.",
         "{0} 계정을 추가했습니다. 비밀번호 설정 링크는 `genserver invite {0}` 명령으로 만드세요.",
@@ -285,7 +285,7 @@ def _show_grades(database: Database, effects: Mapping[str, Sequence[GradeEffect]
 @data_option
 def revoke(id: str) -> None:
 
-    access.revoke_access(open_database(), None, id)
+    credentials.revoke_access(open_database(), None, id)
     click.echo(say("Revoked.", "모두 폐기했습니다."))
 
 

@@ -25,7 +25,7 @@ UnloggedFailures = deque[FailedUpload]
 
 
 @dataclass
-class Condition:
+class HealthState:
     """Faults that are held in memory, because the database may be what failed."""
 
     storage_fault: str | None = None
@@ -41,4 +41,4 @@ class Server:
     scheduler: Scheduler
     mode: Mode
     settings: Settings
-    condition: Condition = field(default_factory=Condition)
+    health: HealthState = field(default_factory=HealthState)

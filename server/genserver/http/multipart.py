@@ -13,8 +13,7 @@ from genserver.core.clock import now
 from genserver.core.errors import invalid
 from genserver.core.forms import Upload
 from genserver.core.limits import MAX_FILES, MAX_UPLOAD_BYTES
-from genserver.features.context import FailedUpload
-from genserver.features.submissions.failed_uploads import storage_error
+from genserver.features.submissions.failed_uploads import record_failure, storage_error
 from genserver.http.context import server_of
 from genserver.http.middleware.body_limit import sender_of
 
@@ -63,9 +62,8 @@ async def read_parts(
             raise HTTPException(413) from None
         raise
     except OSError as error:  # A large part spools to disk.
-        server, sender = server_of(request), sender_of(request)
-        if sender and (id := request.path_params.get("id")) in server.catalog:
-            server.condition.failed_uploads.append(FailedUpload(sender, str(id), now(), ""))
+        if sender := sender_of(request):
+            record_failure(server_of(request), sender, request.path_params.get("id", ""), now())
         raise storage_error(error) from None
     try:
         if not body.saw_the_end:

@@ -64,10 +64,10 @@ async def backup_loop(server: Server) -> NoReturn:
             may_be_due = period and time.monotonic() - made_at >= period
             if may_be_due and await run_sync(_back_up_if_due, server, period):
                 made_at = time.monotonic()
-            server.condition.backup_fault = None
+            server.health.backup_fault = None
         except Exception as error:
             fault = error.message if isinstance(error, AppError) else as_text(str(error))
-            server.condition.backup_fault = fault
+            server.health.backup_fault = fault
             log.error("the scheduled backup failed", extra={"error": fault.en})
             await asyncio.sleep(min(period, _RETRY_SECONDS))
 

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def health_of(server: Server) -> Literal["ok", "cannot_store", "cannot_grade"]:
-    if server.condition.storage_fault:
+    if server.health.storage_fault:
         return "cannot_store"
     return "ok" if server.scheduler.can_grade else "cannot_grade"
 
@@ -26,22 +26,22 @@ def health_of(server: Server) -> Literal["ok", "cannot_store", "cannot_grade"]:
 async def storage_check_loop(server: Server) -> NoReturn:
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
-        fault = await run_sync(_storage_fault, server)
-        if fault and not server.condition.storage_fault:
+        fault = await run_sync(_try_writing, server)
+        if fault and not server.health.storage_fault:
             log.error("nothing can be stored", extra={"error": fault})
-        elif server.condition.storage_fault and not fault:
+        elif server.health.storage_fault and not fault:
             log.warning("storing works again")
-        server.condition.storage_fault = fault
+        server.health.storage_fault = fault
 
 
-def _storage_fault(server: Server) -> str | None:
+def _try_writing(server: Server) -> str | None:
     database = server.database
     try:
         # A write this small can still fit in the journal when no submission would.
         if is_full(database.folder):
             return "the disk is full"
         save_setting(database, "heartbeat", now().isoformat())
-        log_failed_uploads(database, server.condition.failed_uploads)
+        log_failed_uploads(database, server.health.failed_uploads)
     except Exception as error:
         return str(getattr(error, "orig", error))
     return None

@@ -4,7 +4,7 @@ from gengrader.core.text import Text
 from genserver.db.data_folder import low_disk_warning
 from genserver.features.catalog import edits_in, faults_in
 from genserver.features.context import Server
-from genserver.features.submissions.failed_uploads import REPORTED_FOR
+from genserver.features.submissions.failed_uploads import RESUBMIT_WINDOW
 from genserver.features.submissions.summaries import (
     errors_by_assignment,
     failed_uploads,
@@ -43,7 +43,7 @@ _BACKUP_FAILED = Text("The scheduled backup failed: {why}", "예약 백업에 �
 
 def problems(server: Server) -> list[Text]:
     """It reads the database, so call it from a thread, as a plain `def` route does."""
-    condition, waited = server.condition, longest_wait(server.database)
+    condition, waited = server.health, longest_wait(server.database)
     errors = errors_by_assignment(server.database)
     found = [
         _CANNOT_STORE.format(why=condition.storage_fault) if condition.storage_fault else None,
@@ -65,9 +65,9 @@ def _failed_uploads(server: Server) -> list[Text]:
     return [
         _FAILED_UPLOADS.format(
             id=id,
-            days=REPORTED_FOR.days,
+            days=RESUBMIT_WINDOW.days,
             count=count,
             ids=", ".join(logins) or Text("no one", "없음"),
         )
-        for id, count, logins in failed_uploads(server.database, server.condition.failed_uploads)
+        for id, count, logins in failed_uploads(server.database, server.health.failed_uploads)
     ]

@@ -24,7 +24,7 @@ class Job(Protocol[Output_co]):
 
 
 @dataclass(frozen=True)
-class Draw:
+class DrawJob:
     assignment: str
     seed: int
     practice_for: StoredInstance | None = None
@@ -37,7 +37,7 @@ class Draw:
 
 
 @dataclass(frozen=True)
-class Solve:
+class SolveJob:
     assignment: str
     instance: StoredInstance
 
@@ -47,7 +47,7 @@ class Solve:
 
 
 @dataclass(frozen=True)
-class WriteHandout:
+class HandoutJob:
     assignment: str
     instance: StoredInstance
     language: str
@@ -60,7 +60,7 @@ class WriteHandout:
 
 
 @dataclass(frozen=True)
-class Grade:
+class GradeJob:
     assignment: str
     instance: StoredInstance
     files: dict[str, bytes]

@@ -25,7 +25,7 @@ Opened = TypeVar("Opened")
 
 
 @dataclass(frozen=True)
-class WriteStatement:
+class StatementJob:
     assignment: str
     instance: StoredInstance
     language: str
@@ -40,7 +40,7 @@ class WriteStatement:
 
 
 @dataclass(frozen=True)
-class WriteStarter:
+class StarterJob:
     assignment: str
     language: str
 
@@ -50,7 +50,7 @@ class WriteStarter:
 
 
 @dataclass(frozen=True)
-class WriteKey:
+class KeyJob:
     assignment: str
     instance: StoredInstance
 
@@ -61,7 +61,7 @@ class WriteKey:
 
 
 @dataclass(frozen=True)
-class DrawPicture:
+class PictureJob:
     assignment: str
     instance: StoredInstance
     name: str
@@ -72,7 +72,7 @@ class DrawPicture:
 
 
 @dataclass(frozen=True)
-class DrawReference:
+class ReferenceFigureJob:
     assignment: str
     instance: StoredInstance
     question: str
@@ -85,7 +85,7 @@ class DrawReference:
 
 
 @dataclass(frozen=True)
-class Opening(abc.ABC, Generic[Opened]):
+class SandboxedJob(abc.ABC, Generic[Opened]):
     """A job that opens a file which grading has accepted."""
 
     assignment: str
@@ -105,7 +105,7 @@ class Opening(abc.ABC, Generic[Opened]):
 
 
 @dataclass(frozen=True)
-class ShowPixels(Opening[bytes]):
+class ImagePreviewJob(SandboxedJob[bytes]):
     picture: bytes
 
     def read(self, opener: Opener) -> bytes:
@@ -119,7 +119,7 @@ class ShowPixels(Opening[bytes]):
 
 
 @dataclass(frozen=True)
-class ReadParagraph(Opening[ReadableParagraph]):
+class TextPreviewJob(SandboxedJob[ReadableParagraph]):
     content: bytes
 
     def read(self, opener: Opener) -> ReadableParagraph:
@@ -128,7 +128,7 @@ class ReadParagraph(Opening[ReadableParagraph]):
 
 
 @dataclass(frozen=True)
-class ReadFiles(Opening[list[ReadableFile]]):
+class FileViewsJob(SandboxedJob[list[ReadableFile]]):
     files: dict[str, bytes]
     earlier: dict[str, bytes] | None
     paragraphs: list[str]  # The paths that grading has accepted as such.

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 
 from gengrader.kinds.base.typed import TypedAnswer
 from gengrader.parsing.reading import Reading, Unreadable
-from gengrader.text import Text
+from gengrader.core.text import Text
 
 
 @dataclass(frozen=True)

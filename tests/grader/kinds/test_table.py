@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from gengrader.assignments.key import Key
 from gengrader.core.instance import restore
-from gengrader.kinds.base.answer import Submission
+from gengrader.kinds.base.answer import AnswerSources
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import Sheet
 from support.work import COURSE, LAB, checks_for, instance, right_work
@@ -39,7 +39,9 @@ def savetxt(array, **options):
 
 def read(data):
     files = {VAL_MSE.file: data if isinstance(data, bytes) else data.encode()}
-    return VAL_MSE.read(Submission([VAL_MSE], Sheet(), files, None), key().values["val_mse"]).value
+    return VAL_MSE.read(
+        AnswerSources([VAL_MSE], Sheet(), files, None), key().values["val_mse"]
+    ).value
 
 
 WRITERS = {

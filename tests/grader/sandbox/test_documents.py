@@ -18,7 +18,7 @@ from gengrader.assignments.key import Key
 from gengrader.core.instance import as_issued
 from gengrader.grading.answers import judge_answers
 from gengrader.grading.marked import receive
-from gengrader.kinds.base.answer import Submission
+from gengrader.kinds.base.answer import AnswerSources
 from gengrader.parsing.files import open_paragraph
 from gengrader.parsing.reading import Unreadable
 from gengrader.parsing.sheet import Sheet, read_sheet
@@ -64,7 +64,7 @@ def colours(picture, *places):
 def table_from(opener, table=ERRORS, **by_ending):
     key = Grid(tuple((1.0,) * len(table.columns) for _ in table.rows))
     files = {f"outputs/errors.{ending}": data for ending, data in by_ending.items()}
-    return table.read(Submission([table], Sheet(), files, opener), key)
+    return table.read(AnswerSources([table], Sheet(), files, opener), key)
 
 
 def as_csv(rows):
@@ -343,7 +343,7 @@ def test_files_open_where_no_thread_can_start(tmp_path):
         (tmp_path / f"{kind}.figure").write_bytes(make())
     code = f"""
 from pathlib import Path
-from gengrader.documents.opener import Opener
+from gengrader.sandbox.documents.opener import Opener
 from gengrader.sandbox.runner import Sandbox
 with Sandbox("seccomp") as sandbox:
     files = Path({str(tmp_path)!r}).glob("*.figure")

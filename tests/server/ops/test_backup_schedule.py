@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from genserver.db.connect import connect
-from genserver.features.context import Condition
+from genserver.features.context import HealthState
 from genserver.ops import backup_schedule
 
 TODAY = datetime(2031, 3, 10, 12, tzinfo=UTC)
@@ -51,11 +51,11 @@ def run_schedule(course, folder, monkeypatch):
         )
         with contextlib.closing(connect(course.settings)) as database:
             server = SimpleNamespace(
-                settings=course.settings, database=database, condition=Condition()
+                settings=course.settings, database=database, condition=HealthState()
             )
             with pytest.raises(asyncio.CancelledError):
                 asyncio.run(backup_schedule.backup_loop(server))
-        assert server.condition.backup_fault is None
+        assert server.health.backup_fault is None
         return sorted(os.listdir(folder))
 
     return run

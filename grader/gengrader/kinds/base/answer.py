@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Generic
 from gengrader.core.files import Files, not_sent
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
-from gengrader.core.result import Check, check
+from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
 from gengrader.kinds.base.question import Question, as_list
 from gengrader.parsing.reading import Reading, Value
@@ -23,7 +23,7 @@ _WRONG = Text("That is not the answer for your data.", "본인의 데이터로 �
 
 
 @dataclass(frozen=True)
-class Submission:
+class AnswerSources:
     """What an answer is read from. Only a workbook or a document needs the `opener`."""
 
     questions: Sequence[Question]
@@ -73,8 +73,10 @@ class Answer(Question, Generic[Value]):
         for name in ("exposes", "after"):
             object.__setattr__(self, name, as_list(getattr(self, name)))
 
-    def faults(self, questions: Sequence[Question], mistakes: Collection[str]) -> Iterator[str]:
-        yield from super().faults(questions, mistakes)
+    def validation_errors(
+        self, questions: Sequence[Question], mistakes: Collection[str]
+    ) -> Iterator[str]:
+        yield from super().validation_errors(questions, mistakes)
         ids = [answer.id for answer in answers_among(questions)]
         for id in [*self.after, *self.sources]:
             if id not in ids[: ids.index(self.id)]:
@@ -113,10 +115,10 @@ class Answer(Question, Generic[Value]):
     # Reading and judging.
 
     @abc.abstractmethod
-    def read(self, submission: Submission, key: Value) -> Reading[Value] | None:
+    def read(self, submission: AnswerSources, key: Value) -> Reading[Value] | None:
         """None if it was not answered. Raises `Unreadable` if it is malformed."""
 
-    def why_missing(self, submission: Submission) -> Text:
+    def why_missing(self, submission: AnswerSources) -> Text:
         return not_sent(self.file)
 
     def matches(self, value: Value, target: Value) -> bool:
@@ -125,10 +127,10 @@ class Answer(Question, Generic[Value]):
     def judge(self, reading: Reading[Value], context: Context) -> Check:
         shown = self.show(reading.value)
         if self.is_right(reading.value, context):
-            return check(self, "correct", read_as=shown)
+            return make_check(self, "correct", read_as=shown)
         mistake = context.find_mistake()
         lines = self.why_wrong(reading, context.key[self.id], mistake)
-        return check(self, "wrong", *lines, mistake=mistake, read_as=shown)
+        return make_check(self, "wrong", *lines, mistake=mistake, read_as=shown)
 
     def is_right(self, value: Value, context: Context) -> bool:
         return any(self.matches(value, right) for right in context.accepted)

@@ -57,7 +57,9 @@ class Question(abc.ABC):
     endings: ClassVar[tuple[str, ...]] = ()
     preview: ClassVar[Preview | None] = None
 
-    def faults(self, questions: Sequence["Question"], mistakes: Collection[str]) -> Iterator[str]:
+    def validation_errors(
+        self, questions: Sequence["Question"], mistakes: Collection[str]
+    ) -> Iterator[str]:
         """What is wrong with its declaration, among an assignment's questions and mistakes."""
         if not (self.id.isidentifier() and self.points > 0):
             yield f"{self.id!r} needs an id like a Python name, and points above 0"

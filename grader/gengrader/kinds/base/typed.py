@@ -6,7 +6,7 @@ from typing import Any
 
 from gengrader.core.files import ANSWERS, not_sent
 from gengrader.core.text import Text
-from gengrader.kinds.base.answer import Answer, Submission
+from gengrader.kinds.base.answer import Answer, AnswerSources
 from gengrader.kinds.base.question import FormField, Question, Section
 from gengrader.parsing.numbers import MAX_LENGTH
 from gengrader.parsing.reading import Reading, Unreadable, Value
@@ -64,7 +64,7 @@ class TypedAnswer(Answer[Value]):
     def handout_notes(self, questions: Sequence[Question], packages: Sequence[str]) -> list[Text]:
         return [_NUMBERS]
 
-    def read(self, submission: Submission, key: Value) -> Reading[Value] | None:
+    def read(self, submission: AnswerSources, key: Value) -> Reading[Value] | None:
         if submission.sheet.fault:
             raise Unreadable(submission.sheet.fault)
         entries = submission.sheet.filled(self.id)
@@ -82,7 +82,7 @@ class TypedAnswer(Answer[Value]):
             raise Unreadable(_TOO_LONG)
         return self.parse(text)
 
-    def why_missing(self, submission: Submission) -> Text:
+    def why_missing(self, submission: AnswerSources) -> Text:
         return _BLANK.format(id=self.id) if submission.sheet.was_sent else not_sent(ANSWERS)
 
     def write(self, value: Any) -> tuple[str, bytes]:

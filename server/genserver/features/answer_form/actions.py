@@ -30,12 +30,12 @@ from genserver.features.answer_form.files import files_from
 from genserver.features.catalog import AssignmentListing
 from genserver.features.context import Server
 from genserver.features.instances.instances import get_by_label
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.features.submissions.result_views import get_result, submitted_files
 from genserver.features.submissions.submit import run_unpacking, submit_work
 from genserver.features.submissions.summaries import last_work, latest_submission_id
 from genserver.features.submissions.zips import unpack_zips
-from genserver.workers.page_jobs import WriteStarter
+from genserver.workers.page_jobs import StarterJob
 
 # A whole class types at once, and its drafts must not crowd out submissions.
 _SAVING = CapacityLimiter(2)
@@ -161,8 +161,10 @@ async def _files_to_submit(
 ) -> dict[str, bytes]:
     starters = (await _starters_of(server, listing)).values()
     put_together = functools.partial(files_from, listing, form, earlier, chosen, starters)
-    needs_sorting = any(map(is_for_any_part, chosen))
-    files = await (run_unpacking(person, put_together) if needs_sorting else run_sync(put_together))
+    needs_unpacking = any(map(is_for_any_part, chosen))
+    files = await (
+        run_unpacking(person, put_together) if needs_unpacking else run_sync(put_together)
+    )
     if len(files.keys() - {CHOSEN}) > MAX_FILES or sum(map(len, files.values())) > MAX_UPLOAD_BYTES:
         raise AppError(413, "too_large", _TOO_LARGE)
     return files
@@ -172,6 +174,6 @@ async def _starters_of(server: Server, listing: AssignmentListing) -> dict[str, 
     """By language."""
     key = (listing.id, listing.revision)
     if listing.has_script and key not in _starters:
-        jobs = {language: WriteStarter(listing.id, language) for language in LANGUAGES}
+        jobs = {language: StarterJob(listing.id, language) for language in LANGUAGES}
         _starters[key] = {name: await server.pool.run(job) for name, job in jobs.items()}
     return _starters.get(key, {})

@@ -17,7 +17,7 @@ from genserver.core.errors import AppError
 from genserver.core.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.database import Database
 from genserver.db.models import Draft, Instance
-from genserver.features.policy.access import require_not_erased
+from genserver.features.policy.visibility import require_not_erased
 
 HELPERS, ANY_FILES = "helpers", "work"
 SEVERAL_FILES = (HELPERS, ANY_FILES)  # In any other field, a file replaces the one before.

@@ -19,11 +19,13 @@ _NO_ATTEMPTS = Text(
 )
 
 
-def require_another_attempt(inputs: GradeInputs, at: datetime) -> None:
-    terms = inputs.terms
-    if terms.closes and terms.is_closed(at):
+def require_can_submit(inputs: GradeInputs, at: datetime) -> None:
+    effective = inputs.effective_policy
+    if effective.closes and effective.is_closed(at):
         raise AppError(
-            409, "not_open", _CLOSED.format(time=format_local_time(terms.closes, terms.zone))
+            409,
+            "not_open",
+            _CLOSED.format(time=format_local_time(effective.closes, effective.zone)),
         )
-    if terms.attempts is not None and compute_grade(inputs).attempts_used >= terms.attempts:
-        raise AppError(409, "out_of_attempts", _NO_ATTEMPTS.format(attempts=terms.attempts))
+    if effective.attempts is not None and compute_grade(inputs).attempts_used >= effective.attempts:
+        raise AppError(409, "out_of_attempts", _NO_ATTEMPTS.format(attempts=effective.attempts))

@@ -36,8 +36,8 @@ class GradeOverride(NamedTuple):
 
 @dataclass
 class GradeInputs:
-    terms: EffectivePolicy
-    entries: list[GradedSubmission] = field(default_factory=list)  # Oldest first.
+    effective_policy: EffectivePolicy
+    submissions: list[GradedSubmission] = field(default_factory=list)  # Oldest first.
     marks: dict[tuple[str, str], GivenMark] = field(default_factory=dict)  # By question and file.
     override: GradeOverride | None = None
 
@@ -45,9 +45,9 @@ class GradeInputs:
         return self if viewer.is_staff else self.as_released()
 
     def as_released(self) -> "GradeInputs":
-        if self.terms.policy.marks_released or not self.marks:
+        if self.effective_policy.policy.marks_released or not self.marks:
             return self
-        return GradeInputs(self.terms, self.entries, {}, self.override)
+        return GradeInputs(self.effective_policy, self.submissions, {}, self.override)
 
 
 class SubmissionValue(NamedTuple):
@@ -77,24 +77,30 @@ def points_of(mark: GivenMark, full: int) -> int:
     return min(max(mark.from_full * full + mark.points, 0), full)
 
 
-def value_of(entry: GradedSubmission, inputs: GradeInputs) -> SubmissionValue:
+def value_of(submission: GradedSubmission, inputs: GradeInputs) -> SubmissionValue:
     marks: dict[str, int | None] = {}
-    earned = possible = ceiling = entry.score or 0
-    for question, (file, full) in (entry.to_mark or {}).items():
-        is_for_completion = question in inputs.terms.policy.completion_only
+    earned = possible = ceiling = submission.score or 0
+    for question, (file, full) in (submission.to_mark or {}).items():
+        is_for_completion = question in inputs.effective_policy.policy.completion_only
         given = GivenMark(full) if is_for_completion else inputs.marks.get((question, file))
         marks[question] = points = None if given is None else points_of(given, full)
         earned += points or 0
         possible += full if points is None else points
         ceiling += full
-    days = inputs.terms.late_days(entry.received_at)
-    kept = [inputs.terms.after_penalty(each, days) for each in (earned, possible, ceiling)]
-    return SubmissionValue(entry.id, marks, days, earned - kept[0], *kept)
+    days = inputs.effective_policy.late_days(submission.received_at)
+    kept = [
+        inputs.effective_policy.after_penalty(each, days) for each in (earned, possible, ceiling)
+    ]
+    return SubmissionValue(submission.id, marks, days, earned - kept[0], *kept)
 
 
 def compute_grade(inputs: GradeInputs) -> ComputedGrade:
-    used = sum(entry.status in HOLD_AN_ATTEMPT for entry in inputs.entries)
-    values = [value_of(entry, inputs) for entry in inputs.entries if entry.status == "graded"]
+    used = sum(submission.status in HOLD_AN_ATTEMPT for submission in inputs.submissions)
+    values = [
+        value_of(submission, inputs)
+        for submission in inputs.submissions
+        if submission.status == "graded"
+    ]
     best = max(values, key=lambda value: (value.earned, -value.late_days, value.id), default=None)
     if inputs.override:
         score = inputs.override.score
@@ -112,14 +118,18 @@ def compute_grade(inputs: GradeInputs) -> ComputedGrade:
 
 def files_to_mark(inputs: GradeInputs) -> set[tuple[str, str]]:
     """By question and file: all that staff may yet be given."""
-    entries = {entry.id: entry for entry in inputs.entries if entry.status == "graded"}
-    values = [value_of(entry, inputs) for entry in entries.values()]
+    submissions = {
+        submission.id: submission
+        for submission in inputs.submissions
+        if submission.status == "graded"
+    }
+    values = [value_of(submission, inputs) for submission in submissions.values()]
     if inputs.override or not values:
         return set()
     return {
         (question, file)
         for value in _promising(values, max(value.earned for value in values))
-        for question, (file, _) in (entries[value.id].to_mark or {}).items()
+        for question, (file, _) in (submissions[value.id].to_mark or {}).items()
     }
 
 

@@ -76,16 +76,18 @@ def prospects(
     inputs: GradeInputs, grade: ComputedGrade, full: int, at: datetime
 ) -> Iterator[Prospect]:
     """From that moment on, so that a page which stays open can follow the clock."""
-    terms = inputs.terms
+    effective = inputs.effective_policy
     for _ in range(_MAX_STAGES):
-        if terms.is_closed(at):
+        if effective.is_closed(at):
             yield Prospect(_CLOSED, True, None)
             return
-        if terms.attempts is not None and grade.attempts_used >= terms.attempts:
+        if effective.attempts is not None and grade.attempts_used >= effective.attempts:
             yield Prospect(_NO_ATTEMPTS, True, None)
             return
-        days = terms.late_days(at)
-        until = min(filter(None, (terms.last_moment(days), terms.last_moment())), default=None)
+        days = effective.late_days(at)
+        until = min(
+            filter(None, (effective.last_moment(days), effective.last_moment())), default=None
+        )
         yield Prospect(_worth(inputs, grade, full, days), bool(days or inputs.override), until)
         if until is None:
             return
@@ -95,14 +97,14 @@ def prospects(
 def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> Text:
     if inputs.override:
         return explain_grade(grade, full, None, is_this=False) or Text()
-    terms = inputs.terms
-    most = terms.after_penalty(full, days)
+    effective = inputs.effective_policy
+    most = effective.after_penalty(full, days)
     points = {"most": as_points(most), "full": as_points(full)}
     if days:
         lateness = Text("1 day late" if days == 1 else f"{days} days late", f"{days}일 지각")
         words = _LATE.format(lateness=lateness, **points)
-    elif deadline := terms.due or terms.closes:
-        words = _ON_TIME.format(time=format_local_time(deadline, terms.zone), **points)
+    elif deadline := effective.due or effective.closes:
+        words = _ON_TIME.format(time=format_local_time(deadline, effective.zone), **points)
     else:
         words = _ANY_TIME.format(**points)
     if grade.score is None:

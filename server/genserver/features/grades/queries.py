@@ -47,8 +47,8 @@ def load_class_grade_inputs(
         )
     has_marked_work = False
     for owner, *fields in rows(session, queries["entries"], wanted):
-        inputs_by_person[owner].entries.append(entry := GradedSubmission(*fields))
-        has_marked_work |= bool(entry.to_mark)
+        inputs_by_person[owner].submissions.append(submission := GradedSubmission(*fields))
+        has_marked_work |= bool(submission.to_mark)
     if has_marked_work:
         item_points = dict(list(rows(session, _ITEM_POINTS, wanted)))
         for mark in rows(session, queries["marks"], wanted):
@@ -67,8 +67,8 @@ def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
     def of(table: Any) -> list[Any]:
         return [table.assignment == bindparam("assignment"), *theirs(table.person_id)]
 
-    entry: list[Any] = [Submission.person_id, Submission.id, Submission.received_at]
-    entry += [Submission.status, Result.score, Result.to_mark]
+    submission: list[Any] = [Submission.person_id, Submission.id, Submission.received_at]
+    submission += [Submission.status, Result.score, Result.to_mark]
     mark: list[Any] = [Mark.person_id, Mark.question, Mark.sha256, Mark.items, Mark.adjustment]
     mark += [Mark.from_full]
     person: list[Any] = [Person.id, Override.score, Override.reason]
@@ -80,7 +80,7 @@ def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
         .outerjoin(Extension, and_(of(Extension)[0], is_theirs))
         .where(*theirs(Person.id))
         .order_by(col(Person.id)),
-        "entries": select(*entry)
+        "entries": select(*submission)
         .outerjoin(Result, col(Result.id) == Submission.result_id)
         .where(*of(Submission), ~col(Submission.is_practice))
         .order_by(col(Submission.person_id), col(Submission.id)),

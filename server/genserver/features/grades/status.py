@@ -13,8 +13,8 @@ from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.grades.compute import GradeInputs, State, compute_grade
 from genserver.features.grades.explanations import Prospect, prospects
 from genserver.features.grades.queries import load_grade_inputs
-from genserver.features.policy.access import visible_assignments
 from genserver.features.policy.effective import EffectivePolicy
+from genserver.features.policy.visibility import visible_assignments
 
 Phase = Literal["upcoming", "open", "late", "closed"]
 
@@ -53,20 +53,24 @@ def list_statuses(
 
 
 def _status(listing: AssignmentListing, inputs: GradeInputs, language: str) -> AssignmentStatus:
-    grade, terms, policy = compute_grade(inputs), inputs.terms, inputs.terms.policy
+    grade, effective, policy = (
+        compute_grade(inputs),
+        inputs.effective_policy,
+        inputs.effective_policy.policy,
+    )
     return AssignmentStatus(
         id=listing.id,
         title=listing.title.pick(language),
-        phase=_phase(terms, now()),
+        phase=_phase(effective, now()),
         opens=policy.opens,
-        due=terms.due,
-        closes=terms.closes,
-        extended=(terms.due, terms.closes) != (policy.due, policy.closes),
+        due=effective.due,
+        closes=effective.closes,
+        extended=(effective.due, effective.closes) != (policy.due, policy.closes),
         grace_minutes=policy.grace_minutes,
         late_penalty=as_points(policy.late_penalty),
         weight=as_points(policy.weight),
         attempts_used=grade.attempts_used,
-        attempts_left=terms.attempts and max(terms.attempts - grade.attempts_used, 0),
+        attempts_left=effective.attempts and max(effective.attempts - grade.attempts_used, 0),
         state=grade.state,
         score=as_points_or_none(grade.score),
         max_score=as_points(listing.max_points),
@@ -77,12 +81,12 @@ def _status(listing: AssignmentListing, inputs: GradeInputs, language: str) -> A
     )
 
 
-def _phase(terms: EffectivePolicy, at: datetime) -> Phase:
-    if terms.policy.opens and at < terms.policy.opens:
+def _phase(effective: EffectivePolicy, at: datetime) -> Phase:
+    if effective.policy.opens and at < effective.policy.opens:
         return "upcoming"
-    if terms.is_closed(at):
+    if effective.is_closed(at):
         return "closed"
-    return "late" if terms.late_days(at) else "open"
+    return "late" if effective.late_days(at) else "open"
 
 
 def get_prospects(database: Database, listing: AssignmentListing, person: Person) -> list[Prospect]:

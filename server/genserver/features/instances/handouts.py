@@ -17,7 +17,7 @@ MANIFEST = ".gencli.json"
 async def build_handout(
     pool: Pool, listing: AssignmentListing, instance: Instance, language: str
 ) -> dict[str, bytes]:
-    files = await pool.run(jobs.WriteHandout(listing.id, as_stored(instance), language))
+    files = await pool.run(jobs.HandoutJob(listing.id, as_stored(instance), language))
     manifest = {
         "assignment": listing.id,
         "instance": instance.label,

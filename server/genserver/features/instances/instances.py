@@ -15,7 +15,7 @@ from genserver.core.limits import MAX_INSTANCES_PER_DAY, MAX_PER_MINUTE
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
 from genserver.db.models import Instance, Person
-from genserver.features.policy.access import require_not_erased
+from genserver.features.policy.visibility import require_not_erased
 from genserver.workers import jobs
 from genserver.workers.pool import Pool
 
@@ -63,7 +63,7 @@ async def get_or_draw_instance(
 
     if instance := await run_sync(find_graded_instance, database, person, assignment):
         return instance
-    job = jobs.Draw(assignment, new_seed())
+    job = jobs.DrawJob(assignment, new_seed())
     return await run_sync(keep, await pool.run(job))
 
 
@@ -86,7 +86,7 @@ async def draw_practice_instance(
     await run_sync(check_rate)
     # The graded one is drawn first, so that practice can keep clear of it.
     graded = await get_or_draw_instance(database, pool, person, assignment)
-    job = jobs.Draw(assignment, new_seed(), practice_for=as_stored(graded))
+    job = jobs.DrawJob(assignment, new_seed(), practice_for=as_stored(graded))
     return await run_sync(keep, await pool.run(job))
 
 
@@ -150,7 +150,7 @@ def as_stored(instance: Instance) -> StoredInstance:
 
 
 def _add(
-    session: Session, person: Person, job: jobs.Draw, drawn: jobs.Drawn, number: int
+    session: Session, person: Person, job: jobs.DrawJob, drawn: jobs.Drawn, number: int
 ) -> Instance:
     stored, key = drawn
     instance = Instance(

@@ -1,6 +1,6 @@
 """Marking one file. A marker names the version that they saw, so no mark is lost unseen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from types import MappingProxyType
@@ -99,6 +99,11 @@ def get_marked_file(database: Database, submission_id: int, question: str) -> by
         return session.get_one(Blob, _file(session, submission_id, question).sha256).content
 
 
+def only_deducts(points: Iterable[float]) -> bool:
+    """Such a mark counts down from full marks."""
+    return max(points, default=0) < 0
+
+
 def require_plausible(database: Database, submission_id: int, question: str, new: NewMark) -> None:
     """For a mark typed into the page, where more points than the question has are a slip."""
     full = get_mark(database, submission_id, question).max_points
@@ -138,7 +143,7 @@ def save_mark(
         )
         mark.items, mark.adjustment = sorted(set(new.items)), as_thousandths(new.adjustment)
         parts = [rubric[id] for id in mark.items] + ([mark.adjustment] if mark.adjustment else [])
-        mark.from_full = new.from_full or max(parts, default=0) < 0
+        mark.from_full = new.from_full or only_deducts(parts)
         mark.comment, mark.marker = new.comment, actor.login if actor else None
         mark.marked_at, mark.version = now(), mark.version + 1
         session.add(mark)

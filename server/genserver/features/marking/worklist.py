@@ -34,16 +34,23 @@ def worklists(database: Database, catalog: Catalog, assignment: str) -> dict[str
         inputs = inputs_by_person[student.id]
         grade = compute_grade(inputs)
         wanted = grade.to_mark_id or grade.counted_id
-        entry = next((entry for entry in inputs.entries if entry.id == wanted), None)
-        if entry is None:
+        submission = next(
+            (submission for submission in inputs.submissions if submission.id == wanted), None
+        )
+        if submission is None:
             continue
-        for question, points in value_of(entry, inputs).marks.items():
-            is_by_hand = question in tasks and question not in inputs.terms.policy.completion_only
+        for question, points in value_of(submission, inputs).marks.items():
+            is_by_hand = (
+                question in tasks and question not in inputs.effective_policy.policy.completion_only
+            )
             if is_by_hand and (grade.to_mark_id or points is not None):
                 shown = as_points_or_none(points)
                 tasks[question].append(
                     Task(
-                        student=student.login, name=student.name, submission=entry.id, points=shown
+                        student=student.login,
+                        name=student.name,
+                        submission=submission.id,
+                        points=shown,
                     )
                 )
     return {id: sorted(each, key=lambda task: task.submission) for id, each in tasks.items()}

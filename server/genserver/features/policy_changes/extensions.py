@@ -125,6 +125,15 @@ def save_extension(
     return after
 
 
+def own_extension(session: Session, person: Person, assignment: str) -> Extension:
+    """An empty one is added if they have none."""
+    theirs = select(Extension).filter_by(assignment=assignment, person_id=person.id)
+    own = session.exec(theirs).first()
+    own = own or Extension(assignment=assignment, person_id=person.id, section=None)
+    session.add(own)
+    return own
+
+
 def _require_gain(
     session: Session,
     assignment: str,

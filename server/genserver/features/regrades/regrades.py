@@ -192,11 +192,11 @@ def _changes(session: Session, regrade: Regrade) -> list[GradeChange]:
             GradedSubmission(entry.id, entry.received_at, *proposed[entry.id])
             if entry.id in proposed
             else entry
-            for entry in inputs.entries
+            for entry in inputs.submissions
         ]
         before, after = (
             as_points_or_none(compute_grade(w).score)
-            for w in (inputs, replace(inputs, entries=entries))
+            for w in (inputs, replace(inputs, submissions=entries))
         )
         if before != after:
             changes.append(

@@ -61,7 +61,7 @@ async def run_regrade(
             try:
                 result = await pool.run(job, student_seconds(catalog[job.assignment]))
                 assert result is not None  # It had no slice to run out of.
-                return result, await pool.run(jobs.Solve(job.assignment, job.instance))
+                return result, await pool.run(jobs.SolveJob(job.assignment, job.instance))
             except GradingFault as fault:
                 log.error("regrading submission %d failed: %s", submission.id, fault)
                 return None

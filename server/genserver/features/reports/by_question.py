@@ -86,4 +86,6 @@ def breakdown(
 
 def _counted_marks(inputs: GradeInputs) -> dict[str, int | None]:
     counted_id = compute_grade(inputs).counted_id
-    return value_of(next(entry for entry in inputs.entries if entry.id == counted_id), inputs).marks
+    return value_of(
+        next(entry for entry in inputs.submissions if entry.id == counted_id), inputs
+    ).marks

@@ -22,8 +22,11 @@ from genserver.db.models import (
 from genserver.features import audit
 from genserver.features.grades.stored import refresh_grade
 from genserver.features.people import accounts, tokens
+from genserver.features.policy_changes.extensions import own_extension
 from genserver.features.roster import sections
 
+# Their rows pass to the record that stays. A test holds that no table is forgotten.
+MOVED_TABLES = (Instance, Submission, Draft, Mark, Override, Identity, AuditEntry)
 _FILLED_IN = ("name", "email", "password_hash", "is_active", "role_by_hand")
 
 _OTHER_ROLE = Text(
@@ -102,7 +105,7 @@ def merge_into(session: Session, actor: audit.Actor, person: Person, other: Pers
     _settle_grants(session, person, other)
     _settle_identities(session, person, other)
     session.exec(delete(StoredGrade).filter_by(person_id=other.id))
-    for table in (Instance, Submission, Draft, Mark, Override, Identity, AuditEntry):
+    for table in MOVED_TABLES:
         session.exec(update(table).filter_by(person_id=other.id).values(person_id=person.id))
     session.delete(other)
     session.flush()
@@ -151,7 +154,7 @@ def _settle_marks(session: Session, person: Person, other: Person) -> None:
 
 def _settle_grants(session: Session, person: Person, other: Person) -> None:
     for extension in session.exec(select(Extension).filter_by(person_id=other.id)).all():
-        own = sections.own_extension(session, person, extension.assignment)
+        own = own_extension(session, person, extension.assignment)
         own.until = max(filter(None, (own.until, extension.until)), default=None)
         own.extra_attempts = max(own.extra_attempts, extension.extra_attempts)
         session.delete(extension)

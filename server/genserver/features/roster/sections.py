@@ -16,6 +16,7 @@ from genserver.features import audit
 from genserver.features.grades.compute import GradeInputs, compute_grade
 from genserver.features.grades.queries import load_class_grade_inputs
 from genserver.features.grades.stored import refresh_grade
+from genserver.features.policy_changes.extensions import own_extension
 
 _MORE_TIME = (
     select(Extension)
@@ -59,11 +60,11 @@ def move(
         later = load_class_grade_inputs(session, assignment, only)
         for id, person in people.items():
             before, after = earlier[assignment][id], later[id]
-            if before.terms == after.terms or not before.entries:
+            if before.effective_policy == after.effective_policy or not before.submissions:
                 continue
             until = times.get(left[id]) if _loses_time(before, after) else None
             if until:
-                _keep(session, actor, person, assignment, until, left[id])
+                _copy_section_extension(session, actor, person, assignment, until, left[id])
             grade = refresh_grade(session, assignment, id, None if until else after)
             old, new = (
                 as_points_or_none(compute_grade(before).score),
@@ -81,9 +82,8 @@ def preview_moves(session: Session, moves: Mapping[int, str]) -> dict[int, list[
         effects = move(session, None, moves)
         trial.rollback()
     if len(moves) > 1:
-        session.exec(
-            select(Person)
-        ).all()  # In one query, or each mover would be read again singly.
+        # In one query, or each mover would be read again singly.
+        session.exec(select(Person)).all()
     return effects
 
 
@@ -98,14 +98,14 @@ def _extensions_of(session: Session, sections: set[str]) -> dict[str, dict[str |
 
 def _loses_time(before: GradeInputs, after: GradeInputs) -> bool:
     """Every submission counts here: grading, marking or a regrade may yet make it the best."""
-    old, new = before.terms, after.terms
+    old, new = before.effective_policy, after.effective_policy
     return any(
         new.late_days(at) > old.late_days(at) or new.is_closed(at) > old.is_closed(at)
-        for at in (entry.received_at for entry in before.entries)
+        for at in (submission.received_at for submission in before.submissions)
     )
 
 
-def _keep(
+def _copy_section_extension(
     session: Session,
     actor: audit.Actor,
     person: Person,
@@ -124,12 +124,3 @@ def _keep(
         after={"until": until, "from_section": section},
     )
     own.until = until
-
-
-def own_extension(session: Session, person: Person, assignment: str) -> Extension:
-    """An empty one is added if they have none."""
-    theirs = select(Extension).filter_by(assignment=assignment, person_id=person.id)
-    own = session.exec(theirs).first()
-    own = own or Extension(assignment=assignment, person_id=person.id, section=None)
-    session.add(own)
-    return own

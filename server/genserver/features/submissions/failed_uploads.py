@@ -1,7 +1,8 @@
 """An upload that we failed to store. The student is left in no doubt, staff are told, and the same
 files, sent again, count from their first arrival.
 
-The database may be what failed, so each is held in memory until the audit log takes it.
+The database may be what failed, so `record_failure` holds each in memory. The storage check calls
+`log_failed_uploads` every few seconds, which moves them to the audit log. `first_arrival` reads both.
 """
 
 import logging
@@ -13,11 +14,11 @@ from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.errors import AppError
 from genserver.db.database import Database
-from genserver.db.models import AuditEntry, Person
-from genserver.features.context import FailedUpload, UnloggedFailures
+from genserver.db.models import AuditEntry, Instance, Person
+from genserver.features.context import FailedUpload, Server, UnloggedFailures
 
 ACTION = "not_accepted"
-REPORTED_FOR = timedelta(days=7)
+RESUBMIT_WINDOW = timedelta(days=7)  # Staff are told of a failure for as long.
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,14 @@ _NOT_ACCEPTED = Text(
 def storage_error(cause: Exception) -> AppError:
     log.error("an upload was not accepted", extra={"error": str(getattr(cause, "orig", cause))})
     return AppError(503, "unavailable", _NOT_ACCEPTED, retry_after=30)
+
+
+def record_failure(
+    server: Server, person_id: int, assignment: str, at: datetime, digest: str = ""
+) -> None:
+    """With no digest, the files could not even be read, and staff are only told."""
+    if assignment in server.catalog:
+        server.health.failed_uploads.append(FailedUpload(person_id, assignment, at, digest))
 
 
 def log_failed_uploads(database: Database, unlogged: UnloggedFailures) -> None:
@@ -59,7 +68,7 @@ def recent_failures(
 ) -> set[FailedUpload]:
     held = [each for each in list(unlogged) if person_id in (None, each.person_id)]
     query = select(AuditEntry).filter_by(action=ACTION)
-    query = query.where(col(AuditEntry.at) > now() - REPORTED_FOR)
+    query = query.where(col(AuditEntry.at) > now() - RESUBMIT_WINDOW)
     logged = session.exec(query.filter_by(person_id=person_id) if person_id else query)
     return {
         *held,
@@ -70,7 +79,10 @@ def recent_failures(
     }
 
 
-def first_arrival(session: Session, unlogged: UnloggedFailures, sent: FailedUpload) -> datetime:
+def first_arrival(
+    session: Session, unlogged: UnloggedFailures, instance: Instance, digest: str, at: datetime
+) -> datetime:
     """When these files first came, counting the times that we failed to store them."""
-    earlier = recent_failures(session, unlogged, sent.person_id)
-    return min([sent.at, *(it.at for it in earlier if it._replace(at=sent.at) == sent)])
+    earlier = recent_failures(session, unlogged, instance.person_id)
+    same = (it for it in earlier if (it.assignment, it.digest) == (instance.assignment, digest))
+    return min([at, *(it.at for it in same)])

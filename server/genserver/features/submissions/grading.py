@@ -12,7 +12,7 @@ from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.submissions import records
-from genserver.workers.jobs import Grade
+from genserver.workers.jobs import GradeJob
 from genserver.workers.pool import (
     CannotStart,
     GradingFault,
@@ -57,7 +57,7 @@ class Grader:
             log.error("a submission stays queued", extra=details, exc_info=not is_expected)
             return RunReport("stuck")
 
-    async def _grade(self, id: int, job: Grade, lane: Lane) -> RunStatus:
+    async def _grade(self, id: int, job: GradeJob, lane: Lane) -> RunStatus:
         listing = self._catalog.get(job.assignment)
         if listing and listing.fault:
             return "done"  # It stays queued until the assignment is mended.

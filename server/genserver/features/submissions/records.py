@@ -42,7 +42,7 @@ _FILES = (
 
 def load_job(
     database: Database, submission_id: int, *, even_if_graded: bool = False
-) -> tuple[int, jobs.Grade] | None:
+) -> tuple[int, jobs.GradeJob] | None:
     """The submitter's id and the job, if the submission is still queued. Its owner may be erased."""
     with database.reading() as session:
         row = session.connection().execute(_JOB, {"id": submission_id}).first()
@@ -50,7 +50,7 @@ def load_job(
             return None
         files = files_of(session, submission_id)
     instance = StoredInstance(row.parameters, row.arrays, row.is_practice)
-    return row.person_id, jobs.Grade(row.assignment, instance, files, row.seed)
+    return row.person_id, jobs.GradeJob(row.assignment, instance, files, row.seed)
 
 
 def files_of(session: Session, submission_id: int) -> dict[str, bytes]:

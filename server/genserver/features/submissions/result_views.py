@@ -25,8 +25,8 @@ from genserver.features.grades.compute import (
 from genserver.features.grades.explanations import explain_grade
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.marking.feedback import feedback_for
-from genserver.features.policy.access import visible_assignments
 from genserver.features.policy.queries import policy_of
+from genserver.features.policy.visibility import visible_assignments
 from genserver.features.submissions.records import files_of
 
 _WITH_RESULTS = select(Submission, Result).outerjoin(Result, col(Result.id) == Submission.result_id)
@@ -88,8 +88,8 @@ class _Record:
 
     def __init__(self, inputs: GradeInputs) -> None:
         self.inputs = inputs
-        self.entries = {entry.id: entry for entry in inputs.entries}
-        holding = (entry.id for entry in inputs.entries if entry.status in HOLD_AN_ATTEMPT)
+        self.submissions = {entry.id: entry for entry in inputs.submissions}
+        holding = (entry.id for entry in inputs.submissions if entry.status in HOLD_AN_ATTEMPT)
         self.attempts = {id: number for number, id in enumerate(holding, start=1)}
         self.grade = compute_grade(inputs)
         self.to_mark = files_to_mark(inputs)
@@ -103,7 +103,7 @@ def get_result(
         inputs = load_grade_inputs(session, submission.assignment, submission.person_id).as_seen_by(
             viewer
         )
-        if inputs.terms.policy.hidden and not viewer.is_staff:
+        if inputs.effective_policy.policy.hidden and not viewer.is_staff:
             raise not_found(NO_SUCH_SUBMISSION)
         return _view(session, catalog, submission, result, _Record(inputs), language)
 
@@ -179,16 +179,18 @@ def _view(
         status=submission.status,  # type: ignore[arg-type]
         practice=submission.is_practice,
         attempt=record.attempts.get(submission.id),
-        attempts_allowed=inputs.terms.attempts,
+        attempts_allowed=inputs.effective_policy.attempts,
         received_at=submission.received_at,
-        late_days=0 if submission.is_practice else inputs.terms.late_days(submission.received_at),
+        late_days=0
+        if submission.is_practice
+        else inputs.effective_policy.late_days(submission.received_at),
         max_score=as_points(listing.max_points if listing else 0),
         message=_OUR_FAULT.pick(language) if submission.status == "error" else None,
     )
     if result is None:
         return view
     checks = result.checks
-    entry = record.entries.get(submission.id)
+    entry = record.submissions.get(submission.id)
     if entry and entry.status == "graded":
         value = value_of(entry, inputs)
         checks = [_with_mark(session, submission, result, record, value, each) for each in checks]
@@ -221,7 +223,7 @@ def _with_mark(
             return check
         why = _SET_BY_HAND if inputs.override else _CANNOT_RAISE
         return check | {"verdict": "unmarked", "message": dataclasses.asdict(why)}
-    if question in inputs.terms.policy.completion_only:
+    if question in inputs.effective_policy.policy.completion_only:
         message = _FOR_COMPLETION
     else:
         message = feedback_for(session, submission, question, result.to_mark[question][0])

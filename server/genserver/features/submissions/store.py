@@ -12,12 +12,12 @@ from gengrader.core.files import CHOSEN
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
 from genserver.db.models import Blob, Instance, Person, Result, Submission, SubmittedFile
-from genserver.features.context import FailedUpload, UnloggedFailures
-from genserver.features.grades.attempts import require_another_attempt
+from genserver.features.context import UnloggedFailures
+from genserver.features.grades.attempts import require_can_submit
 from genserver.features.grades.compute import GradedSubmission
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.grades.stored import refresh_grade
-from genserver.features.policy.access import require_not_erased
+from genserver.features.policy.visibility import require_not_erased
 from genserver.features.submissions.failed_uploads import first_arrival
 from genserver.features.submissions.file_choices import find_choice
 from genserver.features.submissions.quotas import check_rate, check_volume
@@ -73,11 +73,14 @@ def store_submission(
             if instance.is_practice
             else load_grade_inputs(session, instance.assignment, person.id)
         )
-        if inputs and (inputs.terms.is_closed(received_at) or inputs.terms.late_days(received_at)):
-            sent = FailedUpload(person.id, instance.assignment, received_at, digest)
-            received_at = first_arrival(session, failed or UnloggedFailures(), sent)
+        if inputs and (
+            inputs.effective_policy.is_closed(received_at)
+            or inputs.effective_policy.late_days(received_at)
+        ):
+            unlogged = failed or UnloggedFailures()
+            received_at = first_arrival(session, unlogged, instance, digest, received_at)
         if inputs and not person.is_staff:
-            require_another_attempt(inputs, received_at)
+            require_can_submit(inputs, received_at)
         new = {
             "person_id": instance.person_id,
             "assignment": instance.assignment,
@@ -92,7 +95,7 @@ def store_submission(
         paths = [{"submission_id": id, "path": path, "sha256": sha} for path, sha in hashes.items()]
         connection.execute(_ADD_FILES, paths)
         if inputs:
-            inputs.entries.append(GradedSubmission(id, received_at, "queued", None, None))
+            inputs.submissions.append(GradedSubmission(id, received_at, "queued", None, None))
             refresh_grade(session, instance.assignment, person.id, inputs)
         database.enqueue(session, id, instance.assignment)
     return id, True
@@ -109,7 +112,7 @@ def _grade_again(
     """With the student's choice. It keeps its time, and its attempt if it had used one."""
     person = session.get_one(Person, instance.person_id)
     if asked.status == "invalid" and not (instance.is_practice or person.is_staff):
-        require_another_attempt(
+        require_can_submit(
             load_grade_inputs(session, instance.assignment, person.id), asked.received_at
         )
     sha = hashlib.sha256(chosen).hexdigest()

@@ -15,14 +15,14 @@ from sqlalchemy.exc import OperationalError
 
 from genserver.core.errors import AppError
 from genserver.db.models import Person
-from genserver.features.context import FailedUpload, Server
+from genserver.features.context import Server
 from genserver.features.instances.instances import (
     find_graded_instance,
     get_by_label,
     get_or_draw_instance,
 )
-from genserver.features.policy.access import require_opened
-from genserver.features.submissions.failed_uploads import storage_error
+from genserver.features.policy.visibility import require_opened
+from genserver.features.submissions.failed_uploads import record_failure, storage_error
 from genserver.features.submissions.file_choices import prepare_files
 from genserver.features.submissions.result_views import ResultView, get_result
 from genserver.features.submissions.store import digests_of, store_submission
@@ -35,11 +35,11 @@ _PATIENCE_SECONDS = 25
 # Threads of their own, so that uploads which wait for the write lock hold up no other request.
 _STORING = CapacityLimiter(8)
 # Unpacking takes up to a second and 20 MB. Work under the right names never waits for it.
-_SORTING = CapacityLimiter(2)
+_UNPACKING = CapacityLimiter(2)
 
-_sorting_for: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+_unpacking_for: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-Sorted = TypeVar("Sorted")
+Unpacked = TypeVar("Unpacked")
 _Stored = tuple[int, bool] | None
 
 log = logging.getLogger(__name__)
@@ -55,9 +55,11 @@ async def submit_work(
     use: Sequence[str] = (),
     secret: str = "",
 ) -> tuple[int, bool]:
-    """As `store_submission`. Without a label, the work is for the graded instance. `use` says which files
-    are meant, and `secret` is taken out of what a zip holds."""
-    database, failed = server.database, server.condition.failed_uploads
+    """Returns what `store_submission` does. Without a label, the work is for the graded instance.
+
+    `use` says which files are meant, and `secret` is taken out of what a zip holds.
+    """
+    database, failed = server.database, server.health.failed_uploads
 
     listing = server.catalog.get(assignment)
     if listing and not listing.fault and (use or not listing.deliverables.is_plain(files)):
@@ -75,13 +77,11 @@ async def submit_work(
         return store_submission(database, person, instance, files, received_at, failed)
 
     try:
-        while (stored := await _patiently(server, store)) is None:
+        while (stored := await _retry_while_locked(server, store)) is None:
             await get_or_draw_instance(database, server.pool, person, assignment)
     except Exception as error:
-        if assignment in server.catalog and not (
-            isinstance(error, AppError) and error.status < 500
-        ):
-            failed.append(FailedUpload(person.id, assignment, received_at, digests_of(files)[1]))
+        if not (isinstance(error, AppError) and error.status < 500):
+            record_failure(server, person.id, assignment, received_at, digests_of(files)[1])
         if isinstance(error, OperationalError | GradingFault):
             raise storage_error(error) from None
         raise
@@ -92,19 +92,21 @@ async def submit_work(
     return id, is_new
 
 
-async def run_unpacking(person: Person, sort: Callable[..., Sorted], *arguments: object) -> Sorted:
+async def run_unpacking(
+    person: Person, unpack: Callable[..., Unpacked], *arguments: object
+) -> Unpacked:
     """One at a time for each person, so that no one's uploads take every place."""
-    async with _sorting_for.setdefault(person.id, asyncio.Lock()):
-        return await run_sync(sort, *arguments, limiter=_SORTING)
+    async with _unpacking_for.setdefault(person.id, asyncio.Lock()):
+        return await run_sync(unpack, *arguments, limiter=_UNPACKING)
 
 
-async def _patiently(server: Server, store: Callable[[], _Stored]) -> _Stored:
+async def _retry_while_locked(server: Server, store: Callable[[], _Stored]) -> _Stored:
     """Waits out a long write of someone else's. A refusal would send the student away."""
     give_up_at = time.monotonic() + _PATIENCE_SECONDS
 
     def try_once() -> _Stored:
         # Those in line must not wait out each other's tries.
-        if time.monotonic() > give_up_at and (fault := server.condition.storage_fault):
+        if time.monotonic() > give_up_at and (fault := server.health.storage_fault):
             raise OperationalError(None, None, TimeoutError(fault))
         return store()
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from genserver.features.grades.status import AssignmentStatus, list_statuses
 from genserver.features.instances.handouts import build_handout
 from genserver.features.instances.instances import draw_practice_instance, get_or_draw_instance
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.http.api.auth import Caller
 from genserver.http.api.schemas import ZIP_REPLY
 from genserver.http.context import Language, ServerDep

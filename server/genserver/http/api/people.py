@@ -8,7 +8,7 @@ from genserver.core.validation import Change, Line, parse_pairs
 from genserver.db.models import Person
 from genserver.features.grades.status import AssignmentStatus, list_statuses
 from genserver.features.invitations import distribution, links
-from genserver.features.people import access, accounts
+from genserver.features.people import accounts, credentials
 from genserver.features.privacy import data_export, erasure
 from genserver.features.roster import imports, renames
 from genserver.features.roster.plan import RosterChange
@@ -91,7 +91,7 @@ def import_roster(
 def add_staff(new: NewStaff, server: ServerDep, caller: Instructor) -> accounts.PersonView:
     """Instructors: add a member of staff, or change their role."""
     email = new.given().get("email")
-    added = access.add_staff(server.database, caller, new.id, new.name, new.role, email)
+    added = credentials.add_staff(server.database, caller, new.id, new.name, new.role, email)
     return accounts.get_view(server.database, added)
 
 
@@ -153,7 +153,7 @@ def drop(id: str, server: ServerDep, caller: Instructor) -> None:
 @router.post("/people/{id:path}/revoke", status_code=204)
 def revoke(id: str, server: ServerDep, caller: Instructor) -> None:
     """Instructors: revoke all their tokens, sessions and links."""
-    access.revoke_access(server.database, caller, id)
+    credentials.revoke_access(server.database, caller, id)
 
 
 @router.post("/people/{id:path}/export", response_class=Response, responses=FILE_REPLY)

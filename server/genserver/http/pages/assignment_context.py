@@ -11,7 +11,7 @@ from genserver.features.grades.status import AssignmentStatus, list_statuses
 from genserver.features.instances.instances import (
     instance_to_show,
 )
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.http.pages.auth import PageRequest
 from genserver.http.pages.rendering import render
 

@@ -10,14 +10,14 @@ from genserver.features.instances.instances import (
     draw_practice_instance,
     practice_instances,
 )
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.features.submissions import result_views
 from genserver.http.pages.assignment_context import load_context
 from genserver.http.pages.auth import SignedIn, Viewer
 from genserver.http.pages.formats import url, with_stacking_tables
 from genserver.http.pages.rendering import redirect, render
 from genserver.ops.client_download import client_url
-from genserver.workers.page_jobs import WriteStatement
+from genserver.workers.page_jobs import StatementJob
 
 router = APIRouter()
 
@@ -33,7 +33,7 @@ def assignments(ctx: Viewer) -> Response:
 async def statement(id: str, ctx: Viewer, practice: str = "") -> Response:
     mine, html = await load_context(ctx, id, practice), ""
     if mine.instance:
-        job = WriteStatement(id, as_stored(mine.instance), ctx.language)
+        job = StatementJob(id, as_stored(mine.instance), ctx.language)
         html = await ctx.server.pool.run(job)
         for name in mine.listing.pictures:
             source = url("instances", mine.instance.label, "pictures", name)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from genserver.features.catalog import AssignmentListing
 from genserver.features.submissions.grading import student_seconds
 from genserver.http.pages.auth import PageRequest
-from genserver.workers.page_jobs import Opening
+from genserver.workers.page_jobs import SandboxedJob
 from genserver.workers.scheduler import SLICE_SECONDS
 
 Outcome = TypeVar("Outcome")
@@ -16,7 +16,9 @@ Outcome = TypeVar("Outcome")
 _turns: weakref.WeakValueDictionary[int | None, asyncio.Lock] = weakref.WeakValueDictionary()
 
 
-async def opened(ctx: PageRequest, listing: AssignmentListing, job: Opening[Outcome]) -> Outcome:
+async def run_sandboxed(
+    ctx: PageRequest, listing: AssignmentListing, job: SandboxedJob[Outcome]
+) -> Outcome:
     """As in grading, a slow file waits for a place in the slow lane, one for each person."""
     pool = ctx.server.pool
     outcome = await pool.run(dataclasses.replace(job, slice_seconds=SLICE_SECONDS))

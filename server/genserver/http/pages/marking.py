@@ -19,11 +19,11 @@ from genserver.features.marking.worklist import (
 from genserver.features.policy_changes.policies import all_policies
 from genserver.features.submissions import result_views
 from genserver.http.pages.auth import PageRequest, Staff
-from genserver.http.pages.documents import opened
+from genserver.http.pages.documents import run_sandboxed
 from genserver.http.pages.formats import local_path, url
 from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import YEAR_SECONDS, redirect, render, set_cookie
-from genserver.workers.page_jobs import ReadParagraph, WriteKey
+from genserver.workers.page_jobs import KeyJob, TextPreviewJob
 
 _NAMES_COOKIE = "names"
 
@@ -120,16 +120,16 @@ async def _page(
     paragraph, key, ahead = None, {}, None
     if question.preview == "text":
         content = await run_sync(marks.get_marked_file, database, submission, id)
-        paragraph = await opened(
-            ctx, catalog[mark.assignment], ReadParagraph(mark.assignment, content)
+        paragraph = await run_sandboxed(
+            ctx, catalog[mark.assignment], TextPreviewJob(mark.assignment, content)
         )
-        key = await ctx.server.pool.run(WriteKey(mark.assignment, as_stored(instance)))
+        key = await ctx.server.pool.run(KeyJob(mark.assignment, as_stored(instance)))
     elif following := next_unmarked(tasks, submission):
         _, theirs = await run_sync(result_views.origin_of, database, person, following.submission)
         ahead = (following.submission, theirs.label)
     rubric = await run_sync(rubrics.get_rubric, database, catalog, mark.assignment, id)
     if not mark.version:
-        mark.from_full = max((item.points for item in rubric), default=0) < 0
+        mark.from_full = marks.only_deducts(item.points for item in rubric)
     is_all_marked = not clash and all(task.points is not None for task in tasks)
     return render(
         ctx.request,

@@ -10,7 +10,7 @@ from genserver.core.validation import normalize_text
 from genserver.db.models import Person
 from genserver.features.grades.status import list_statuses
 from genserver.features.invitations import links
-from genserver.features.people import access, accounts, tokens
+from genserver.features.people import accounts, credentials, tokens
 from genserver.features.privacy import data_export, erasure
 from genserver.features.roster import edits, imports, renames
 from genserver.features.roster.plan import PASSWORD_STAYS
@@ -121,7 +121,7 @@ def restore(ctx: Instructor, form: Posted) -> Response:
 
 @router.post("/person/revoke")
 def revoke(ctx: Instructor, form: Posted) -> Response:
-    them = access.revoke_access(ctx.database, ctx.person, form.who())
+    them = credentials.revoke_access(ctx.database, ctx.person, form.who())
     return _back_to(ctx, them, _REVOKED)
 
 

@@ -7,10 +7,10 @@ from genserver.features.submissions import result_views
 from genserver.features.submissions.result_views import ResultView
 from genserver.http.downloads import zip_response
 from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
-from genserver.http.pages.documents import opened
+from genserver.http.pages.documents import run_sandboxed
 from genserver.http.pages.rendering import render
 from genserver.workers.file_views import ReadableFile
-from genserver.workers.page_jobs import ReadFiles
+from genserver.workers.page_jobs import FileViewsJob
 
 router = APIRouter()
 
@@ -48,4 +48,4 @@ async def files_to_read(
         before = await run_sync(result_views.submitted_files, ctx.database, ctx.person, earlier.id)
     written = {id for id, question in listing.marked.items() if question.preview == "text"}
     paragraphs = [check.file for check in result.checks if check.file and check.id in written]
-    return await opened(ctx, listing, ReadFiles(listing.id, files, before, paragraphs))
+    return await run_sandboxed(ctx, listing, FileViewsJob(listing.id, files, before, paragraphs))

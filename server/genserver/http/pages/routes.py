@@ -8,12 +8,12 @@ from genserver.http.pages import (
     exports,
     grades,
     insight,
+    instance_files,
     invitations,
     lms,
     marking,
     oidc,
     people,
-    pictures,
     policy,
     regrades,
     results,
@@ -25,7 +25,7 @@ from genserver.http.pages import (
 )
 from genserver.http.pages.auth import authenticate
 
-_FOR_EVERYONE = (sign_in, oidc, account, assignments, submit, results, pictures)
+_FOR_EVERYONE = (sign_in, oidc, account, assignments, submit, results, instance_files)
 _FOR_STAFF = (
     grades,
     exports,

@@ -9,7 +9,7 @@ from genserver.core.clock import now
 from genserver.features.answer_form import actions, drafts
 from genserver.features.grades.status import get_prospects
 from genserver.features.instances.instances import get_by_label
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.features.submissions.submit import result_within
 from genserver.features.submissions.summaries import latest_submission_id
 from genserver.http.arrival import arrival_of

@@ -24,7 +24,7 @@ from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import redirect, render
 from genserver.http.pages.results import files_to_read
-from genserver.workers.page_jobs import WriteKey
+from genserver.workers.page_jobs import KeyJob
 
 _SAVED = Text("The grade is updated.", "성적을 바꿨습니다.")
 _NO_POINTS = Text("Type the points.", "점수를 입력하세요.")
@@ -53,7 +53,7 @@ async def work(id: str, student: str, ctx: Staff, submission: int = 0) -> Respon
     earlier = next((each for each in reversed(results) if shown and each.id < shown.id), None)
     instance, key = await run_sync(find_graded_instance, database, owner, id), {}
     if instance and not listing.fault:
-        key = await ctx.server.pool.run(WriteKey(id, as_stored(instance)))
+        key = await ctx.server.pool.run(KeyJob(id, as_stored(instance)))
     extensions = await run_sync(list_extensions, database, id)
     extension = next((each for each in extensions if each.student == owner.login), None)
     by_hand = await run_sync(get_override, database, id, owner)

@@ -214,7 +214,7 @@ def test_marking_what_is_asked_for_comes_to_an_end(entries, penalty):
 def test_what_is_not_a_grade_stays_apart_from_zero():
     def state(*statuses, override=None):
         some = work(override=override)
-        some.entries = [
+        some.submissions = [
             GradedSubmission(n, DUE, status, 0, {}) for n, status in enumerate(statuses)
         ]
         return compute_grade(some)[:3]

@@ -274,7 +274,7 @@ def test_beside_a_long_read_the_journal_is_left_without_asking_for_the_write_loc
         with long_read(course):
             course.enrol()
             # Were it to wait for the read, or for this write, the test would never end.
-            monkeypatch.setattr("genserver.db.database._MOMENT_SECONDS", 100_000)
+            monkeypatch.setattr("genserver.db.sqlite._MOMENT_SECONDS", 100_000)
             with database.writing():
                 assert not database.empty_journal()
         assert database.empty_journal()

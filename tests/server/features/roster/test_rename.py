@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from sqlmodel import SQLModel
 
+from genserver.features.roster.merges import MOVED_TABLES
 from support.people import add_draft, listed, set_password, sign_in
 from support.server import User
 from support.term_work import from_now, mark, quiz, report, row_of, x_of
@@ -157,3 +159,13 @@ def test_what_cannot_be_one_person_is_refused_whole(term):
     }.items():
         assert words in rename(term, student, new, 400, merge=True)["error"]["message"]
     assert [row_of(term.ta, each)["total"] for each in (student, other)] == [5, 6]
+
+
+def test_a_merge_deals_with_every_table_that_refers_to_a_person():
+    referring = {
+        name
+        for name, table in SQLModel.metadata.tables.items()
+        if any(key.target_fullname == "person.id" for key in table.foreign_keys)
+    }
+    deleted = {"token", "letter", "extension", "standing"}
+    assert referring == deleted | {table.__tablename__ for table in MOVED_TABLES}

@@ -8,13 +8,13 @@ from genserver.db.models import Instance
 from genserver.features.catalog import AssignmentListing, require_working
 from genserver.features.instances.handouts import build_handout
 from genserver.features.instances.instances import as_stored, visible_instance
-from genserver.features.policy.access import require_opened
+from genserver.features.policy.visibility import require_opened
 from genserver.features.submissions import result_views
 from genserver.http.downloads import zip_response
 from genserver.http.pages.auth import PageRequest, SignedIn, Staff
-from genserver.http.pages.documents import opened
+from genserver.http.pages.documents import run_sandboxed
 from genserver.workers.jobs import Job
-from genserver.workers.page_jobs import DrawPicture, DrawReference, ShowPixels
+from genserver.workers.page_jobs import ImagePreviewJob, PictureJob, ReferenceFigureJob
 
 # Kept for a while, so that the marking page can fetch the next student's ahead of time.
 _HEADERS = {"Cache-Control": "private, max-age=600", "X-Content-Type-Options": "nosniff"}
@@ -34,7 +34,7 @@ async def statement_picture(label: str, name: str, ctx: SignedIn) -> Response:
     listing, instance = await run_sync(_opened, ctx, label)
     if name not in listing.pictures:
         raise HTTPException(404)
-    return await _png(ctx, DrawPicture(listing.id, as_stored(instance), name))
+    return await _png(ctx, PictureJob(listing.id, as_stored(instance), name))
 
 
 @router.get("/instances/{label}/references/{question}")
@@ -42,13 +42,13 @@ async def reference_figure(label: str, question: str, ctx: Staff) -> Response:
     listing, instance = await run_sync(_opened, ctx, label)
     if question not in listing.reference_figures:
         raise HTTPException(404)
-    return await _png(ctx, DrawReference(listing.id, as_stored(instance), question))
+    return await _png(ctx, ReferenceFigureJob(listing.id, as_stored(instance), question))
 
 
 @router.get("/submissions/{id}/figures/{question}")
 async def submitted_figure(id: int, question: str, ctx: SignedIn) -> Response:
     listing, content = await run_sync(_accepted_picture, ctx, id, question)
-    if not (png := await opened(ctx, listing, ShowPixels(listing.id, content))):
+    if not (png := await run_sandboxed(ctx, listing, ImagePreviewJob(listing.id, content))):
         raise HTTPException(404)
     return Response(png, media_type="image/png", headers=_HEADERS)
 
