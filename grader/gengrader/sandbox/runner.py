@@ -44,6 +44,10 @@ class Sandbox:
         while self._zygotes:
             self._zygotes.popitem()[1].close()
 
+    def preload(self, packages: Sequence[str]) -> None:
+        """Has the shared process load the large libraries. No zygote is kept: one costs 20 MB."""
+        Zygote(self.mode, "science", packages, self._shared_science).close()
+
     def prepare(self) -> None:
         """Work to do while no one waits: ready the next child, and free unused memory."""
         self.zygote("plain").prepare()

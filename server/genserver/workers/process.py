@@ -29,19 +29,20 @@ _GIVING_WAY_SECONDS = 0.01
 
 def main(descriptor: str, science: str, mode: str) -> None:
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    importlib.import_module(
-        "gengrader.grading.submission"
-    )  # Not while the first student is waiting.
+    importlib.import_module("genserver.workers.jobs")  # Not while the first student is waiting.
     channel = socket.socket(fileno=int(descriptor))
     shared_science = socket.socket(fileno=int(science))
     with Sandbox(cast(Mode, mode), shared_science) as sandbox, channel.makefile("rb") as incoming:
         course, preload = cast(Setup, _receive(incoming))
         folder_of = {id_of(folder): folder for folder in course}
         load = functools.cache(lambda folder: load_assignment(folder, course[folder]))
+        to_preload = set()
         for folder in course:
             with contextlib.suppress(AssignmentError):  # Its own jobs will say what is wrong.
                 if load(folder).functions and preload:
-                    sandbox.zygote("science", load(folder).packages)
+                    to_preload.add(tuple(load(folder).packages))
+        for packages in to_preload:
+            sandbox.preload(packages)
         sandbox.prepare()
         gc.freeze()
         channel.sendall(framed("ready"))
