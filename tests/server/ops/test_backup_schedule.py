@@ -51,7 +51,7 @@ def run_schedule(course, folder, monkeypatch):
         )
         with contextlib.closing(connect(course.settings)) as database:
             server = SimpleNamespace(
-                settings=course.settings, database=database, condition=HealthState()
+                settings=course.settings, database=database, health=HealthState()
             )
             with pytest.raises(asyncio.CancelledError):
                 asyncio.run(backup_schedule.backup_loop(server))
