@@ -127,9 +127,7 @@ def save_extension(
 
 def own_extension(session: Session, person: Person, assignment: str) -> Extension:
     """An empty one is added if they have none."""
-    theirs = select(Extension).filter_by(assignment=assignment, person_id=person.id)
-    own = session.exec(theirs).first()
-    own = own or Extension(assignment=assignment, person_id=person.id, section=None)
+    own = _found_or_new(session, assignment, person, None)
     session.add(own)
     return own
 
