@@ -27,6 +27,7 @@ from genserver.db.saved_settings import load_course_folder, save_course_folder, 
 from genserver.db.temp_folders import temp_folder_in
 from genserver.features.catalog import course_folders, faults_in, is_course
 from genserver.features.context import Server
+from genserver.features.exams.hand_in import exam_loop
 from genserver.features.privacy.erasure import erasure_loop
 from genserver.features.publishing.at_start import publish_at_start
 from genserver.features.publishing.course_folder import UNREAD, course_plan, folder_problems
@@ -141,6 +142,7 @@ async def _course_tasks(server: Server) -> None:
         grade_passback_loop(server.database, server.published),
         purge_loop(server.database),
         erasure_loop(server.database),
+        exam_loop(server),
     )
 
 

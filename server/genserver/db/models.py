@@ -214,6 +214,7 @@ class Submission(Numbered, table=True):
     awaits_closing: bool = Field(default=False, index=True)  # It is graded then, if it is the last.
     # By question: a digest of the answer, by which a mark finds it. No regrade changes them.
     answers: dict[str, str] | None = Field(default=None, sa_type=JSON)
+    is_hand_in: bool = False  # We made it of their draft, when their exam ended.
 
 
 class Blob(SQLModel, table=True):
@@ -313,6 +314,33 @@ class Policy(SQLModel, table=True):
     completion_only: list[str] = Field(default_factory=list, sa_type=JSON)
     practice: str = "open"  # Or "after-close" or "off".
     solutions: str = "never"  # Or "after-close".
+    minutes: float | None = None  # Of a sitting. Only an exam has them.
+    code: str = ""  # The room code that starts a sitting.
+
+    @property
+    def is_exam(self) -> bool:
+        return self.minutes is not None
+
+
+class Sitting(Numbered, table=True):
+    """One student's go at an exam. Until it has ended, its end is derived: see `EffectivePolicy`."""
+
+    __table_args__ = (Index(None, "assignment", "person_id"), _NEVER_REUSE_IDS)
+
+    person_id: int = Field(foreign_key="person.id", index=True)
+    assignment: str
+    is_current: bool = True  # Until a retake follows it.
+    open_until: datetime | None = None  # The window of a retake lasts at least until then.
+    started_at: datetime | None = None  # None while a retake waits to be started.
+    instance_id: int | None = Field(default=None, foreign_key="instance.id")
+    waited_seconds: float = 0  # In our line to start. Their window is that much longer.
+    added_seconds: float = 0
+    ended_at: datetime | None = None
+    ended_by: str | None = None  # `time`, `student` or `proctor`.
+    # From its start until its draft has been handed in. These rows are the work of `exam_loop`.
+    is_open: bool = Field(default=False, index=True)
+    fault: dict[str, str] | None = Field(default=None, sa_type=JSON)  # Of handing in its draft.
+    devices: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON)
 
 
 class Extension(Numbered, table=True):
@@ -330,6 +358,7 @@ class Accommodation(SQLModel, table=True):
 
     person_id: int = Field(foreign_key="person.id", primary_key=True)
     days: int
+    time_factor: int = 1000  # In thousandths. It multiplies their time in an exam.
     reason: str = ""  # For instructors only.
 
 

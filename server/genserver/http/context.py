@@ -6,7 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from gengrader.core.text import LANGUAGES
+from genserver.db.models import Person
 from genserver.features.context import Server
+from genserver.features.exams.devices import Device, DeviceKind, note_device
 
 
 def server_of(request: Request) -> Server:
@@ -19,6 +21,14 @@ def language_of(request: Request) -> str:
     accepted = re.findall(r"(?:^|,) *([a-z]+)", request.headers.get("accept-language", "").lower())
     choices = [request.query_params.get("lang"), request.cookies.get("lang"), *accepted]
     return next((choice for choice in choices if choice in LANGUAGES), "en")
+
+
+def note_request(request: Request, person: Person, kind: DeviceKind, secret: str) -> None:
+    """Call it from a thread. In a course with no exam it costs nothing."""
+    server = server_of(request)
+    if any(listing.is_exam for listing in server.catalog.values()):
+        address = request.client.host if request.client else ""
+        note_device(server.database, person, Device(kind, secret, address))
 
 
 def address_of(request: Request) -> str:

@@ -100,7 +100,7 @@ def visible_drafts(
 
 
 async def save_draft(
-    server: Server, person: Person, assignment: str, form: Form, language: str
+    server: Server, person: Person, assignment: str, form: Form, language: str, arrived: datetime
 ) -> tuple[dict[str, str], int | None]:
     """Returns the text of each field that is newer elsewhere, and the latest submission's id."""
     database = server.database
@@ -120,12 +120,12 @@ async def save_draft(
         await run_unpacking(person, unpack_zips, listing.deliverables, {each.name: each.content})
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
-        await run_sync(drafts.save_files, database, instance, chosen, removed, limiter=SAVING)
+        await run_sync(drafts.save_files, database, instance, chosen, removed, arrived, limiter=SAVING)
     if listing.has_script and f"typed:{SOLUTION}" in form:
         server.runner.warm()  # Whoever edits code will soon run it.
     if typed := typed_in(form, text_fields(listing)):
         newer = await run_sync(
-            drafts.save_texts, database, instance, typed, submitted, limiter=SAVING
+            drafts.save_texts, database, instance, typed, submitted, arrived, limiter=SAVING
         )
     return newer, start.submission_id
 

@@ -14,6 +14,9 @@ from sqlmodel import Session, col, func, select
 
 from gengrader.core.files import OUTPUTS
 from gengrader.core.text import Text
+from genserver.core.clock import now
+from genserver.features.policy.sittings import current_sitting, require_time_left
+from genserver.features.policy.terms import load_effective_policy
 from genserver.core.errors import AppError
 from genserver.core.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.database import Database
@@ -65,17 +68,23 @@ def fingerprint(text: str) -> str:
 
 
 def load_drafts(database: Database, instance: Instance) -> Drafts:
-    drafts = Drafts()
     with database.reading() as session:
-        theirs = select(Draft).filter_by(instance_id=instance.id)
-        for row in session.exec(theirs.order_by(Draft.field, Draft.file_name)):
-            if row.file_name:
-                drafts.files.append(file := _as_file(row))
-                drafts.saved_at[file.id] = row.saved_at
-            else:
-                drafts.texts[row.field] = row.content.decode()
-                drafts.saved_at[row.field] = row.saved_at
+        return drafts_in(session.exec(select(Draft).filter_by(instance_id=instance.id)).all())
+
+
+def drafts_in(rows: Sequence[Draft]) -> Drafts:
+    drafts = Drafts()
+    for row in sorted(rows, key=lambda row: (row.field, row.file_name)):
+        drafts.saved_at[key_of(row)] = row.saved_at
+        if row.file_name:
+            drafts.files.append(_as_file(row))
+        else:
+            drafts.texts[row.field] = row.content.decode()
     return drafts
+
+
+def key_of(row: Draft) -> str:
+    return _as_file(row).id if row.file_name else row.field
 
 
 def save_texts(
@@ -83,6 +92,7 @@ def save_texts(
     instance: Instance,
     typed: Mapping[str, Typed],
     submitted: Mapping[str, Sequence[str]],
+    arrived: datetime | None = None,
 ) -> dict[str, str]:
     """Returns the newer text of each field that was not saved.
 
@@ -90,14 +100,14 @@ def save_texts(
     """
     newer = {}
     with database.writing() as session:
-        require_not_erased(session, instance.person_id)
+        _admit(session, instance, at := arrived or now())
         for name, (text, known) in typed.items():
             row = session.get(Draft, (instance.id, name, ""))
             current = [row.content.decode()] if row else submitted[name]
             if not {*known, fingerprint(text)} & set(map(fingerprint, current)):
                 newer[name] = current[0]
             elif fingerprint(text) not in map(fingerprint, submitted[name]):
-                session.merge(_row(instance, name, "", text.encode(errors="replace")))
+                session.merge(_row(instance, name, "", text.encode(errors="replace"), at))
             elif row:
                 session.delete(row)
         _require_room(session, instance)
@@ -105,17 +115,21 @@ def save_texts(
 
 
 def save_files(
-    database: Database, instance: Instance, added: Sequence[ChosenFile], removed: Collection[str]
+    database: Database,
+    instance: Instance,
+    added: Sequence[ChosenFile],
+    removed: Collection[str],
+    arrived: datetime | None = None,
 ) -> None:
     replaced = {each.field for each in added} - {*SEVERAL_FILES}
     with database.writing() as session:
-        require_not_erased(session, instance.person_id)
+        _admit(session, instance, at := arrived or now())
         for row in _files(session, instance):
             if row.field in replaced or _as_file(row).id in removed:
                 session.delete(row)
         session.flush()
         for each in added:
-            session.merge(_row(instance, *each))
+            session.merge(_row(instance, *each, at))
         _require_room(session, instance)
 
 
@@ -124,7 +138,7 @@ def save_outputs(
 ) -> list[ChosenFile]:
     """A run's files replace an earlier run's, but none that was chosen by hand. Returns those saved."""
     with database.writing() as session:
-        require_not_erased(session, instance.person_id)
+        _admit(session, instance, at := now())
         rows = _files(session, instance)
         by_hand = {row.field for row in rows if not _as_file(row).is_from_run}
         saved = [each for each in outputs if each.field not in by_hand]
@@ -132,7 +146,7 @@ def save_outputs(
             if any(each.field == row.field for each in saved):
                 session.delete(row)
         session.flush()
-        session.add_all(_row(instance, *each) for each in saved)
+        session.add_all(_row(instance, *each, at) for each in saved)
         _require_room(session, instance)
     return saved
 
@@ -157,13 +171,32 @@ def clear_submitted(
             session.delete(row)
 
 
-def _row(instance: Instance, field: str, file_name: str, content: bytes) -> Draft:
+def discard_files(database: Database, instance: Instance, ids: Collection[str]) -> None:
+    """On our own account, and so at any time."""
+    with database.writing() as session:
+        for row in _files(session, instance):
+            if _as_file(row).id in ids:
+                session.delete(row)
+
+
+def _admit(session: Session, instance: Instance, arrived: datetime) -> None:
+    """In an exam, what arrived in time is handed in, however long it then waited for us."""
+    require_not_erased(session, instance.person_id)
+    sitting = current_sitting(session, instance.assignment, instance.person_id)
+    if sitting and sitting.instance_id and not instance.is_practice:
+        effective = load_effective_policy(session, instance.assignment, instance.person_id)
+        require_time_left(effective, instance, arrived)
+        sitting.is_open = True
+
+
+def _row(instance: Instance, field: str, file_name: str, content: bytes, at: datetime) -> Draft:
     return Draft(
         instance_id=instance.id,
         person_id=instance.person_id,
         field=field,
         file_name=file_name,
         content=content,
+        saved_at=at,
     )
 
 

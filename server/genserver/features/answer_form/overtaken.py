@@ -34,7 +34,7 @@ def current_drafts(
                 if any(read[id].get(each.field) not in unchanged for id in later):
                     overtaken.append(each)
     if overtaken:
-        drafts.save_files(database, instance, [], [each.id for each in overtaken])
+        drafts.discard_files(database, instance, [each.id for each in overtaken])
         drafted.files = [each for each in drafted.files if each not in overtaken]
     return drafted
 

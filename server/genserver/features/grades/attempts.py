@@ -11,7 +11,7 @@ from genserver.core.errors import AppError
 from genserver.core.timezones import format_local_time
 from genserver.db.models import Person
 from genserver.features.grades.compute import GradeInputs, compute_grade
-from genserver.features.grades.queries import load_effective_policies
+from genserver.features.policy.terms import load_effective_policy
 
 _CLOSED = Text(
     "This assignment closed at {time}, so the submission was not accepted. Ask your instructor if "
@@ -43,7 +43,7 @@ def require_can_submit(inputs: GradeInputs, at: datetime) -> None:
 
 
 def require_may_practise(session: Session, person: Person, assignment: str) -> None:
-    (effective,) = load_effective_policies(session, assignment, person.id).values()
+    effective = load_effective_policy(session, assignment, person.id)
     if not (person.is_staff or effective.may_practise(now())):
         is_off = effective.policy.practice == "off"
         raise AppError(409, "not_open", _NO_PRACTICE if is_off else _PRACTICE_LATER)

@@ -8,9 +8,12 @@ from typing import Any, Literal, NamedTuple
 from genserver.db.models import Person
 from genserver.features.policy.effective import EffectivePolicy
 
-HOLD_AN_ATTEMPT = ("queued", "graded")
+# `withheld` stands for `graded`, where a student may not yet know their marks in an exam.
+HOLD_AN_ATTEMPT = ("queued", "graded", "withheld")
 
-State = Literal["not_submitted", "queued", "awaiting_marking", "graded", "overridden", "excused"]
+State = Literal[
+    "not_submitted", "queued", "submitted", "awaiting_marking", "graded", "overridden", "excused"
+]
 
 
 class GradedSubmission(NamedTuple):
@@ -60,24 +63,40 @@ class GradeInputs:
         return self if viewer.is_staff else self.as_released(at)
 
     def as_released(self, at: datetime) -> "GradeInputs":
-        shown = self
+        shown = self._with_exam_withheld(at) if self.effective_policy.policy.is_exam else self
         if self.marks and not self.effective_policy.policy.marks_released:
             shown = replace(shown, marks={})
-        if self.has_sealed and not self.effective_policy.is_unsealed(at):
-            sealed = {(it.id, id) for it in self.submissions for id in it.sealed or ()}
+        if shown.has_sealed and not self.effective_policy.is_unsealed(at):
+            sealed = {(it.id, id) for it in shown.submissions for id in it.sealed or ()}
             shown = replace(
                 shown,
-                submissions=[it._replace(sealed=None) for it in self.submissions],
+                submissions=[it._replace(sealed=None) for it in shown.submissions],
                 answer_marks={
                     at: {id: mark for id, mark in marks.items() if (at, id) not in sealed}
-                    for at, marks in self.answer_marks.items()
+                    for at, marks in shown.answer_marks.items()
                 },
             )
         return shown
 
+    def _with_exam_withheld(self, at: datetime) -> "GradeInputs":
+        effective, override = self.effective_policy, self.override
+        ids = {it.id for it in self.submissions if effective.withholds(it.received_at, at)}
+        is_scored = override is not None and override.score is not None
+        return replace(
+            self,
+            submissions=[_withheld(it) if it.id in ids else it for it in self.submissions],
+            answer_marks={id: marks for id, marks in self.answer_marks.items() if id not in ids},
+            override=None if is_scored and not effective.policy.marks_released else override,
+        )
+
     @property
     def has_sealed(self) -> bool:
         return any(submission.sealed for submission in self.submissions)
+
+
+def _withheld(submission: GradedSubmission) -> GradedSubmission:
+    status = "withheld" if submission.status == "graded" else submission.status
+    return GradedSubmission(submission.id, submission.received_at, status, None, None)
 
 
 class SubmissionValue(NamedTuple):
@@ -180,19 +199,25 @@ def value_of(submission: GradedSubmission, inputs: GradeInputs) -> SubmissionVal
     return SubmissionValue(submission.id, marks, days, earned - kept[0], *kept)
 
 
+def _candidates(inputs: GradeInputs) -> list[GradedSubmission]:
+    """The best of these counts. In an exam that is the last to arrive."""
+    found = [submission for submission in inputs.submissions if can_count(submission, inputs)]
+    if inputs.effective_policy.policy.is_exam:
+        return sorted(found, key=lambda it: (it.received_at, it.id))[-1:]
+    return found
+
+
 def compute_grade(inputs: GradeInputs) -> ComputedGrade:
     used = sum(submission.status in HOLD_AN_ATTEMPT for submission in inputs.submissions)
-    values = [
-        value_of(submission, inputs)
-        for submission in inputs.submissions
-        if can_count(submission, inputs)
-    ]
+    values = [value_of(submission, inputs) for submission in _candidates(inputs)]
     best = max(values, key=lambda value: (value.earned, -value.late_days, value.id), default=None)
     if inputs.override:
         score = inputs.override.score
         state: State = "excused" if score is None else "overridden"
         return ComputedGrade(state, used, score, counted_id=best.id if best else None)
     if best is None:
+        if any(submission.status == "withheld" for submission in inputs.submissions):
+            return ComputedGrade("submitted", used)
         return ComputedGrade("queued" if used else "not_submitted", used)
     settled = ComputedGrade("graded", used, best.earned, 0, best.late_days, best.penalty, best.id)
     if promising := _promising(values, best.earned):
@@ -204,11 +229,7 @@ def compute_grade(inputs: GradeInputs) -> ComputedGrade:
 
 def files_to_mark(inputs: GradeInputs) -> set[tuple[str, str]]:
     """By question and file: all that staff may yet be given."""
-    submissions = {
-        submission.id: submission
-        for submission in inputs.submissions
-        if can_count(submission, inputs)
-    }
+    submissions = {submission.id: submission for submission in _candidates(inputs)}
     values = [value_of(submission, inputs) for submission in submissions.values()]
     if inputs.override or not values:
         return set()

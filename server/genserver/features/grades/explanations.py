@@ -27,6 +27,19 @@ _ANOTHER_COUNTS = Text(
     "The grade is {grade} / {full}, from attempt {attempt}: the best submission counts.",
     "성적은 {grade} / {full}점입니다. 점수가 가장 높은 {attempt}회차 제출이 반영되었습니다.",
 )
+_THIS_IS_LAST = Text(
+    "The grade is {grade} / {full}: in an exam the last submission counts, and this is it.",
+    "성적은 {grade} / {full}점입니다. 시험에서는 마지막 제출이 반영되며, 이 제출이 마지막입니다.",
+)
+_ANOTHER_IS_LAST = Text(
+    "The grade is {grade} / {full}, from attempt {attempt}: in an exam the last submission counts.",
+    "성적은 {grade} / {full}점입니다. 시험에서는 마지막 제출({attempt}회차)이 반영됩니다.",
+)
+WITHHELD = Text(
+    "Your last submission counts. Until the marks are released, you see only whether each answer "
+    "could be read.",
+    "마지막 제출이 반영됩니다. 채점 결과가 공개되기 전에는 답을 읽을 수 있는지만 알려 줍니다.",
+)
 _MARKED_COUNTS = Text(
     "The grade is {grade} / {full}, from a submission that staff marked by hand.",
     "성적은 {grade} / {full}점입니다. 담당자가 직접 채점한 제출이 반영되었습니다.",
@@ -46,6 +59,7 @@ _NO_GAIN = Text(
     "It cannot raise or lower your grade of {grade}.", "지금 성적({grade}점)은 바뀌지 않습니다."
 )
 _CLOSED = Text("This assignment is closed.", "접수가 끝난 과제입니다.")
+_OVER = Text("This exam is over.", "시험이 끝났습니다.")
 _NO_ATTEMPTS = Text("You have no attempt left.", "제출 횟수를 모두 사용했습니다.")
 _PRACTISE = Text("You can still practise.", "연습은 계속할 수 있습니다.")
 
@@ -59,14 +73,15 @@ class Prospect(NamedTuple):
 
 
 def explain_grade(
-    grade: ComputedGrade, full: int, attempt: int | None, *, is_this: bool
+    grade: ComputedGrade, full: int, attempt: int | None, *, is_this: bool, is_exam: bool = False
 ) -> Text | None:
     """`attempt` is the one that counts, and `is_this` whether it is the one being shown."""
     if grade.state == "excused":
         return _EXCUSED
     if grade.score is None:
         return None
-    words = _THIS_COUNTS if is_this else _ANOTHER_COUNTS if attempt else _MARKED_COUNTS
+    this, other = (_THIS_IS_LAST, _ANOTHER_IS_LAST) if is_exam else (_THIS_COUNTS, _ANOTHER_COUNTS)
+    words = this if is_this else other if attempt else _MARKED_COUNTS
     words = _OVERRIDDEN if grade.state == "overridden" else words
     return words.format(grade=as_points(grade.score), full=as_points(full), attempt=attempt)
 
@@ -79,10 +94,14 @@ def prospects(
     for _ in range(_MAX_STAGES):
         practise = _PRACTISE if effective.may_practise(at) else None
         if effective.is_closed(at):
-            yield Prospect(join([_CLOSED, practise], " "), True, None)
+            closed = _OVER if effective.policy.is_exam else _CLOSED
+            yield Prospect(join([closed, practise], " "), True, None)
             return
         if effective.attempts is not None and grade.attempts_used >= effective.attempts:
             yield Prospect(join([_NO_ATTEMPTS, practise], " "), True, None)
+            return
+        if effective.policy.is_exam:  # Time may be added, so only the server says when it is over.
+            yield Prospect(WITHHELD, False, None)
             return
         days = effective.late_days(at)
         until = min(

@@ -9,13 +9,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sqlalchemy import Executable, select, union
-from sqlmodel import Session, col
+from sqlmodel import Session, bindparam, col
 
 from genserver.db.database import rows
-from genserver.db.models import Accommodation, AuditEntry, Extension, Person, Policy, Submission
+from genserver.db.models import (
+    Accommodation,
+    AuditEntry,
+    Extension,
+    Person,
+    Policy,
+    Sitting,
+    Submission,
+)
 from genserver.features.catalog import Catalog
 from genserver.features.policy.effective import GrantedExtension, effective_policy
 from genserver.features.policy.queries import course_zone, policies_of
+from genserver.features.policy.terms import load_effective_policies
 
 NOT_ACCEPTED = "not_accepted"  # The log's action for an upload that we failed to store.
 
@@ -36,6 +45,7 @@ _STALLED: Executable = union(
     _SENT.where(col(Submission.is_held_back)),
     select(col(AuditEntry.assignment), col(AuditEntry.person_id)).filter_by(action=NOT_ACCEPTED),
 )
+_UNHANDED = select(col(Sitting.person_id)).filter_by(assignment=bindparam("id"), is_open=True)
 
 
 @dataclass
@@ -45,6 +55,7 @@ class Closing:
     open_sections: set[str] = field(default_factory=set)
     open_people: set[int] = field(default_factory=set)
     stalled: set[int] = field(default_factory=set)  # We have yet to store or grade their work.
+    is_withheld: bool = False  # From an LMS, as an exam is until its marks are released.
 
     def is_closed(self, person_id: int, section: str) -> bool:
         return section not in self.open_sections and person_id not in self.open_people
@@ -85,6 +96,11 @@ def load_closings(session: Session, catalog: Catalog, at: datetime) -> dict[str,
     for id, person_id in rows(session, _STALLED):
         if id in closed and person_id:
             closings[id].stalled.add(person_id)
+    for id in (id for id, policy in closed.items() if policy.is_exam):
+        everyone = load_effective_policies(session, id).items()
+        closings[id].open_people = {who for who, it in everyone if not it.is_closed(at)}
+        closings[id].stalled.update(who for (who,) in rows(session, _UNHANDED, {"id": id}))
+        closings[id].is_withheld = not closed[id].marks_released
     return closings
 
 

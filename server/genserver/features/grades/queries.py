@@ -1,16 +1,13 @@
 """Loading all that a grade rests on: for one student, or for a whole class in as many queries."""
 
 import functools
-import itertools
 from typing import Any
 
-from sqlalchemy import Select, and_, case, exists, or_, select
+from sqlalchemy import and_, case, exists, select
 from sqlmodel import Session, bindparam, col
 
 from genserver.db.database import rows
 from genserver.db.models import (
-    Accommodation,
-    Extension,
     Mark,
     Override,
     Person,
@@ -25,8 +22,7 @@ from genserver.features.grades.compute import (
     GradeInputs,
     GradeOverride,
 )
-from genserver.features.policy.effective import EffectivePolicy, GrantedExtension, effective_policy
-from genserver.features.policy.queries import policy_and_zone
+from genserver.features.policy.terms import Query, grants_query, load_terms
 
 _ITEM_POINTS = select(col(RubricItem.id), col(RubricItem.points)).where(
     col(RubricItem.assignment) == bindparam("assignment")
@@ -55,7 +51,10 @@ def load_class_grade_inputs(
     """By person: everyone, or just one."""
     queries = _queries(for_one=person_id is not None)
     wanted = {"assignment": assignment, "person": person_id}
-    inputs_by_person = _without_work(session, assignment, person_id)
+    inputs_by_person = {
+        row.id: GradeInputs(effective, override=GradeOverride(row.score) if row.is_set else None)
+        for row, effective in load_terms(session, queries["people"], assignment, person_id)
+    }
     has_marked_work = has_answer_marks = False
     for owner, *fields in rows(session, queries["entries"], wanted):
         inputs_by_person[owner].submissions.append(submission := GradedSubmission(*fields))
@@ -79,35 +78,8 @@ def load_class_grade_inputs(
     return inputs_by_person
 
 
-def load_effective_policies(
-    session: Session, assignment: str, person_id: int | None = None
-) -> dict[int, EffectivePolicy]:
-    """By person: everyone's, or just one's."""
-    found = _without_work(session, assignment, person_id)
-    return {id: inputs.effective_policy for id, inputs in found.items()}
-
-
-def _without_work(
-    session: Session, assignment: str, person_id: int | None
-) -> dict[int, GradeInputs]:
-    session.flush()
-    queries = _queries(for_one=person_id is not None)
-    wanted = {"assignment": assignment, "person": person_id}
-    policy, zone = policy_and_zone(session, assignment)
-    inputs_by_person: dict[int, GradeInputs] = {}
-    people = rows(session, queries["people"], wanted)
-    for id, theirs in itertools.groupby(people, key=lambda row: row.id):
-        found = list(theirs)  # One for each extension, and one if there is none.
-        granted = [GrantedExtension(row.until, row.extra_attempts or 0) for row in found]
-        override = GradeOverride(found[0].score) if found[0].reason is not None else None
-        inputs_by_person[id] = GradeInputs(
-            effective_policy(policy, zone, granted, found[0].days or 0), override=override
-        )
-    return inputs_by_person
-
-
 @functools.cache
-def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
+def _queries(*, for_one: bool) -> dict[str, Query]:
     def theirs(owner: Any) -> list[Any]:
         return [owner == bindparam("person")] if for_one else []
 
@@ -121,16 +93,10 @@ def _queries(*, for_one: bool) -> dict[str, Select[*tuple[Any, ...]]]:
     answered: list[Any] = [Submission.id, Submission.person_id, Submission.instance_id]
     answered += [Submission.answers, Mark.question, Mark.sha256, Mark.adjustment, Mark.out_of]
     answered += [Mark.effect, Mark.comment, Mark.given_on]
-    person: list[Any] = [Person.id, Override.score, Override.reason]
-    person += [Extension.until, Extension.extra_attempts, Accommodation.days]
-    is_theirs = or_(col(Extension.person_id) == Person.id, col(Extension.section) == Person.section)
     return {
-        "people": select(*person)
-        .outerjoin(Override, and_(of(Override)[0], col(Override.person_id) == Person.id))
-        .outerjoin(Extension, and_(of(Extension)[0], is_theirs))
-        .outerjoin(Accommodation, col(Accommodation.person_id) == Person.id)
-        .where(*theirs(Person.id))
-        .order_by(col(Person.id)),
+        "people": grants_query(for_one=for_one)
+        .add_columns(col(Override.score), col(Override.person_id).label("is_set"))
+        .outerjoin(Override, and_(of(Override)[0], col(Override.person_id) == Person.id)),
         "entries": select(*submission)
         .outerjoin(Result, col(Result.id) == Submission.result_id)
         .where(*of(Submission), ~col(Submission.is_practice))

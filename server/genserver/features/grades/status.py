@@ -14,6 +14,7 @@ from genserver.db.database import Database
 from genserver.db.models import Instance, Person
 from genserver.features.catalog import AssignmentListing, Catalog
 from genserver.features.grades.compute import GradeInputs, State, compute_grade
+from genserver.features.grades.exam_clock import ExamClock, exam_clock
 from genserver.features.grades.explanations import Prospect, prospects
 from genserver.features.grades.missing import load_closings
 from genserver.features.grades.queries import load_grade_inputs
@@ -49,6 +50,7 @@ class AssignmentStatus(BaseModel):
     solutions: bool  # Whether they may now see their keys and the working.
     revision: int
     changes: list[str]  # To their handout, until they have submitted with those in view.
+    exam: ExamClock | None = None
 
 
 def list_statuses(
@@ -63,6 +65,7 @@ def list_statuses(
                 _changes(session, listing, owner),
                 language,
                 is_zero=id in closings and closings[id].is_zero(owner.id, owner.section),
+                is_trial=owner.is_staff,
             )
             for id, listing in visible_assignments(session, catalog, viewer).items()
             if not listing.fault
@@ -84,6 +87,7 @@ def _status(
     language: str,
     *,
     is_zero: bool,
+    is_trial: bool,
 ) -> AssignmentStatus:
     grade, effective, policy = (
         compute_grade(inputs),
@@ -97,7 +101,7 @@ def _status(
         opens=policy.opens,
         due=effective.due,
         closes=effective.closes,
-        extended=(effective.due, effective.closes) != (policy.due, policy.closes),
+        extended=effective.is_extended,
         grace_minutes=policy.grace_minutes,
         late_penalty=as_points(policy.late_penalty),
         weight=as_points(policy.weight),
@@ -114,7 +118,10 @@ def _status(
         may_practise=effective.may_practise(now()),
         solutions=effective.shows_solutions(now()),
         revision=listing.revision,
-        changes=[line.pick(language) for line in changes],
+        changes=[
+            line.pick(language) for line in changes if effective.ends_at or not policy.is_exam
+        ],
+        exam=exam_clock(effective, now(), is_trial=is_trial) if policy.is_exam else None,
     )
 
 

@@ -22,6 +22,7 @@ from genserver.features.catalog import AssignmentListing, require_working
 from genserver.features.context import Server
 from genserver.features.grades.attempts import require_may_practise
 from genserver.features.instances.reissues import retire_if_reopened
+from genserver.features.policy.sittings import require_within_reach
 from genserver.features.policy.visibility import require_not_erased
 from genserver.features.revisions.changes import changes_for
 from genserver.features.revisions.queries import live_number
@@ -177,6 +178,7 @@ def get_by_label(database: Database, person: Person, assignment: str, label: str
         if instance := session.exec(_LABELLED, params=whose).first():
             if instance.is_practice:
                 require_may_practise(session, person, assignment)
+            require_within_reach(session, person, instance.id)
             return instance
     raise AppError(409, "other_handout", _OTHER_HANDOUT.format(assignment=assignment))
 
@@ -212,6 +214,7 @@ def visible_instance(database: Database, viewer: Person, label: str) -> Instance
         if instance and (viewer.is_staff or instance.person_id == viewer.id):
             if instance.is_practice:
                 require_may_practise(session, viewer, instance.assignment)
+            require_within_reach(session, viewer, instance.id)
             return instance
     raise not_found(_NO_SUCH_HANDOUT)
 

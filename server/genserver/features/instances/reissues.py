@@ -10,8 +10,9 @@ from genserver.db.database import Database
 from genserver.db.models import Instance, Person
 from genserver.features import audit
 from genserver.features.catalog import Catalog, require_assignment
-from genserver.features.grades.queries import load_effective_policies
 from genserver.features.people import accounts
+from genserver.features.policy.queries import policy_of
+from genserver.features.policy.terms import load_effective_policy
 
 DONE = Text(
     "They get fresh numbers when they next open the assignment. Their grade so far and the attempts "
@@ -23,6 +24,10 @@ _NEEDS_A_REASON = Text("Give a reason, for the log.", "변경 기록에 남길 �
 _NONE_YET = Text(
     "{login} has no instance of {assignment} to replace. They get a fresh one when they open it.",
     "{login} 학생에게는 바꿀 {assignment} 문제가 없습니다. 과제를 열면 새 문제를 받습니다.",
+)
+_IS_EXAM = Text(
+    "In an exam, fresh numbers come with a retake. Grant one on the proctor's page.",
+    "시험에서는 재응시를 허용하면 새 숫자를 받습니다. 감독 화면에서 재응시를 허용하세요.",
 )
 _REPLACED_MEANWHILE = Text(
     "That instance has been replaced already. Load the page again.",
@@ -57,13 +62,15 @@ def reissue(
         raise invalid(_NEEDS_A_REASON)
     with database.writing() as session:
         person = accounts.require_student(session, change.student)
+        if policy_of(session, assignment).is_exam:
+            raise invalid(_IS_EXAM)
         theirs = (Instance.person_id == person.id, Instance.assignment == assignment)
         graded = session.exec(select(Instance).where(*theirs, Instance.number == 0)).first()
         if seen_label and (graded is None or graded.label != seen_label):
             raise conflict(_REPLACED_MEANWHILE)
         if graded is None:
             raise invalid(_NONE_YET.format(login=person.login, assignment=assignment))
-        _retire(session, graded)
+        retire(session, graded)
         audit.record(
             session, actor, "reissue", person=person, assignment=assignment, reason=change.reason
         )
@@ -73,15 +80,15 @@ def retire_if_reopened(database: Database, graded: Instance) -> bool:
     """For one whose keys were shown. More time comes in many ways, so it is noticed here."""
 
     def is_open(session: Session) -> bool:
-        (theirs,) = load_effective_policies(session, graded.assignment, graded.person_id).values()
-        return not theirs.is_closed(now())
+        theirs = load_effective_policy(session, graded.assignment, graded.person_id)
+        return not (theirs.is_closed(now()) or theirs.policy.is_exam)
 
     with database.reading() as session:
         if not is_open(session):
             return False
     with database.writing() as session:
         if (stored := session.get(Instance, graded.id)) and stored.number == 0 and is_open(session):
-            _retire(session, stored)
+            retire(session, stored)
             person = session.get(Person, graded.person_id)
             audit.record(
                 session,
@@ -94,7 +101,7 @@ def retire_if_reopened(database: Database, graded: Instance) -> bool:
     return True
 
 
-def _retire(session: Session, graded: Instance) -> None:
+def retire(session: Session, graded: Instance) -> None:
     theirs = (Instance.person_id == graded.person_id, Instance.assignment == graded.assignment)
     graded.number = session.exec(select(func.min(Instance.number)).where(*theirs)).one() - 1
     for former in session.exec(select(Instance).where(*theirs, col(Instance.number) < 0)):

@@ -36,6 +36,8 @@ from genserver.features.instances.instances import as_stored
 from genserver.features.notices.reading import own_notices
 from genserver.features.people import accounts
 from genserver.features.policy.queries import policies_of
+from genserver.features.policy.sittings import running_sitting
+from genserver.features.policy.terms import load_effective_policy
 from genserver.features.privacy.export_columns import COLUMNS, LOGGED_CHANGES
 from genserver.features.privacy.personal_data import rows_about
 from genserver.features.submissions.records import files_of
@@ -128,8 +130,16 @@ def _withheld(session: Session, person: Person) -> _Withheld:
     hidden = {id for id, policy in policies if policy.hidden}
     unopened = {id for id, policy in policies if policy.opens and now() < policy.opens}
     unreleased = {id for id, policy in policies if not policy.marks_released}
+    exams = {id for id, policy in policies if policy.is_exam}
+    if sitting := running_sitting(session, person):
+        unreleased.add(sitting.assignment)
+    # An exam's instance may be drawn ahead of its start.
+    unstarted = {id for id in exams if not load_effective_policy(session, id, person.id).ends_at}
     return _Withheld(
-        handouts=hidden | unopened, results=hidden, marks=hidden | unreleased, names=hidden - known
+        handouts=hidden | unopened | unstarted,
+        results=hidden | (exams & unreleased),
+        marks=hidden | unreleased,
+        names=hidden - known,
     )
 
 

@@ -46,7 +46,7 @@ COLUMNS: dict[type[SQLModel], Columns] = {
     models.Draft: _columns("instance_id field file_name person_id saved_at", stay="content"),
     models.Submission: _columns(
         "id person_id assignment instance_id is_practice received_at status faults result_id "
-        "shown_revision held_revision",
+        "shown_revision held_revision is_hand_in",
         stay="seed digest is_stale is_held_back awaits_closing answers",
     ),
     models.SubmittedFile: _columns("submission_id path sha256"),
@@ -63,7 +63,12 @@ COLUMNS: dict[type[SQLModel], Columns] = {
     ),
     models.Override: _columns("person_id assignment score", stay="reason"),
     models.ImportedScore: _columns("person_id column_id state score"),
-    models.Accommodation: _columns("person_id days", stay="reason"),
+    models.Accommodation: _columns("person_id days time_factor", stay="reason"),
+    models.Sitting: _columns(
+        "id person_id assignment is_current open_until started_at instance_id waited_seconds "
+        "added_seconds ended_at ended_by devices",
+        stay="is_open fault",
+    ),
     models.Extension: _columns("id assignment person_id section until extra_attempts"),
     models.StoredGrade: _columns(
         "person_id assignment state attempts_used score pending late_days penalty counted_id "
@@ -80,6 +85,6 @@ _TIME = {"until", "extra_attempts", "from_section"}
 LOGGED_CHANGES = {
     **dict.fromkeys(("added", "updated", "restored", "renamed", "merged", "staff"), _DETAILS),
     **dict.fromkeys(("extension", "extension_kept"), _TIME),
-    "accommodation": {"days"},
+    "accommodation": {"days", "time_factor"},
     **dict.fromkeys(("matched", "unmatched"), frozenset({"issuer"})),
 }

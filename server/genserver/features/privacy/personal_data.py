@@ -40,6 +40,7 @@ def rows_about(person: Person) -> dict[type[SQLModel], Any]:
         models.Accommodation: models.Accommodation.person_id == person.id,
         models.ImportedScore: models.ImportedScore.person_id == person.id,
         models.LineComment: models.LineComment.person_id == person.id,
+        models.Sitting: models.Sitting.person_id == person.id,
         models.Draft: models.Draft.person_id == person.id,
         models.Result: col(models.Result.submission_id).in_(submissions),
         models.SubmittedFile: col(models.SubmittedFile.submission_id).in_(submissions),

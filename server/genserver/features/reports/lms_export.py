@@ -62,9 +62,8 @@ def fill_lms_export_with_grades(
             cells[id] = {each.login: "open" for each in people}
         for id, closing in load_closings(session, catalog, now()).items():
             for each in people:
-                cells[id][each.login] = (
-                    "missing" if closing.is_zero(each.id, each.section) else "open"
-                )
+                is_zero = closing.is_zero(each.id, each.section) and not closing.is_withheld
+                cells[id][each.login] = "missing" if is_zero else "open"
         policies = policies_of(session, catalog)
         shown_here = [id for id, it in policies.items() if not it.hidden]
         visible = [id for id in shown_here if catalog[id].max_points]

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, computed_field
 from sqlmodel import Session, col, delete, func, select, update
 
-from gengrader.core.text import Text
+from gengrader.core.text import Text, join
 from genserver.core.errors import invalid
 from genserver.db.models import (
     Accommodation,
@@ -22,6 +22,7 @@ from genserver.db.models import (
     Override,
     Person,
     QueuedEmail,
+    Sitting,
     StoredGrade,
     Submission,
 )
@@ -35,6 +36,7 @@ from genserver.features.roster import sections
 MOVED_TABLES = (
     Instance,
     Submission,
+    Sitting,
     Draft,
     LineComment,
     Mark,
@@ -65,6 +67,11 @@ _WORK = Text(
     "submissions: {submissions}, drafts: {drafts}, grades set by hand: {overrides}",
     "제출 {submissions}건, 임시 저장 {drafts}건, 직접 지정한 성적 {overrides}건",
 )
+_SITTINGS = Text("exams started: {sittings}", "시험 응시 {sittings}건")
+_SITTING_NOW = Text(
+    "`{login}` is sitting an exam. Merge the records once it has ended.",
+    "`{login}` 학생이 시험에 응시하고 있습니다. 시험이 끝난 뒤에 기록을 합치세요.",
+)
 
 
 class OtherRecord(BaseModel):
@@ -74,14 +81,15 @@ class OtherRecord(BaseModel):
     submissions: int
     drafts: int  # Answer forms that hold something unsent.
     overrides: int
+    sittings: int = 0  # Of exams.
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def has_work(self) -> bool:
-        return bool(self.submissions or self.drafts or self.overrides)
+        return bool(self.submissions or self.drafts or self.overrides or self.sittings)
 
     def work(self) -> Text:
-        return _WORK.format(**dict(self))
+        return join([_WORK, _SITTINGS if self.sittings else None], ", ").format(**dict(self))
 
 
 def describe_record(session: Session, person: Person) -> OtherRecord:
@@ -93,6 +101,7 @@ def describe_record(session: Session, person: Person) -> OtherRecord:
         **person.model_dump(include={"name", "email", "section"}),
         submissions=count(Submission, Submission.id),
         drafts=count(Draft, Draft.instance_id),
+        sittings=count(Sitting, Sitting.instance_id),
         overrides=count(Override, Override.assignment)
         + count(ImportedScore, ImportedScore.column_id),
     )
@@ -107,6 +116,10 @@ def drafts_set_aside(session: Session, person: Person) -> list[str]:
 def require_mergeable(session: Session, person: Person, other: Person) -> None:
     if person.role != other.role:
         raise invalid(_OTHER_ROLE.format(login=other.login))
+    # Merging signs one record out, and may set the other's instance aside.
+    for each in (other, person) if describe_record(session, other).has_work else (other,):
+        if session.exec(select(Sitting.id).filter_by(person_id=each.id, is_open=True)).first():
+            raise invalid(_SITTING_NOW.format(login=each.login))
     for theirs in session.exec(select(Override).filter_by(person_id=other.id)).all():
         own = session.get(Override, (person.id, theirs.assignment))
         if own and own.score != theirs.score:
@@ -135,7 +148,7 @@ def merge_into(session: Session, actor: audit.Actor, person: Person, other: Pers
     details = {name: getattr(person, name) or getattr(other, name) for name in _FILLED_IN}
     accounts.change_details(session, person, details)
     tokens.revoke_all(session, other, *tokens.LIFETIMES)
-    _settle_instances(session, person, other)
+    _settle_instances(session, person, other, _settle_sittings(session, person, other))
     _settle_marks(session, person, other)
     _settle_grants(session, person, other)
     _settle_notices(session, person, other)
@@ -151,7 +164,21 @@ def merge_into(session: Session, actor: audit.Actor, person: Person, other: Pers
         refresh_grade(session, assignment, person.id)
 
 
-def _settle_instances(session: Session, person: Person, other: Person) -> None:
+def _settle_sittings(session: Session, person: Person, other: Person) -> set[int | None]:
+    """Of two in one exam the later stands, as a retake does. Gives the instances of those that do."""
+    theirs = select(Sitting).where(col(Sitting.person_id).in_((person.id, other.id)))
+    standing: dict[str, Sitting] = {}
+    for sitting in session.exec(theirs.filter_by(is_current=True).order_by(col(Sitting.id))).all():
+        if earlier := standing.get(sitting.assignment):
+            earlier, sitting = (sitting, earlier) if earlier.is_open else (earlier, sitting)
+            earlier.is_current = False
+        standing[sitting.assignment] = sitting
+    return {sitting.instance_id for sitting in standing.values()}
+
+
+def _settle_instances(
+    session: Session, person: Person, other: Person, sat: set[int | None]
+) -> None:
     """Every handout stays good. Of two graded ones, the pages show one: the other gets a number
     below 0, which is no practice, so what is sent from its folder still counts."""
     both = (person.id, other.id)
@@ -163,10 +190,12 @@ def _settle_instances(session: Session, person: Person, other: Person) -> None:
     instances = session.exec(columns.where(col(Instance.person_id).in_(both))).all()
     # Beyond every number in use, so that no step meets a taken one.
     free = max((abs(number) for *_, number in instances), default=0)
-    graded: dict[str, list[tuple[bool, bool, int]]] = {}
+    graded: dict[str, list[tuple[bool, bool, bool, int]]] = {}
     for id, owner, assignment, number in instances:
         if number == 0:
-            graded.setdefault(assignment, []).append((id in used, owner == person.id, id))
+            graded.setdefault(assignment, []).append(
+                (id in sat, id in used, owner == person.id, id)
+            )
         elif owner == other.id:
             _renumber(session, id, number + free if number > 0 else number - free)
     for rivals in graded.values():
@@ -196,7 +225,9 @@ def _settle_grants(session: Session, person: Person, other: Person) -> None:
         session.delete(extension)
     both = [session.get(Accommodation, each.id) for each in (person, other)]
     if both[0] and both[1]:
-        session.delete(min(both[1], both[0], key=lambda each: each.days))
+        less, more = sorted((both[1], both[0]), key=lambda each: each.days)
+        more.time_factor = max(more.time_factor, less.time_factor)
+        session.delete(less)
         session.flush()
     for override in session.exec(select(Override).filter_by(person_id=other.id)).all():
         if session.get(Override, (person.id, override.assignment)):  # It gives the same grade.

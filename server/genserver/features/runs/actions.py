@@ -10,6 +10,7 @@ from gengrader.core.result import FailedCase
 from gengrader.core.text import Text
 from gengrader.running.result import RunResult
 from gengrader.running.run import Target
+from genserver.core.clock import now
 from genserver.core.errors import AppError, invalid
 from genserver.core.forms import Form
 from genserver.db.models import Instance, Person, Result
@@ -17,11 +18,12 @@ from genserver.features.answer_form.actions import code_in_form, save_draft
 from genserver.features.catalog import AssignmentListing
 from genserver.features.context import Server
 from genserver.features.instances.instances import as_stored, get_by_label, get_or_draw_instance
+from genserver.features.policy.terms import load_effective_policy
 from genserver.features.policy.visibility import require_opened
 from genserver.features.runs.outputs import Handed, hand_in_outputs
 from genserver.features.runs.rate import check_rate
 from genserver.features.submissions.file_choices import prepare_files
-from genserver.features.submissions.result_views import visible_submission
+from genserver.features.submissions.result_views import is_withheld, visible_submission
 from genserver.features.submissions.submit import run_unpacking
 from genserver.workers.runs.job import RunJob
 
@@ -60,7 +62,7 @@ async def run_files(
 async def run_form(server: Server, asked: RunRequest, form: Form, *, saves_draft: bool) -> FormRun:
     """What the script writes for a question joins the draft."""
     if saves_draft:
-        await save_draft(server, asked.person, asked.assignment, form, asked.language)
+        await save_draft(server, asked.person, asked.assignment, form, asked.language, now())
     listing, instance = await _open(server, asked)
     files = await code_in_form(server, asked.person, listing, instance, form)
     result = await _run(server, asked, listing, instance, files)
@@ -105,7 +107,9 @@ def _failed_case(server: Server, asked: RunRequest) -> FailedCase:
     if number.isdecimal() and len(number) < 10:
         with server.database.reading() as session, contextlib.suppress(AppError):
             submission = visible_submission(session, asked.person, int(number))
-            if submission.assignment == asked.assignment and submission.result_id:
+            effective = load_effective_policy(session, submission.assignment, submission.person_id)
+            is_shown = asked.person.is_staff or not is_withheld(effective, submission)
+            if is_shown and submission.assignment == asked.assignment and submission.result_id:
                 for check in session.get_one(Result, submission.result_id).checks:
                     if check["id"] == question and check.get("case"):
                         return FailedCase(**check["case"])

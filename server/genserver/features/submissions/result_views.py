@@ -29,11 +29,17 @@ from genserver.features.grades.compute import (
     replaced_points,
     value_of,
 )
-from genserver.features.grades.explanations import explain_grade
+from genserver.features.grades.explanations import WITHHELD, explain_grade
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.marking.feedback import feedback_for
 from genserver.features.marking.line_comments import CommentView, comments_on
+from genserver.features.policy.effective import EffectivePolicy
 from genserver.features.policy.queries import policy_of
+from genserver.features.policy.sittings import (
+    require_no_other_exam,
+    require_within_reach,
+    running_sitting,
+)
 from genserver.features.policy.visibility import visible_assignments
 from genserver.features.submissions.records import files_of
 
@@ -64,8 +70,9 @@ _OUR_FAULT = Text(
 
 class CheckView(BaseModel):
     id: str
-    verdict: Literal[Verdict, "unmarked", "voided", "credited"]
-    points: Points
+    # Both are None for an answer in an exam that could be read, until the marks are released.
+    verdict: Literal[Verdict, "unmarked", "voided", "credited"] | None
+    points: Points | None
     max_points: Points
     mistake: str | None
     message: str | None
@@ -87,7 +94,9 @@ class ResultView(BaseModel):
     attempt: int | None
     attempts_allowed: int | None
     received_at: datetime
+    handed_in: bool = False  # For them: it is the draft that they had when their exam ended.
     revision: int | None = None  # The assignment's, when this result was made.
+    withheld: bool = False  # In an exam, until its marks are released.
     score: Points | None = None  # Earned automatically.
     max_score: Points
     pending: Points = 0
@@ -130,6 +139,7 @@ def get_result(
         record = _Record(session, viewer, submission.assignment, submission.person_id)
         if record.inputs.effective_policy.policy.hidden and not viewer.is_staff:
             raise not_found(NO_SUCH_SUBMISSION)
+        require_within_reach(session, viewer, submission.instance_id)
         return _view(session, catalog, submission, result, record, language)
 
 
@@ -159,6 +169,7 @@ def history(
         visible = visible_assignments(session, catalog, viewer)
         if assignment:
             require_assignment(visible, assignment)
+            require_no_other_exam(session, viewer, assignment)
         inputs_by_person = {
             id: _Record(session, viewer, id, owner.id)
             for id in ([assignment] if assignment else visible)
@@ -166,6 +177,8 @@ def history(
         theirs = _WITH_RESULTS.where(
             Submission.person_id == owner.id, col(Submission.assignment).in_(inputs_by_person)
         )
+        if sitting := running_sitting(session, viewer):
+            theirs = theirs.where(Submission.instance_id == sitting.instance_id)
         return [
             _view(session, catalog, each, result, inputs_by_person[each.assignment], language)
             for each, result in session.exec(theirs.order_by(col(Submission.id))).all()
@@ -177,6 +190,7 @@ def visible_submission(session: Session, viewer: Person | None, id: int) -> Subm
     submission, _ = _with_result(session, viewer, id)
     if viewer and not viewer.is_staff and policy_of(session, submission.assignment).hidden:
         raise not_found(NO_SUCH_SUBMISSION)
+    require_within_reach(session, viewer, submission.instance_id)
     return submission
 
 
@@ -206,6 +220,7 @@ def _view(
         attempt=record.attempts.get(submission.id),
         attempts_allowed=inputs.effective_policy.attempts,
         received_at=submission.received_at,
+        handed_in=submission.is_hand_in,
         late_days=0
         if submission.is_practice
         else inputs.effective_policy.late_days(submission.received_at),
@@ -213,9 +228,17 @@ def _view(
         solutions=inputs.effective_policy.shows_solutions(now()),
         message=_OUR_FAULT.pick(language) if submission.status == "error" else None,
     )
+    view.withheld = not record.is_for_staff and is_withheld(inputs.effective_policy, submission)
     if result is None:
         return view
     checks, view.revision = result.checks, result.revision_number
+    if view.withheld:
+        view.message, view.standing = (
+            _in_language(result.message, language),
+            WITHHELD.pick(language),
+        )
+        view.checks = [_withheld_check(check, language) for check in checks]
+        return view
     entry = record.submissions.get(submission.id)
     replaced: dict[str, int] = {}
     if entry and can_count(entry, inputs):
@@ -232,7 +255,8 @@ def _view(
     if entry:
         view.counts = grade.counted_id == entry.id and not inputs.override
         attempt = record.attempts.get(grade.counted_id or 0)
-        words = explain_grade(grade, full, attempt, is_this=view.counts)
+        is_exam = inputs.effective_policy.policy.is_exam
+        words = explain_grade(grade, full, attempt, is_this=view.counts, is_exam=is_exam)
         view.standing = words.pick(language) if words else None
     view.pending = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "pending"))
     view.sealed = as_points(sum(c["max_points"] for c in checks if c["verdict"] == "sealed"))
@@ -245,6 +269,28 @@ def _view(
         )
     view.checks = [_check_view(submission.id, check, language) for check in checks]
     return view
+
+
+def is_withheld(effective: EffectivePolicy, submission: Submission) -> bool:
+    """From its owner. Practice, too, if the marks were released and then taken back."""
+    return effective.withholds(submission.received_at, now())
+
+
+def _withheld_check(check: dict[str, Any], language: str) -> CheckView:
+    """Nothing in it depends on whether an answer is right."""
+    is_unread = check["verdict"] in ("missing", "malformed")
+    return CheckView(
+        id=check["id"],
+        verdict=check["verdict"] if is_unread else None,
+        points=0 if is_unread else None,
+        max_points=as_points(check["max_points"]),
+        mistake=None,
+        message=(_in_language(check["message"], language) or None) if is_unread else None,
+        read_as=check["read_as"],
+        explanation=None,
+        file=check["file"],
+        choices=check.get("choices", []),
+    )
 
 
 def _unsealed(

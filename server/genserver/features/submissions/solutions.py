@@ -16,9 +16,9 @@ from genserver.core.errors import AppError
 from genserver.db.models import Instance, Person, Submission
 from genserver.features.catalog import AssignmentListing
 from genserver.features.context import Server
-from genserver.features.grades.queries import load_effective_policies
 from genserver.features.instances.instances import as_stored
 from genserver.features.people.accounts import IS_ENROLLED
+from genserver.features.policy.terms import load_effective_policies, load_effective_policy
 from genserver.features.revisions.changes import asked_otherwise
 from genserver.features.revisions.outlines import outline_of
 from genserver.features.revisions.queries import revision_at
@@ -162,7 +162,7 @@ def _allow(server: Server, viewer: Person, reader: Person, instance_id: int) -> 
 
 
 def _is_shown(session: Session, instance: Instance) -> bool:
-    (theirs,) = load_effective_policies(session, instance.assignment, instance.person_id).values()
+    theirs = load_effective_policy(session, instance.assignment, instance.person_id)
     return theirs.shows_solutions(now()) and not theirs.policy.hidden
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row
 from sqlmodel import Session, bindparam, col, delete, func, insert, select, update
@@ -11,20 +11,21 @@ from sqlmodel import Session, bindparam, col, delete, func, insert, select, upda
 from gengrader.core.files import CHOSEN
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
-from genserver.db.models import Blob, Instance, Person, Result, Revision, Submission, SubmittedFile
+from genserver.db.models import Blob, Draft, Instance, Person, Result, Revision, Submission, SubmittedFile
 from genserver.features.context import UnloggedFailures
 from genserver.features.grades.attempts import require_can_submit
 from genserver.features.grades.compute import GradedSubmission
 from genserver.features.grades.queries import load_grade_inputs
 from genserver.features.grades.stored import refresh_grade
 from genserver.features.instances.reissues import replaced_error
+from genserver.features.policy.sittings import require_time_left
 from genserver.features.policy.visibility import require_not_erased
 from genserver.features.submissions.failed_uploads import first_arrival
 from genserver.features.submissions.file_choices import find_choice
 from genserver.features.submissions.quotas import check_rate, check_volume
 
 _LATEST_COLUMNS: list[Any] = [Submission.id, Submission.digest, Submission.status]
-_LATEST_COLUMNS += [Submission.received_at, Submission.result_id]
+_LATEST_COLUMNS += [Submission.received_at, Submission.result_id, Submission.is_hand_in]
 _LATEST_COLUMNS += [col(SubmittedFile.sha256).label("chosen")]
 _LATEST = (
     select(*_LATEST_COLUMNS)
@@ -49,6 +50,16 @@ _ADD, _ADD_BLOBS, _ADD_FILES = (
 )
 
 
+class HandIn(NamedTuple):
+    """The draft of an exam that has ended. No limit on rate refuses it."""
+
+    based_on: int | None  # The latest submission when it was put together.
+
+
+class Overtaken(Exception):
+    """A submission that came in time was stored meanwhile, so the hand-in must be made again."""
+
+
 def store_submission(
     database: Database,
     person: Person,
@@ -56,6 +67,8 @@ def store_submission(
     files: dict[str, bytes],
     received_at: datetime,
     failed: UnloggedFailures | None = None,
+    *,
+    hand_in: HandIn | None = None,
 ) -> tuple[int, bool]:
     """The submission's id, and whether it is to be graded: the same files again return the
     previous one, and so does the answer to its question of which file is meant."""
@@ -68,20 +81,6 @@ def store_submission(
         ).one()
         if is_replaced:
             raise replaced_error(instance.assignment)
-        previous = connection.execute(_LATEST, {"instance": instance.id}).first()
-        if previous and previous.status != "error":
-            if previous.digest == digest:
-                return previous.id, False
-            # Whoever has seen the keys could pick the better of two files.
-            if (
-                previous.chosen
-                and not keys_shown_at
-                and (answer := find_choice(session, previous, hashes, files, received_at))
-            ):
-                if answer.is_new:
-                    _grade_again(database, session, instance, previous, answer.chosen, digest)
-                return previous.id, answer.is_new
-        check_rate(session, instance.person_id, received_at)
         inputs = (
             None
             if instance.is_practice
@@ -92,7 +91,33 @@ def store_submission(
             or inputs.effective_policy.late_days(received_at)
         ):
             unlogged = failed or UnloggedFailures()
-            received_at = first_arrival(session, unlogged, instance, digest, received_at)
+            counts_from = first_arrival(session, unlogged, instance, digest, received_at)
+            require_time_left(inputs.effective_policy, instance, counts_from)
+        else:
+            counts_from = received_at
+        previous = connection.execute(_LATEST, {"instance": instance.id}).first()
+        if hand_in and hand_in.based_on != (previous and previous.id):
+            raise Overtaken
+        if previous and previous.status != "error":
+            is_exam = inputs is not None and inputs.effective_policy.policy.is_exam
+            # In an exam, the same files again take back what was typed since.
+            takes_back = is_exam and not hand_in and _has_draft(session, instance, previous)
+            if previous.digest == digest and not takes_back:
+                return previous.id, False
+            # Whoever has seen the keys could pick the better of two files.
+            if (
+                previous.chosen
+                and not keys_shown_at
+                and (answer := find_choice(session, previous, hashes, files, received_at))
+            ):
+                if answer.is_new:
+                    _grade_again(database, session, instance, previous, answer.chosen, digest)
+                return previous.id, answer.is_new
+        if not hand_in:
+            check_rate(session, instance.person_id, received_at)
+        received_at = counts_from
+        if previous and previous.is_hand_in:  # Their own work came in time, and must be the last.
+            received_at = max(received_at, previous.received_at)
         if inputs and not person.is_staff:
             require_can_submit(inputs, received_at)
             if keys_shown_at and received_at >= keys_shown_at:
@@ -107,6 +132,7 @@ def store_submission(
             "digest": digest,
             "shown_revision": shown,
             "held_revision": held,
+            "is_hand_in": hand_in is not None,
         }
         if live and shown < live:  # This one's result tells them what is new.
             connection.execute(_TELL, {"which": instance.id, "shown_revision": live})
@@ -119,6 +145,11 @@ def store_submission(
             refresh_grade(session, instance.assignment, person.id, inputs)
         database.enqueue(session, id)
     return id, True
+
+
+def _has_draft(session: Session, instance: Instance, since: Row[Any]) -> bool:
+    later = select(Draft.field).filter_by(instance_id=instance.id)
+    return session.exec(later.where(Draft.saved_at > since.received_at)).first() is not None
 
 
 def _grade_again(

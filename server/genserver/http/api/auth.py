@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends
+from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from gengrader.core.text import Text
@@ -10,7 +10,7 @@ from genserver.core.errors import AppError
 from genserver.db.models import Person
 from genserver.features import permissions
 from genserver.features.people import tokens
-from genserver.http.context import ServerDep
+from genserver.http.context import ServerDep, note_request
 
 _BAD_TOKEN = Text(
     "The token is missing, wrong or revoked. Sign in again with `gencli login`.",
@@ -27,9 +27,10 @@ async def _secret(
 Secret = Annotated[str, Depends(_secret)]
 
 
-def _caller(server: ServerDep, secret: Secret) -> Person:
+def _caller(request: Request, server: ServerDep, secret: Secret) -> Person:
     if person := tokens.find_owner(server.database, secret, "api"):
         server.published.refresh()
+        note_request(request, person, "client", secret)
         return person
     raise AppError(401, "bad_token", _BAD_TOKEN)
 

@@ -18,7 +18,7 @@ from genserver.features.catalog import Catalog
 from genserver.features.context import Server
 from genserver.features.people import accounts, tokens
 from genserver.features.policy_changes.course_details import course_details
-from genserver.http.context import ServerDep, address_of, language_of, server_of
+from genserver.http.context import ServerDep, address_of, language_of, note_request, server_of
 from genserver.http.middleware.concurrency_limits import acquire_slot
 from genserver.http.pages.forms import read_form
 
@@ -75,6 +75,8 @@ def authenticate(request: Request, server: ServerDep) -> None:
     request.state.person = tokens.find_owner(server.database, secret, "session")
     request.state.course = course_details(server.database)
     server.published.refresh()
+    if request.state.person:
+        note_request(request, request.state.person, "browser", secret)
 
 
 def _is_from_elsewhere(request: Request) -> bool:

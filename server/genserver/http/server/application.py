@@ -26,6 +26,7 @@ from genserver.http.api import (
     public,
     publishing,
     runs,
+    sittings,
     submissions,
     syllabus,
     tokens,
@@ -55,6 +56,7 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
     for api in (
         submissions,
         runs,
+        sittings,
         assignments,
         grades,
         syllabus,

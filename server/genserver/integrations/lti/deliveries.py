@@ -130,6 +130,7 @@ def _is_zero(session: Session, catalog: Catalog) -> Any:
             col(Person.id).not_in(closing.open_people | closing.stalled),
         )
         for id, closing in load_closings(session, catalog, now()).items()
+        if not closing.is_withheld
     ]
     return and_(col(LmsCourse.sends_zeros), col(Person.id).is_not(None), or_(false(), *closed))
 

@@ -1,0 +1,1 @@
+"""Timed, supervised exams: making one, sitting it, handing it in, and proctoring it."""

@@ -1,0 +1,165 @@
+"""Ending the sittings whose time is up, and handing in their drafts.
+
+A sitting stays open until its draft is stored as a submission, and storing the same files twice
+makes one submission. So a server that is killed at any step goes on from there.
+"""
+
+import asyncio
+import dataclasses
+import logging
+from datetime import datetime
+from typing import NoReturn
+
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
+from sqlalchemy.exc import OperationalError
+from sqlmodel import Session, col, func, select
+
+from gengrader.core.text import Text, join
+from genserver.core.clock import now
+from genserver.core.errors import AppError
+from genserver.db.database import Database
+from genserver.db.models import Draft, Instance, Person, Sitting, Submission
+from genserver.features import audit
+from genserver.features.answer_form.actions import StartingPoint, starting_point
+from genserver.features.answer_form.drafts import Drafts, drafts_in, key_of
+from genserver.features.answer_form.overtaken import current_drafts
+from genserver.features.answer_form.unattended import with_draft
+from genserver.features.context import Server
+from genserver.features.exams.sitting import end
+from genserver.features.policy.terms import load_effective_policies
+from genserver.features.submissions.records import files_of
+from genserver.features.submissions.store import HandIn, Overtaken, store_submission
+from genserver.features.submissions.summaries import latest_submission_id
+
+_LOOK_EVERY_SECONDS = 0.5
+_RETRY_SECONDS = 5
+# Its own thread, so that a rush of requests cannot hold the hand-ins up.
+_THREAD = CapacityLimiter(1)
+
+_OPEN = select(Sitting).where(col(Sitting.is_open)).order_by(col(Sitting.id))
+_RUNNING = select(Sitting.id, Sitting.assignment, Sitting.person_id).where(
+    col(Sitting.is_open), col(Sitting.ended_at).is_(None)
+)
+
+log = logging.getLogger(__name__)
+
+
+async def exam_loop(server: Server) -> NoReturn:
+    while True:
+        is_sound = False
+        try:
+            ended = await run_sync(_end_overdue, server, limiter=_THREAD)
+            is_sound = all([await _try(server, sitting) for sitting in ended])
+        except OperationalError:  # The health check tells of that.
+            pass
+        except Exception:
+            log.exception("sittings could not be ended")
+        await asyncio.sleep(_LOOK_EVERY_SECONDS if is_sound else _RETRY_SECONDS)
+
+
+def _end_overdue(server: Server) -> list[Sitting]:
+    """Gives all that have ended, and are yet to be handed in."""
+    with server.database.reading() as session:
+        if not session.exec(select(_OPEN.exists())).one():
+            return []
+        is_due = bool(_overdue(session))
+    server.published.refresh()
+    if is_due:
+        with server.database.writing() as session:
+            for id, ends_at in _overdue(session).items():
+                sitting = session.get_one(Sitting, id)
+                # An instructor may have moved the end to before work that was accepted.
+                last = _submitted_at(session, sitting) or ends_at
+                end(session, sitting, max(ends_at, last), "time")
+    with server.database.reading() as session:
+        return list(session.exec(_OPEN.where(col(Sitting.ended_at).is_not(None))))
+
+
+def _overdue(session: Session) -> dict[int, datetime]:
+    running, at = session.exec(_RUNNING).all(), now()
+    terms = {exam: load_effective_policies(session, exam) for exam in {it[1] for it in running}}
+    ends = {id: terms[exam][person_id].ends_at for id, exam, person_id in running}
+    return {id: ends_at for id, ends_at in ends.items() if ends_at and at > ends_at}
+
+
+async def _try(server: Server, sitting: Sitting) -> bool:
+    """One that fails stays open, and holds up no other."""
+    try:
+        await hand_in(server, sitting)
+    except Overtaken:
+        pass
+    except Exception:
+        log.exception("a draft could not be handed in", extra={"assignment": sitting.assignment})
+        return False
+    return True
+
+
+async def hand_in(server: Server, sitting: Sitting) -> None:
+    """While its exam is out of order it waits, as a submission would."""
+
+    def load() -> Instance:
+        with server.database.reading() as session:
+            return session.get_one(Instance, sitting.instance_id)
+
+    if (listing := server.catalog.get(sitting.assignment)) is None or listing.fault:
+        return
+    instance = await run_sync(load, limiter=_THREAD)
+    latest = await run_sync(latest_submission_id, server.database, instance, limiter=_THREAD)
+    start = await starting_point(server, listing.for_instance(instance), instance, "en")
+    given = server.database, sitting, instance, start, HandIn(latest)
+    if id := await run_sync(_store_draft, *given, limiter=_THREAD):
+        server.scheduler.add(id)
+
+
+def _store_draft(
+    database: Database, sitting: Sitting, instance: Instance, start: StartingPoint, basis: HandIn
+) -> int | None:
+    """Gives the submission, if there is a new one."""
+    assert sitting.ended_at is not None
+    drafted = current_drafts(database, start.listing.deliverables, instance)
+    with database.reading() as session:
+        person = session.get_one(Person, sitting.person_id)
+        earlier = files_of(session, start.submission_id) if start.submission_id else {}
+        submitted_at = _submitted_at(session, sitting)
+    files, used, faults = with_draft(start.listing, earlier, drafted, submitted_at, start.starters)
+    id, is_new = None, False
+    try:
+        if files != earlier:
+            id, is_new = store_submission(
+                database, person, instance, files, sitting.ended_at, hand_in=basis
+            )
+    except AppError as refusal:
+        used, faults = [], [*faults, refusal.message]
+    _close(database, sitting, person, instance, drafted, used, join(faults) if faults else None)
+    return id if is_new else None
+
+
+def _close(
+    database: Database,
+    seen: Sitting,
+    person: Person,
+    instance: Instance,
+    drafted: Drafts,
+    used: list[str],
+    fault: Text | None,
+) -> None:
+    """Unless time was added meanwhile, or a draft that came in time was saved only now."""
+    with database.writing() as session:
+        sitting = session.get(Sitting, seen.id)
+        rows = session.exec(select(Draft).filter_by(instance_id=instance.id)).all()
+        if sitting is None or sitting.ended_at != seen.ended_at or drafts_in(rows) != drafted:
+            return
+        for row in rows:
+            if key_of(row) in used:
+                session.delete(row)
+        sitting.is_open, sitting.fault = False, dataclasses.asdict(fault) if fault else None
+        if used or fault:
+            exam, why = sitting.assignment, fault.en if fault else ""
+            audit.record(session, None, "exam_handed_in", person=person, assignment=exam, reason=why)
+
+
+def _submitted_at(session: Session, sitting: Sitting) -> datetime | None:
+    """When they last submitted by themselves."""
+    own = select(func.max(Submission.received_at))
+    return session.exec(own.filter_by(instance_id=sitting.instance_id, is_hand_in=False)).one()
