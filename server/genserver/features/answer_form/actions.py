@@ -120,7 +120,9 @@ async def save_draft(
         await run_unpacking(person, unpack_zips, listing.deliverables, {each.name: each.content})
     if chosen or "unchoose" in form:
         removed = form.all("unchoose")
-        await run_sync(drafts.save_files, database, instance, chosen, removed, arrived, limiter=SAVING)
+        await run_sync(
+            drafts.save_files, database, instance, chosen, removed, arrived, limiter=SAVING
+        )
     if listing.has_script and f"typed:{SOLUTION}" in form:
         server.runner.warm()  # Whoever edits code will soon run it.
     if typed := typed_in(form, text_fields(listing)):

@@ -15,12 +15,12 @@ from sqlmodel import Session, col, func, select
 from gengrader.core.files import OUTPUTS
 from gengrader.core.text import Text
 from genserver.core.clock import now
-from genserver.features.policy.sittings import current_sitting, require_time_left
-from genserver.features.policy.terms import load_effective_policy
 from genserver.core.errors import AppError
 from genserver.core.limits import MAX_DRAFT_BYTES, MAX_FILES, MAX_UPLOAD_BYTES
 from genserver.db.database import Database
 from genserver.db.models import Draft, Instance
+from genserver.features.policy.sittings import current_sitting, require_time_left
+from genserver.features.policy.terms import load_effective_policy
 from genserver.features.policy.visibility import require_not_erased
 
 HELPERS, ANY_FILES = "helpers", "work"

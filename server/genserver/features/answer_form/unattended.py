@@ -30,7 +30,7 @@ _Piece = _Typed | ChosenFile
 
 
 class Assembled(NamedTuple):
-    files: Files
+    files: Files | None  # None if the draft adds nothing.
     used: list[str]  # As `Drafts.saved_at` names them.
     faults: list[Text]
 
@@ -56,29 +56,24 @@ def with_draft(
         or drafted.saved_at[key] > submitted_at
         or _fills_gap(listing, earlier, filled, pieces[key])
     ]
-    done = Assembled(earlier, [], [])
+    files, used, faults = earlier, list[str](), list[Text]()
     lines = {f"typed:{id}" for id in fields_with(listing, "line")}
     # A line clashes with nothing, so those in a row are one step.
     for _, group in itertools.groupby(keys, lambda key: key in lines or key):
         step = list(group)
         its = [pieces[key] for key in step]
         try:
-            files = _apply(listing, done.files, its, starters)
+            newer = _apply(listing, files, its, starters)
         except AppError:
-            files = None
-        if files is None or _loses_code(listing, done.files, files):
-            done.faults.extend(_LEFT_OUT.format(name=it.name.replace("`", "'")) for it in its)
+            newer = None
+        if newer is None or _loses_code(listing, files, newer):
+            faults += [_LEFT_OUT.format(name=it.name.replace("`", "'")) for it in its]
         else:
-            done = Assembled(files, [*done.used, *step], done.faults)
-    return done
+            files, used = newer, [*used, *step]
+    return Assembled(None if files == earlier else files, used, faults)
 
 
-def _fills_gap(
-    listing: AssignmentListing,
-    earlier: Files,
-    filled: Filled,
-    piece: _Piece
-) -> bool:
+def _fills_gap(listing: AssignmentListing, earlier: Files, filled: Filled, piece: _Piece) -> bool:
     name = piece.name if isinstance(piece, _Typed) else piece.field.removeprefix("file:")
     if name in (SOLUTION, "solution"):
         return bool(listing.functions) and not _has_code(listing, earlier)

@@ -52,7 +52,9 @@ def second_device(devices: Sequence[dict[str, str]]) -> SecondDevice | None:
     """A browser and `gencli` at one address are taken for one computer."""
     for position, device in enumerate(devices):
         before, at = devices[:position], datetime.fromisoformat(device["at"])
-        if any(it["kind"] == device["kind"] and it["sign_in"] != device["sign_in"] for it in before):
+        if any(
+            it["kind"] == device["kind"] and it["sign_in"] != device["sign_in"] for it in before
+        ):
             return SecondDevice(at, "sign_in")
         if any(it["place"] != device["place"] for it in before):
             return SecondDevice(at, "address")

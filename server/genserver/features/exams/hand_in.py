@@ -6,6 +6,7 @@ makes one submission. So a server that is killed at any step goes on from there.
 
 import asyncio
 import dataclasses
+import functools
 import logging
 from datetime import datetime
 from typing import NoReturn
@@ -15,7 +16,7 @@ from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, func, select
 
-from gengrader.core.text import Text, join
+from gengrader.core.text import join
 from genserver.core.clock import now
 from genserver.core.errors import AppError
 from genserver.db.database import Database
@@ -24,7 +25,7 @@ from genserver.features import audit
 from genserver.features.answer_form.actions import StartingPoint, starting_point
 from genserver.features.answer_form.drafts import Drafts, drafts_in, key_of
 from genserver.features.answer_form.overtaken import current_drafts
-from genserver.features.answer_form.unattended import with_draft
+from genserver.features.answer_form.unattended import Assembled, with_draft
 from genserver.features.context import Server
 from genserver.features.exams.sitting import end
 from genserver.features.policy.terms import load_effective_policies
@@ -97,66 +98,59 @@ async def _try(server: Server, sitting: Sitting) -> bool:
 
 async def hand_in(server: Server, sitting: Sitting) -> None:
     """While its exam is out of order it waits, as a submission would."""
-
-    def load() -> Instance:
-        with server.database.reading() as session:
-            return session.get_one(Instance, sitting.instance_id)
-
+    database = server.database
     if (listing := server.catalog.get(sitting.assignment)) is None or listing.fault:
         return
-    instance = await run_sync(load, limiter=_THREAD)
-    latest = await run_sync(latest_submission_id, server.database, instance, limiter=_THREAD)
+
+    def load() -> tuple[Person, Instance, int | None]:
+        with database.reading() as session:
+            person = session.get_one(Person, sitting.person_id)
+            instance = session.get_one(Instance, sitting.instance_id)
+        return person, instance, latest_submission_id(database, instance)
+
+    person, instance, latest = await run_sync(load, limiter=_THREAD)
     start = await starting_point(server, listing.for_instance(instance), instance, "en")
-    given = server.database, sitting, instance, start, HandIn(latest)
-    if id := await run_sync(_store_draft, *given, limiter=_THREAD):
-        server.scheduler.add(id)
+    drafted, done = await run_sync(_assemble, database, sitting, instance, start, limiter=_THREAD)
+    if done.files is not None:
+        given = database, person, instance, done.files, sitting.ended_at or now()
+        store = functools.partial(store_submission, *given, hand_in=HandIn(latest))
+        try:
+            id, is_new = await run_sync(store, limiter=_THREAD)
+            if is_new:
+                server.scheduler.add(id)
+        except AppError as refusal:
+            done = Assembled(None, [], [*done.faults, refusal.message])
+    await run_sync(_close, database, sitting, person, drafted, done, limiter=_THREAD)
 
 
-def _store_draft(
-    database: Database, sitting: Sitting, instance: Instance, start: StartingPoint, basis: HandIn
-) -> int | None:
-    """Gives the submission, if there is a new one."""
-    assert sitting.ended_at is not None
+def _assemble(
+    database: Database, sitting: Sitting, instance: Instance, start: StartingPoint
+) -> tuple[Drafts, Assembled]:
     drafted = current_drafts(database, start.listing.deliverables, instance)
     with database.reading() as session:
-        person = session.get_one(Person, sitting.person_id)
         earlier = files_of(session, start.submission_id) if start.submission_id else {}
         submitted_at = _submitted_at(session, sitting)
-    files, used, faults = with_draft(start.listing, earlier, drafted, submitted_at, start.starters)
-    id, is_new = None, False
-    try:
-        if files != earlier:
-            id, is_new = store_submission(
-                database, person, instance, files, sitting.ended_at, hand_in=basis
-            )
-    except AppError as refusal:
-        used, faults = [], [*faults, refusal.message]
-    _close(database, sitting, person, instance, drafted, used, join(faults) if faults else None)
-    return id if is_new else None
+    return drafted, with_draft(start.listing, earlier, drafted, submitted_at, start.starters)
 
 
 def _close(
-    database: Database,
-    seen: Sitting,
-    person: Person,
-    instance: Instance,
-    drafted: Drafts,
-    used: list[str],
-    fault: Text | None,
+    database: Database, seen: Sitting, person: Person, drafted: Drafts, done: Assembled
 ) -> None:
     """Unless time was added meanwhile, or a draft that came in time was saved only now."""
     with database.writing() as session:
         sitting = session.get(Sitting, seen.id)
-        rows = session.exec(select(Draft).filter_by(instance_id=instance.id)).all()
+        rows = session.exec(select(Draft).filter_by(instance_id=seen.instance_id)).all()
         if sitting is None or sitting.ended_at != seen.ended_at or drafts_in(rows) != drafted:
             return
         for row in rows:
-            if key_of(row) in used:
+            if key_of(row) in done.used:
                 session.delete(row)
-        sitting.is_open, sitting.fault = False, dataclasses.asdict(fault) if fault else None
-        if used or fault:
-            exam, why = sitting.assignment, fault.en if fault else ""
-            audit.record(session, None, "exam_handed_in", person=person, assignment=exam, reason=why)
+        fault, exam = join(done.faults), sitting.assignment
+        sitting.is_open, sitting.fault = False, dataclasses.asdict(fault) if done.faults else None
+        if done.used or done.faults:
+            audit.record(
+                session, None, "exam_handed_in", person=person, assignment=exam, reason=fault.en
+            )
 
 
 def _submitted_at(session: Session, sitting: Sitting) -> datetime | None:

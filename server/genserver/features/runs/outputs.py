@@ -105,7 +105,7 @@ async def hand_in_outputs(
             outputs = await run_sync(
                 drafts.save_outputs, database, instance, outputs, limiter=SAVING
             )
-    except AppError as error:  # The draft is full, or their exam is over. What the run showed is still worth seeing.
+    except AppError as error:  # The draft is full, or the exam over. The run is still worth seeing.
         return Handed(notes=[error.message])
     taken = [each.name for each in outputs]
     notes = [_NO_MORE] if taken and not can_submit else []

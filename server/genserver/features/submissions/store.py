@@ -11,7 +11,16 @@ from sqlmodel import Session, bindparam, col, delete, func, insert, select, upda
 from gengrader.core.files import CHOSEN
 from genserver.core.seeds import new_seed
 from genserver.db.database import Database
-from genserver.db.models import Blob, Draft, Instance, Person, Result, Revision, Submission, SubmittedFile
+from genserver.db.models import (
+    Blob,
+    Draft,
+    Instance,
+    Person,
+    Result,
+    Revision,
+    Submission,
+    SubmittedFile,
+)
 from genserver.features.context import UnloggedFailures
 from genserver.features.grades.attempts import require_can_submit
 from genserver.features.grades.compute import GradedSubmission

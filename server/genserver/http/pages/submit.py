@@ -88,7 +88,9 @@ async def answer_page(
 @router.post("/assignments/{id}/draft")
 async def save_draft(id: str, ctx: SignedIn, form: Posted) -> Response:
     """For the page's script. It answers with the text of each field that is newer elsewhere."""
-    newer, earlier = await actions.save_draft(ctx.server, ctx.person, id, form, ctx.language, arrival_of(ctx.request))
+    newer, earlier = await actions.save_draft(
+        ctx.server, ctx.person, id, form, ctx.language, arrival_of(ctx.request)
+    )
     return JSONResponse({"newer": newer, "earlier": str(earlier or "")})
 
 
