@@ -4,22 +4,31 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
-from sqlmodel import Session, col, exists, func, select
+from sqlmodel import Session, bindparam, col, exists, func, select
 
 from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database
-from genserver.db.models import Notice, NoticeReader, Person, Policy, QueuedEmail
+from genserver.db.models import Notice, NoticeReader, Person, Policy, QueuedEmail, Sitting
 from genserver.features import outbox
 from genserver.features.notices import audience
 from genserver.features.policy.visibility import require_not_erased
 
 _RECENT_FOR = timedelta(days=7)
 _NEWEST_FIRST = select(Notice).order_by(col(Notice.id).desc())
-_THEIRS = _NEWEST_FIRST.where(*audience.IS_FOR_READER)
+# A notice about homework may hold its solution, so it waits while they sit an exam.
+_MUST_WAIT = exists().where(
+    col(Sitting.person_id) == bindparam("person"),
+    col(Sitting.is_open),
+    col(Sitting.ended_at).is_(None),
+    col(Sitting.assignment) != Notice.assignment,
+)
+_THEIRS = _NEWEST_FIRST.where(*audience.IS_FOR_READER, ~_MUST_WAIT)
 _IS_READ = exists().where(*audience.IS_THEIR_ROW, col(NoticeReader.read_at).is_not(None))
 _UNREAD = _THEIRS.where(~_IS_READ)
-_UNREAD_COUNT = select(func.count(col(Notice.id))).where(*audience.IS_FOR_READER, ~_IS_READ)
+_UNREAD_COUNT = select(func.count(col(Notice.id))).where(
+    *audience.IS_FOR_READER, ~_MUST_WAIT, ~_IS_READ
+)
 
 
 class NoticeView(BaseModel):
