@@ -22,8 +22,7 @@ from genserver.workers.handout_jobs import HandoutFileJob
 from genserver.workers.jobs import Job
 from genserver.workers.page_jobs import ImagePreviewJob, PictureJob, ReferenceFigureJob
 
-# Kept for a while, so that the marking page can fetch the next student's ahead of time.
-_HEADERS = {"Cache-Control": "private, max-age=600", "X-Content-Type-Options": "nosniff"}
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _INERT = "sandbox; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'"
 _SHOWN = {
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif")},
@@ -91,7 +90,7 @@ def file_response(name: str, content: bytes) -> Response:
         f"{'attachment' if is_saved else 'inline'}; filename*=UTF-8''{quote(name_of(name))}"
     )
     headers = _HEADERS | {"Content-Disposition": disposition, "Content-Security-Policy": _INERT}
-    return Response(content, media_type=kind, headers=headers | {"Cache-Control": "no-store"})
+    return Response(content, media_type=kind, headers=headers)
 
 
 @router.get("/instances/{label}/references/{question}")
@@ -107,7 +106,7 @@ async def submitted_figure(id: int, question: str, ctx: SignedIn) -> Response:
     listing, content = await run_sync(_accepted_picture, ctx, id, question)
     if not (png := await run_sandboxed(ctx, listing, ImagePreviewJob(listing.version, content))):
         raise HTTPException(404)
-    return Response(png, media_type="image/png", headers=_HEADERS)
+    return _picture(ctx, png)
 
 
 def _opened(ctx: PageRequest, label: str) -> tuple[AssignmentListing, Instance]:
@@ -131,4 +130,11 @@ def _accepted_picture(ctx: PageRequest, id: int, question: str) -> tuple[Assignm
 
 
 async def _png(ctx: PageRequest, job: Job[bytes]) -> Response:
-    return Response(await ctx.server.pool.run(job), media_type="image/png", headers=_HEADERS)
+    return _picture(ctx, await ctx.server.pool.run(job))
+
+
+def _picture(ctx: PageRequest, png: bytes) -> Response:
+    """Staff's is kept, so that the marking page can fetch the next student's ahead of time. A
+    student's must not come from a cache during an exam."""
+    kept = {"Cache-Control": "private, max-age=600"} if ctx.person.is_staff else {}
+    return Response(png, media_type="image/png", headers=_HEADERS | kept)
