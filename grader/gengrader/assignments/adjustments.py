@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from gengrader.assignments.assignment import Assignment
+from gengrader.core.result import in_points
 from gengrader.core.text import Text
 
 
@@ -20,7 +21,7 @@ class Adjustments:
 def adjust(assignment: Assignment, adjustments: Adjustments) -> Assignment:
     if adjustments == Adjustments():
         return assignment
-    points = {id: n // 1000 if n % 1000 == 0 else n / 1000 for id, n in adjustments.points}
+    points = {id: in_points(n) for id, n in adjustments.points}
     questions = [
         question.adjusted(
             points.get(question.id, question.points), adjustments.left_out, adjustments.voided
@@ -29,6 +30,5 @@ def adjust(assignment: Assignment, adjustments: Adjustments) -> Assignment:
         if question.id not in adjustments.left_out
     ]
     note = adjustments.note if adjustments.note != Text() else ""
-    return dataclasses.replace(
-        assignment, questions=questions, note=note, left_out=adjustments.left_out
-    )
+    asking = assignment.asking(questions)
+    return dataclasses.replace(asking, note=note, left_out=adjustments.left_out)

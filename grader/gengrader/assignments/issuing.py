@@ -33,8 +33,10 @@ def issue(assignment: Assignment, seed: int, practice_for: Instance | None = Non
 
 
 def fair_key(assignment: Assignment, seed: int, practice_for: Instance | None = None) -> Key:
-    graded = Key(assignment, practice_for) if practice_for else None
     rng = np.random.default_rng(seed)
+    if assignment.is_exam:  # Each part is drawn until it is as fair as its source's are.
+        return Key(assignment, Instance(assignment.draw(rng, practice_for) or {}))
+    graded = Key(assignment, practice_for) if practice_for else None
     refusals: Counter[str] = Counter()
     latest: deque[Key] = deque(maxlen=_DRAWS_TO_EXPLAIN)
     for _ in range(MAX_DRAWS):
@@ -88,6 +90,10 @@ def _always_trivial(assignment: Assignment) -> frozenset[str]:
 
 def withheld_in_practice(key: Key) -> frozenset[str]:
     """With those of a quiz's questions that are graded ones, which differ by instance."""
+    if key.assignment.is_exam:
+        return frozenset(
+            part.borrowing.id_of(id) for part, own in key.parts for id in withheld_in_practice(own)
+        )
     return fixed_answers(key.declared) | {it.id for it in key.assignment.answers if it.fixed}
 
 

@@ -1,11 +1,12 @@
 """The right answers for an instance, and the answers that each known mistake would give."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.assignment import Assignment, Part
 from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import CRASHES, Variant
@@ -29,6 +30,12 @@ class Key:
         for answer in assignment.answers:
             if not answer.is_possible(self.values[answer.id]):
                 raise AssignmentError(f"solve() gave {answer.id} a value that cannot be typed")
+
+    @functools.cached_property
+    def parts(self) -> list[tuple[Part, "Key"]]:
+        """Of an exam: the whole key of each source that it asks an answer of."""
+        parts = [part for part in self.assignment.parts if part.has_keys]
+        return [(it, Key(it.assignment, it.borrowing.view(self.instance))) for it in parts]
 
     def number(self, id: str) -> float:
         return float(self.values[id])

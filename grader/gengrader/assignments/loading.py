@@ -17,6 +17,8 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.exam_plan import EXAM_FILE, PARTS, read_layout
+from gengrader.assignments.exams.composing import compose
 from gengrader.assignments.quiz import QuizFileError, load_quiz, quiz_file_in
 from gengrader.assignments.revisions import revision_of, sources_in
 from gengrader.core.decoding import decode
@@ -111,9 +113,11 @@ def _listed(file: Path, available: dict[str, Path]) -> list[str] | None:
 
 def load_assignment(folder: Path) -> Assignment:
     folder = folder.resolve()
+    # Outside the time limit, since each source has its own, and names itself in a fault.
+    assignment: object = _load_exam(folder)
     try:
         with _time_limit():
-            assignment = _declared_in(folder)
+            assignment = assignment or _declared_in(folder)
         revision = revision_of(sources_in(folder))
     except (Exception, SystemExit) as error:
         raise AssignmentError(format_author_error(error, folder)) from error
@@ -122,6 +126,13 @@ def load_assignment(folder: Path) -> Assignment:
     if faults := list(faults_in_packages(assignment.packages, assignment.ruled_out, folder)):
         raise AssignmentError(f"{folder / ENTRY_FILE}: {'; '.join(faults)}")
     return dataclasses.replace(assignment, id=id_of(folder), folder=folder, revision=revision)
+
+
+def _load_exam(folder: Path) -> Assignment | None:
+    if is_assignment_folder(folder) or not (folder / EXAM_FILE).is_file():
+        return None
+    layout = read_layout((folder / EXAM_FILE).read_bytes())
+    return compose(layout, [load_assignment(folder / PARTS / it.source) for it in layout.parts])
 
 
 def _declared_in(folder: Path) -> object:

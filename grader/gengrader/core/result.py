@@ -113,6 +113,11 @@ def max_points_of(question: Scored) -> int:
     return round(question.points * 1000)
 
 
+def in_points(thousandths: int) -> float:
+    """A whole number stays one, since handouts print it."""
+    return thousandths // 1000 if thousandths % 1000 == 0 else thousandths / 1000
+
+
 def make_check(
     question: Scored,
     verdict: Verdict,

@@ -35,6 +35,8 @@ def explanations(key: Key, withheld: Set[str] = frozenset()) -> dict[str, Text]:
 
 def workings(key: Key, withheld: Set[str] = frozenset()) -> dict[str, Text | None]:
     """The answers in `withheld` get none, and another's working is left out if it uses theirs."""
+    if key.assignment.is_exam:
+        return _of_parts(key, withheld)
     solved = {name: v.best if isinstance(v, Pick) else v for name, v in key.solved.items()}
     values = values_of(key.instance) | solved
     # `draw` and `solve` may hold the same value under a further name.
@@ -50,6 +52,15 @@ def workings(key: Key, withheld: Set[str] = frozenset()) -> dict[str, Text | Non
         for answer in key.assignment.answers
         if answer.id in varying
     }
+
+
+def _of_parts(key: Key, withheld: Set[str]) -> dict[str, Text | None]:
+    found: dict[str, Text | None] = {}
+    for part, own in key.parts:
+        id_of = part.borrowing.id_of
+        secret = {id for id in own.values if id_of(id) in withheld}
+        found |= {id_of(id): working for id, working in workings(own, secret).items()}
+    return {id: working for id, working in found.items() if id in key.values}
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -50,6 +50,7 @@ def grade(
     With `slice_seconds`, work that needs longer raises `OutOfSlice`, to be graded again later.
     Work that has used its attempt already gains nothing from `may_hold_back`.
     """
+    assignment = assignment.as_drawn(stored)
     instance = functools.cache(lambda: restore(stored))
     key = functools.cache(lambda: Key(assignment, instance()))
     opener = Opener(sandbox, slice_seconds)

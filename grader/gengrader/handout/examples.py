@@ -15,6 +15,7 @@ from gengrader.core.text import as_text
 from gengrader.functions.formatting import Writer
 from gengrader.functions.results import simplified
 from gengrader.functions.trials import Trial, call, draw_trials
+from gengrader.handout.borrowed_code import written_tests
 from gengrader.handout.bundle import bundled
 from gengrader.handout.templating import environment
 from gengrader.sandbox.cases import Case
@@ -30,6 +31,7 @@ def example_tests(assignment: Assignment, language: str) -> str:
         tests={trial.function.id: _test_of(trial) for trial in trials},
         given=list(shipped_paths(assignment.folder)),
         title=as_text(assignment.title),
+        written=written_tests(assignment, language),
     )
 
 

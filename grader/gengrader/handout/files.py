@@ -20,7 +20,7 @@ def handout_file(
     assignment: Assignment, stored: StoredInstance, language: str, name: str
 ) -> bytes | None:
     """One of them, without making the rest where that can be helped."""
-    if name in assignment.pictures:
+    if name in assignment.as_drawn(stored).pictures:
         return render_png(assignment.pictures[name], restore(stored))
     if path := shipped_paths(assignment.folder).get(name):
         return path.read_bytes()

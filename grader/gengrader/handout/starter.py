@@ -1,12 +1,17 @@
 """The files that a student edits or runs, made from the questions so that they cannot drift."""
 
+import functools
 import re
 import textwrap
 
-from gengrader.assignments.assignment import Assignment
+import numpy as np
+
+from gengrader.assignments.assignment import Assignment, Part
+from gengrader.assignments.exams.drawing import draw_parts
 from gengrader.assignments.issuing import issue
-from gengrader.core.instance import table_files
+from gengrader.core.instance import Instance, table_files
 from gengrader.core.text import Text, as_text, join
+from gengrader.handout.borrowed_code import helpers_of
 from gengrader.handout.templating import environment
 
 _HOW_TO_ANSWER = Text(
@@ -21,16 +26,26 @@ def starter(assignment: Assignment, language: str) -> str:
     template = environment(assignment.folder, language).select_template(
         ["starter.py.j2", "solution.py.j2"]
     )
-    return template.render(assignment=assignment, tables=_tables_of(assignment))
+    tables, helpers = _tables_of(assignment), helpers_of(assignment, language)
+    return template.render(assignment=assignment, tables=tables, helpers=helpers)
 
 
 def _tables_of(assignment: Assignment) -> list[str]:
     """Of any one instance, since all students have one starter. Drawing one can be slow, so it is
     done only where `draw` has pandas at hand."""
+    if any(_has_pandas(part.assignment) for part in assignment.parts):
+        return _tables_of_parts(tuple(assignment.parts))
+    return list(table_files(issue(assignment, 0))) if _has_pandas(assignment) else []
+
+
+def _has_pandas(assignment: Assignment) -> bool:
     at_hand = getattr(assignment.draw, "__globals__", {}).values()
-    if not any(getattr(it, "__name__", None) in ("pandas", "DataFrame") for it in at_hand):
-        return []
-    return list(table_files(issue(assignment, 0)))
+    return any(getattr(it, "__name__", None) in ("pandas", "DataFrame") for it in at_hand)
+
+
+@functools.lru_cache(maxsize=256)
+def _tables_of_parts(parts: tuple[Part, ...]) -> list[str]:
+    return list(table_files(Instance(draw_parts(parts, np.random.default_rng(0)))))
 
 
 def answer_sheet(assignment: Assignment, language: str) -> str:

@@ -1,14 +1,15 @@
 """The statement with a student's own numbers, as Markdown and as a page that works offline."""
 
-import inspect
 import re
 
 from gengrader.assignments.assignment import Assignment
-from gengrader.core.instance import Instance, arrays_of, parameters_of, table_outlines, values_of
+from gengrader.core.instance import Instance
 from gengrader.core.shipped import shipped_paths
-from gengrader.core.text import LANGUAGES, Text, as_text
+from gengrader.core.text import Text, as_text
+from gengrader.handout.given import Given, given_in
 from gengrader.handout.markdown import as_html
-from gengrader.handout.templating import environment
+from gengrader.handout.templating import environment, own_statement
+from gengrader.handout.topics import topics_of
 from gengrader.kinds.base.question import Question, Section
 
 
@@ -23,20 +24,18 @@ def statement(
     """The server's pages have a title of their own, and their own way to submit."""
     assignment = assignment.as_asked(instance)
     templates = environment(assignment.folder, language)
-    if assignment.statement:
-        own = templates.from_string(inspect.cleandoc(as_text(assignment.statement).pick(language)))
+    if assignment.is_exam:
+        topics = topics_of(assignment, instance, language)
+        text = templates.get_template("exam.md.j2").render(assignment=assignment, topics=topics)
+        data = Given()  # Each topic lists its own.
     else:
-        names = [f"statement.{each}.md" for each in (language, *LANGUAGES)]
-        # With no data to describe, the questions may say it all.
-        nothing = [] if assignment.has_draw else [templates.from_string("")]
-        own = templates.select_template([*names, *nothing])
+        text = own_statement(assignment, instance, language)
+        data = given_in(instance, shipped_paths(assignment.folder))
     return templates.get_template(f"README.{language}.md.j2").render(
         assignment=assignment,
-        statement=own.render(values_of(instance)).strip(),
-        parameters=parameters_of(instance),
-        arrays=arrays_of(instance),
-        tables=table_outlines(instance),
-        shipped=sorted({re.sub("/.*", "/", name) for name in shipped_paths(assignment.folder)}),
+        statement=text.strip(),
+        data=data,
+        level="##",
         sections=_sections(assignment),
         note=as_text(assignment.note).pick(language).strip(),
         is_practice=is_practice,

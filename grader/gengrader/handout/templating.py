@@ -1,13 +1,16 @@
 """The Jinja environment for an assignment's files. Its own templates come before ours."""
 
 import functools
+import inspect
 import re
 import textwrap
 from pathlib import Path
 
 import jinja2
 
-from gengrader.core.text import Text, as_text
+from gengrader.assignments.assignment import Assignment
+from gengrader.core.instance import Instance, values_of
+from gengrader.core.text import LANGUAGES, Text, as_text
 
 
 @functools.cache
@@ -27,6 +30,19 @@ def environment(folder: Path, language: str) -> jinja2.Environment:
     templates.globals |= {"t": pick, "language": language}
     templates.filters |= {"in_cell": _in_cell, "as_item": _as_item}
     return templates
+
+
+def own_statement(assignment: Assignment, instance: Instance, language: str) -> str:
+    """What its author wrote, with the student's numbers."""
+    templates = environment(assignment.folder, language)
+    if assignment.statement:
+        own = templates.from_string(inspect.cleandoc(as_text(assignment.statement).pick(language)))
+    else:
+        names = [f"statement.{each}.md" for each in (language, *LANGUAGES)]
+        # With no data to describe, the questions may say it all.
+        nothing = [] if assignment.has_draw else [templates.from_string("")]
+        own = templates.select_template([*names, *nothing])
+    return own.render(values_of(instance)).strip()
 
 
 def _in_cell(markdown: str) -> str:

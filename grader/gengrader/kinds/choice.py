@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from gengrader.core.mistakes import Mistake, hint_for
 from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
 from gengrader.kinds.base.answer import Context
+from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.offered import OfferedAnswer, Picked
 from gengrader.kinds.base.question import FormField, Question
 from gengrader.parsing.menus import Option, listed, read_one
@@ -47,6 +48,13 @@ class Choice(OfferedAnswer):
                 yield f"{self.id} has feedback for {option!r}, which is not one of its options"
             if isinstance(words, Mistake) and words.id not in mistakes:
                 yield f"{self.id} names {words.id}, which is not a declared mistake"
+
+    def borrowed(self, borrowing: Borrowing) -> Self:
+        feedback = {
+            option: borrowing.mistakes[words.id] if isinstance(words, Mistake) else words
+            for option, words in self.feedback.items()
+        }
+        return replace(super().borrowed(borrowing), feedback=feedback)
 
     @property
     def keeps_order(self) -> bool:

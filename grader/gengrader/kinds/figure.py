@@ -66,7 +66,9 @@ class Figure(Marked):
 
     @property
     def draw_reference(self) -> Callable[[Any, Any], object] | None:
-        return self.reference
+        if (reference := self.reference) is None:
+            return None
+        return lambda figure, instance: reference(figure, self.own_instance(instance))
 
     def sample(self) -> bytes:
         return Pixels(8, 8, bytes(range(3 * 8 * 8))).as_png()  # One colour would be blank.

@@ -4,20 +4,24 @@ An assignment's functions are run together, by the package `functions`. It asks 
 cases, and whether a result is right.
 """
 
+import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from inspect import Parameter
 from typing import Any, Self
 
 import numpy as np
 
 from gengrader.core.errors import AssignmentError
+from gengrader.core.instance import Instance
 from gengrader.core.text import Text, as_text, join
 from gengrader.functions.compare import Mismatch, compare
 from gengrader.functions.graded import GradedFunction
 from gengrader.functions.mismatches import EXPECTED, INSIDE, place_of, show_value
 from gengrader.functions.native import as_arrays
 from gengrader.functions.results import as_numbers, simplified
+from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.question import Question, Section, as_list
 from gengrader.sandbox.cases import Case
 from gengrader.sandbox.packages import versions
@@ -95,6 +99,7 @@ class Function(Question, GradedFunction):
     follows: Sequence[Callable[..., Any]] = ()
     model: Callable[..., Any] | None = None
     outcome: int | None = None
+    _borrowing: Borrowing | None = field(default=None, repr=False, compare=False)
 
     noun = Text("function", "함수")
     section = Section(
@@ -105,7 +110,8 @@ class Function(Question, GradedFunction):
 
     def __post_init__(self) -> None:
         self._take_reference()
-        object.__setattr__(self, "id", self.written.__name__)
+        name = self.written.__name__
+        object.__setattr__(self, "id", self._borrowing.id_of(name) if self._borrowing else name)
         object.__setattr__(self, "without", tuple(as_list(self.without)))
         if callable(self.follows):
             object.__setattr__(self, "follows", [self.follows])
@@ -130,6 +136,15 @@ class Function(Question, GradedFunction):
             if not inspect.signature(way).parameters.keys() & set(left_out)
         ]
         return replace(self, points=points, follows=ways)
+
+    def borrowed(self, borrowing: Borrowing) -> Self:
+        ways = [_taking_renamed(way, borrowing) for way in self.follows]
+        prompt = borrowing.labelled(self.prompt)
+        return replace(self, prompt=prompt, follows=ways, _borrowing=borrowing)
+
+    def with_names(self, instance: Instance, asked: Collection[str]) -> Self:
+        """It is called on its arguments, whatever the student's data is named."""
+        return self
 
     @property
     def functions(self) -> Sequence[GradedFunction]:
@@ -220,6 +235,15 @@ class Function(Question, GradedFunction):
         if isinstance(mismatch.part, int) and len(mismatch.path) == 1:
             return _PART.format(number=mismatch.part + 1)
         return INSIDE.format(place=place_of(mismatch)) if mismatch.path else None
+
+
+def _taking_renamed(way: Callable[..., Any], borrowing: Borrowing) -> Callable[..., Any]:
+    """Its other parameters lose their names, which a function of another source may have."""
+    names = [it for it in inspect.signature(way).parameters if it in borrowing.functions]
+    taken = [Parameter(borrowing.id_of(it), Parameter.POSITIONAL_ONLY) for it in names]
+    renamed = functools.partial(way)
+    vars(renamed)["__signature__"] = inspect.Signature(taken)
+    return renamed
 
 
 def bare_signature(function: Callable[..., Any]) -> str:

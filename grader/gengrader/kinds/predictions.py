@@ -15,7 +15,7 @@ from gengrader.core.mistakes import CRASHES, Variant
 from gengrader.core.result import Check, Sealed, Verdict, make_check, max_points_of
 from gengrader.core.text import Text, join, quoted
 from gengrader.kinds.base.answer import Answer, AnswerSources, Context, answers_among
-from gengrader.kinds.base.question import ASKED, FILES_SECTION, FormField, Question
+from gengrader.kinds.base.question import FILES_SECTION, FormField, Question
 from gengrader.parsing.predictions import LARGEST, Prediction, Wanted, as_label, read_predictions
 from gengrader.parsing.reading import Reading, Unreadable
 
@@ -147,6 +147,8 @@ class Predictions(Answer[Predicted]):
         return self if self._instance is instance else dataclasses.replace(self, _instance=instance)
 
     def with_mistake(self, variant: Variant) -> "Predictions":
+        if self._borrowing and variant.mistake not in self._borrowing.mistakes.values():
+            return self
         if not (hasattr(self.baselines, "__globals__") and variant.touches(self.baselines)):
             return self
         mistaken = dataclasses.replace(self, baselines=variant.apply_to(self.baselines))
@@ -159,7 +161,7 @@ class Predictions(Answer[Predicted]):
     def _baselines(self) -> dict[Any, tuple[Prediction, ...]]:
         if self._instance is None:
             return {}
-        given = self.baselines(self._instance)
+        given = self.baselines(self.own_instance(self._instance))
         if not isinstance(given, Mapping) or len(given) < 2:
             raise AssignmentError(f"{self.id} needs two or more baselines by name, weakest first")
         return {name: self._column(each, "baselines") for name, each in given.items()}
@@ -178,7 +180,7 @@ class Predictions(Answer[Predicted]):
     def _parts(self, count: int) -> list[Any]:
         """The positions of the public examples, and of the private ones."""
         # An instance from before the question was added drew no order for it.
-        seed = vars(self._instance).get(ASKED, {}).get(self.id)
+        seed = self.drawn_in(self._instance) if self._instance else None
         # Only the legacy generator promises the same order in every NumPy.
         legacy = np.random.RandomState(divmod(seed if isinstance(seed, int) else 0, 2**32))
         return np.split(legacy.permutation(count), [self.public])
@@ -257,7 +259,9 @@ class Predictions(Answer[Predicted]):
         return Predicted([targets, *self._baselines.values()][-1], targets)
 
     def _example_ids(self) -> list[str]:
-        return list(map(as_label, self.ids(self._instance))) if self.ids and self._instance else []
+        if not (self.ids and self._instance):
+            return []
+        return list(map(as_label, self.ids(self.own_instance(self._instance))))
 
     def snapshot(self, value: Predicted) -> Any:
         """Sums that any change of a value or of the order would show in."""

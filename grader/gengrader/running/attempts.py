@@ -85,7 +85,8 @@ def examples_of(assignment: Assignment, language: str) -> list[Attempt]:
                     show_value(simplified(expected)) + margin,
                 )
             )
-    if assignment.functions and (assignment.folder / "examples.py.j2").exists():
+    folders = [assignment.folder, *(part.assignment.folder for part in assignment.parts)]
+    if assignment.functions and any((it / "examples.py.j2").exists() for it in folders):
         attempts += _written_by_hand(
             example_tests(assignment, language), {a.name for a in attempts}
         )

@@ -48,6 +48,7 @@ def run_code(
     Give runs a `Sandbox` of their own: where Linux groups processes by session, the zygote and all
     its later children get that priority too.
     """
+    assignment = assignment.as_drawn(stored)
     deliverables = deliverables_of(assignment, stored)
     chosen = choose_sources(deliverables, files)
     if isinstance(chosen, NoCode):

@@ -68,7 +68,7 @@ def find_faults(assignment: Assignment) -> list[Text]:
             explanations(key)
     if keys:
         _try_mistakes(keys[0], steps)
-        _try_handouts(assignment, keys[0].instance, steps)
+        _try_handouts(assignment.as_drawn(store(keys[0].instance)), keys[0].instance, steps)
         with steps.step(_IN_PRACTICE, "def draw("):
             explanations(Key(assignment, issue(assignment, INSTANCES, keys[0].instance)))
     return list(dict.fromkeys(steps.faults))

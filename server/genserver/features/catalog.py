@@ -1,11 +1,13 @@
 """What the server needs to know of each assignment."""
 
+import functools
 import importlib.util
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gengrader.assignments.assignment import Assignment, deliverables_of
+from gengrader.assignments.assignment import Assignment, deliverables_of, drawn_ids
+from gengrader.assignments.exam_plan import Pick
 from gengrader.assignments.loading import (
     COURSE_FILE,
     ENTRY_FILE,
@@ -25,7 +27,7 @@ from gengrader.kinds.base.question import FormField, Preview, Question
 from gengrader.matching.deliverables import Deliverables
 from genserver.core.errors import AppError, invalid, not_found
 from genserver.db.models import Instance
-from genserver.workers.versions import Version
+from genserver.workers.versions import Version, load
 
 _UNKNOWN = Text(
     "There is no assignment `{id}`. The assignments are: {ids}.",
@@ -58,6 +60,10 @@ class QuestionListing:
     preview: Preview | None = None
     is_marked: bool = False
     rubric: Sequence[tuple[Text, int]] = ()  # The author's items, with their points.
+    # In an exam.
+    source: Pick | None = None
+    pool: int | None = None  # The group of which each student gets only some.
+    is_brought: bool = False  # It is only there since a chosen question waits on it.
 
 
 @dataclass(frozen=True)
@@ -76,14 +82,39 @@ class AssignmentListing:
     # By revision: for the instances that cannot serve this one.
     held: Mapping[int, "AssignmentListing"] = field(default_factory=dict)
     fault: Text | str | None = None  # A broken assignment stays listed, so its grades stay too.
+    is_exam: bool = False
 
     def for_instance(self, instance: Instance | None) -> "AssignmentListing":
         """As that instance's owner is asked it. Its tables are never taken for their work."""
         if instance is None:
             return self
         listing = self.held.get(instance.held_revision or 0, self)
+        if listing.has_pools and not listing.fault:
+            listing = listing._with_drawn(drawn_ids(instance.parameters))
         tables = table_names(StoredInstance(instance.parameters, instance.arrays))
         return replace(listing, deliverables=listing.deliverables.with_given(tables))
+
+    def _with_drawn(self, drawn: Collection[str]) -> "AssignmentListing":
+        """Its version leaves the others out, so that no job needs to be told of them."""
+        others = [
+            id for id, it in self.questions.items() if it.pool is not None and id not in drawn
+        ]
+        adjustments = self.version.adjustments
+        left_out = (*adjustments.left_out, *others)
+        version = Version(self.version.folder, replace(adjustments, left_out=left_out))
+        own = _listing_as_drawn(version)
+        return replace(
+            self,
+            questions={id: self.questions[id] for id in own.questions},
+            deliverables=own.deliverables,
+            pictures=own.pictures,
+            reference_figures=own.reference_figures,
+            version=version,
+        )
+
+    @property
+    def has_pools(self) -> bool:
+        return any(question.pool is not None for question in self.questions.values())
 
     @property
     def has_script(self) -> bool:
@@ -160,9 +191,15 @@ def listing_of(
         sandbox_seconds=sum(question.sandbox_seconds for question in assignment.questions),
         pictures=list(assignment.pictures),
         reference_figures=[each.id for each in assignment.marked if each.draw_reference],
-        max_points=sum(map(max_points_of, assignment.questions)),
+        max_points=assignment.max_points,
         version=version,
+        is_exam=assignment.is_exam,
     )
+
+
+@functools.lru_cache(maxsize=1000)
+def _listing_as_drawn(version: Version) -> AssignmentListing:
+    return listing_of(load(version), version, {})
 
 
 def _question_listing(
@@ -170,6 +207,7 @@ def _question_listing(
 ) -> QuestionListing:
     marked = next((each for each in assignment.marked if each is question), None)
     rubric = marked.rubric if marked else {}
+    source, placed = assignment.placed.get(question.id, (None, None))
     return QuestionListing(
         id=question.id,
         prompt=as_text(question.prompt),
@@ -180,6 +218,9 @@ def _question_listing(
         preview=question.preview,
         is_marked=marked is not None,
         rubric=[(as_text(text), round(1000 * points)) for text, points in rubric.items()],
+        source=source,
+        pool=placed.pool if placed else None,
+        is_brought=bool(placed and placed.is_brought),
     )
 
 

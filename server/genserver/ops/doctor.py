@@ -8,8 +8,8 @@ from genserver.core.errors import AppError
 from genserver.core.settings import Settings
 from genserver.db.backup_file import course_files, is_readable
 from genserver.features.catalog import BROKEN, course_folders, read_plan
-from genserver.features.publishing import candidates
 from genserver.features.publishing.course_folder import compare_folder, course_folder, unsound_edit
+from genserver.features.publishing.exam_candidates import from_entry
 from genserver.features.publishing.soundness import Unsound
 from genserver.features.revisions.published import Published
 from genserver.ops import checks
@@ -56,7 +56,7 @@ def _check_course(settings: Settings) -> list[Finding]:
     for id, entry in entries.items():
         try:
             if entry.state in ("new", "edited"):
-                candidates.from_folder(entry)
+                from_entry(database, entry)
         except Unsound as error:
             is_served = id in live and id not in faults
             fault = error.faults

@@ -62,14 +62,14 @@ class QuestionsJob:
         from gengrader.handout.markdown import as_html, as_phrase
 
         asked = {}
-        questions = assignment.as_asked(restore(self.instance)).questions
-        for listed, question in zip(assignment.questions, questions, strict=True):
+        listed = {question.id: question for question in assignment.questions}
+        for question in assignment.as_asked(restore(self.instance)).questions:
             if field := question.form_field:
                 prompt, labels = as_text(question.prompt), [it.label for it in field.options]
                 html = {it: as_phrase(it) for label in labels for it in map(label.pick, LANGUAGES)}
                 html |= {it: as_html(it) for it in map(prompt.pick, LANGUAGES)}
                 asked[question.id] = AskedQuestion(
-                    prompt, None if question is listed else field, html
+                    prompt, None if question is listed[question.id] else field, html
                 )
         return asked
 

@@ -6,7 +6,7 @@ No message may hint at how near a wrong answer is.
 import abc
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Generic, Self
 
 from gengrader.core.files import Files, not_sent
@@ -14,6 +14,7 @@ from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake, Variant
 from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
+from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.question import Question, as_list
 from gengrader.parsing.reading import Reading, Value
 from gengrader.parsing.sheet import Sheet
@@ -66,6 +67,7 @@ class Answer(Question, Generic[Value]):
     fixed: bool = False
     outcome: int | None = None
     origin: str = ""  # For staff: its name in a quiz file, if it was drawn from one.
+    _borrowing: Borrowing | None = field(default=None, repr=False, compare=False)
 
     # Whether an honest solution may leave it out, because no program could work it out.
     may_need_judgement: ClassVar[bool] = False
@@ -98,6 +100,14 @@ class Answer(Question, Generic[Value]):
     def adjusted(self, points: float, left_out: Collection[str], voided: Collection[str]) -> Self:
         after = [id for id in self.after if id not in (*left_out, *voided)]
         return replace(self, points=points, after=after)
+
+    def borrowed(self, borrowing: Borrowing) -> Self:
+        return replace(
+            super().borrowed(borrowing),
+            after=[borrowing.id_of(id) for id in self.after],
+            exposes=[borrowing.mistakes[id].id for id in self.exposes],
+            origin=borrowing.bank.get(self.origin, self.origin),
+        )
 
     # The key.
 

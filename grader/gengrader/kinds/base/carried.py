@@ -34,6 +34,11 @@ class Carried(TypedAnswer[Value]):
 
     @property
     def sources(self) -> list[str]:
+        own = self._own_sources
+        return [self._borrowing.id_of(id) for id in own] if self._borrowing else own
+
+    @property
+    def _own_sources(self) -> list[str]:
         return list(inspect.signature(self.follows).parameters)[1:] if self.follows else []
 
     def adjusted(self, points: float, left_out: Collection[str], voided: Collection[str]) -> Self:
@@ -60,7 +65,9 @@ class Carried(TypedAnswer[Value]):
 
     def worked_out(self, instance: Instance, values: Mapping[str, Any]) -> Any:
         assert self.follows is not None
-        return self.follows(instance, **{id: _plain(values[id]) for id in self.sources})
+        names = zip(self._own_sources, self.sources, strict=True)
+        earlier = {own: _plain(values[id]) for own, id in names}
+        return self.follows(self.own_instance(instance), **earlier)
 
     def _follows_from_given(self, context: Context) -> bool:
         if not self.follows or not set(self.sources) <= set(context.given):

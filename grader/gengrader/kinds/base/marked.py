@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 from gengrader.core.text import Text, as_text
+from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.question import FILES_SECTION, Question
 from gengrader.sandbox.documents.opener import Contents, Opener
 
@@ -40,6 +41,7 @@ class Marked(Question):
     _: KW_ONLY
     outcome: int | None = None
     rubric: Mapping[Text | str, float] = field(default_factory=dict, hash=False)
+    _borrowing: Borrowing | None = field(default=None, repr=False, compare=False)
 
     section = FILES_SECTION
     # What the student is told when markers will see only a part of their `{file}`.

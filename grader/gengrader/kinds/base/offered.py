@@ -13,7 +13,7 @@ from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.text import LANGUAGES, Text, as_text, join, quoted
 from gengrader.kinds.base.answer import AnswerSources
-from gengrader.kinds.base.question import ASKED, FormField, Question, as_list
+from gengrader.kinds.base.question import FormField, Question, as_list
 from gengrader.kinds.base.typed import TypedAnswer
 from gengrader.parsing.edits import is_respelling, paired
 from gengrader.parsing.menus import MAX_LENGTH, NONE, Option, with_markers
@@ -94,7 +94,7 @@ class OfferedAnswer(TypedAnswer[Picked]):
         return [others[position] for position in rng.permutation(len(others))] + last
 
     def as_asked(self, instance: Instance) -> Self:
-        drawn = vars(instance).get(ASKED, {}).get(self.id)
+        drawn = self.drawn_in(instance)
         if self.asked or not drawn:
             return self
         asked = self.in_order(drawn)

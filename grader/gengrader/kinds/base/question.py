@@ -11,6 +11,7 @@ from gengrader.core.files import Files
 from gengrader.core.instance import Instance
 from gengrader.core.text import Text
 from gengrader.functions.graded import GradedFunction
+from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.parsing.menus import Option
 from gengrader.sandbox.documents.protocol import SECONDS
 
@@ -62,6 +63,7 @@ class Question(abc.ABC):
     points: float
     prompt: Text | str
     outcome: int | None
+    _borrowing: Borrowing | None = None  # Set by `borrowed`.
 
     section: ClassVar[Section]
     # With endings, it is handed in as a file of its own. The handout names the first.
@@ -92,6 +94,31 @@ class Question(abc.ABC):
     def adjusted(self, points: float, left_out: Collection[str], voided: Collection[str]) -> Self:
         """With other points. It waits on none of those questions, and rests on none left out."""
         return cast(Self, replace(cast(Any, self), points=points))
+
+    def borrowed(self, borrowing: Borrowing) -> Self:
+        """As an exam asks it: under the exam's names, and on its own part of the exam's instance."""
+        own = {"id": borrowing.id_of(self.id), "prompt": borrowing.labelled(self.prompt)}
+        return cast(Self, replace(cast(Any, self), **own, _borrowing=borrowing))
+
+    def with_names(self, instance: Instance, asked: Collection[str]) -> Self:
+        """Its prompt says what an exam has renamed. `asked` are the ids that the student has."""
+        if not (self._borrowing and self._borrowing.label):
+            return self
+        prompt = self._borrowing.noted(self.prompt, instance, asked)
+        return cast(Self, replace(cast(Any, self), prompt=prompt))
+
+    @property
+    def own_id(self) -> str:
+        """The one that its author gave it."""
+        return self._borrowing.own_id(self.id) if self._borrowing else self.id
+
+    def own_instance(self, instance: Instance) -> Instance:
+        """The one that its author's code expects."""
+        return self._borrowing.view(instance) if self._borrowing else instance
+
+    def drawn_in(self, instance: Instance) -> Any:
+        """What `draw` gave."""
+        return vars(self.own_instance(instance)).get(ASKED, {}).get(self.own_id)
 
     def draw(self, rng: np.random.Generator) -> Any:
         """What `as_asked` needs to find in an instance, such as the order of its options."""

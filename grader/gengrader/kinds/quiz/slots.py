@@ -123,16 +123,20 @@ class Slot(TypedAnswer[Any]):
     @property
     def bank(self) -> dict[str, Text]:
         names = self.quiz.names
-        return {names[it.fingerprint]: as_text(it.question.prompt) for it in self.pool.entries}
+        own = {names[it.fingerprint]: as_text(it.question.prompt) for it in self.pool.entries}
+        renamed = self._borrowing.bank if self._borrowing else {}
+        return {renamed.get(name, name): prompt for name, prompt in own.items()}
 
     def as_asked(self, instance: Instance) -> TypedAnswer[Any]:
-        entry = self.quiz.entry(instance, self.id)
-        record = vars(instance)[ASKED][self.id]
+        entry = self.quiz.entry(self.own_instance(instance), self.own_id)
+        record = self.drawn_in(instance)
         own: dict[str, Any] = {
             name: getattr(self, name) for name in ("id", "points", "after", "outcome")
         }
         own |= {"origin": self.quiz.names[entry.fingerprint], "fixed": not record["is_open"]}
         question = dataclasses.replace(entry.question, **own)
+        if self._borrowing:
+            question = dataclasses.replace(question, id=self.own_id).borrowed(self._borrowing)
         return question.in_order(record) if isinstance(question, OfferedAnswer) else question
 
     def to_value(self, solved: Any) -> Any:

@@ -20,6 +20,8 @@ async def as_asked(
 ) -> tuple[AssignmentListing, dict[str, str]]:
     """With the HTML of each prompt and option that needs more than plain text, by its Markdown."""
     varies = any(field.varies for field in listing.fields.values())
+    # A prompt says which of its names an exam of several sources has changed for this student.
+    varies |= len({it.source.source for it in listing.questions.values() if it.source}) > 1
     if not (varies or _has_markdown(listing)):
         return listing, {}
     key = (listing.version, instance.label if varies else "")

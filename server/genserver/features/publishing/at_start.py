@@ -18,7 +18,8 @@ from genserver.db.models import Override, Revision, SavedSetting, Submission
 from genserver.features.catalog import built_in_folders
 from genserver.features.publishing import candidates
 from genserver.features.publishing.candidates import Candidate
-from genserver.features.publishing.course_folder import FolderEntry, compare_folder
+from genserver.features.publishing.course_folder import FolderEntry, compare_exams, compare_folder
+from genserver.features.publishing.exam_candidates import from_entry
 from genserver.features.publishing.going_live import go_live, store_candidate
 from genserver.features.publishing.soundness import Unsound, unsteady_keys
 from genserver.features.revisions.outlines import as_columns
@@ -32,7 +33,7 @@ UnsoundEdits = dict[tuple[str, str], Text]  # By assignment and digest.
 
 
 def publish_at_start(database: Database, plan: CoursePlan) -> UnsoundEdits:
-    entries = list(compare_folder(database, plan).values())
+    entries = [it for it in compare_folder(database, plan).values() if not it.is_exam]
     # With no good revision to stay on, whatever loads and has steady keys is better than nothing.
     first = [it for it in entries if it.folder and (it.live is None or it.live.fault)]
     found = _first_candidates(database, first)
@@ -55,6 +56,24 @@ def publish_at_start(database: Database, plan: CoursePlan) -> UnsoundEdits:
                 is_unasked = live is None and revision.assignment in new_built_ins
                 go_live(session, None, revision, hidden=True if is_unasked else None)
         save_order(session, plan)
+    return unsound | _follow_sources(database)
+
+
+def _follow_sources(database: Database) -> UnsoundEdits:
+    """Once the sources are live, so that a corrected key reaches their exams in the same start."""
+    unsound: UnsoundEdits = {}
+    for entry in compare_exams(database).values():
+        try:
+            if entry.state == "edited":
+                candidate = from_entry(database, entry)
+                candidate.revision.origin = "start"
+                with database.writing() as session:
+                    store_candidate(session, candidate)
+                    go_live(session, None, candidate.revision)
+        except Unsound as error:
+            unsound[entry.id, entry.digest] = error.faults
+        except AppError:  # Another server was first, or this machine cannot load a source.
+            continue
     return unsound
 
 

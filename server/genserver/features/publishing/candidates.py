@@ -41,6 +41,17 @@ _NONE_LEFT = Text(
     "Keep at least one question. To take the whole assignment out, hide it in its policy.",
     "문항을 하나 이상 남겨야 합니다. 과제 전체를 빼려면 운영 규칙에서 숨기세요.",
 )
+_UNEQUAL_POOL = Text(
+    "Each student gets only some of {ids}, so they must be worth the same. Change one, and the "
+    "others follow.",
+    "다음 문항은 학생마다 일부만 나가므로 배점이 같아야 합니다: {ids}. 하나를 바꾸면 나머지도 함께 바뀝니다.",
+)
+_PART_OF_A_POOL = Text(
+    "Each student gets only some of {ids}, so leaving one out would give them different totals. "
+    "Void it, or leave them all out.",
+    "다음 문항은 학생마다 일부만 나가므로 하나만 빼면 학생마다 만점이 달라집니다: {ids}. 그 문항을 무효 "
+    "처리하거나 모두 빼세요.",
+)
 _CHANGED_MEANWHILE = Text(
     "Revision {number} was published after you opened this page, so nothing was changed. Load the "
     "page again.",
@@ -100,7 +111,7 @@ def unchecked(entry: FolderEntry, sources: Sources, origin: str) -> Candidate:
             before.note,
         )
     based_on = (entry.live and entry.live.number) or 0
-    return _candidate(entry.id, based_on, origin, sources, adjustments, entry.folder)
+    return checked(entry.id, based_on, origin, sources, adjustments, entry.folder)
 
 
 def adjusted(database: Database, assignment: str, change: AdjustmentChange) -> Candidate | None:
@@ -111,6 +122,14 @@ def adjusted(database: Database, assignment: str, change: AdjustmentChange) -> C
         _require_question(assignment, questions, id)
     points = dict(before.points) | {id: as_thousandths(it) for id, it in change.points.items()}
     left_out = given.get("left_out", before.left_out)
+    for ids in outline_of(live).pooled.values():
+        # Everyone must have the same total, whichever of them they drew.
+        worth = {points.get(id, questions[id].points) for id in ids} - {questions[ids[0]].points}
+        if len(worth) > 1:
+            raise invalid(_UNEQUAL_POOL.format(ids=", ".join(ids)))
+        points |= {id: each for each in worth for id in ids}
+        if 0 < len(set(ids).intersection(left_out)) < len(ids):
+            raise invalid(_PART_OF_A_POOL.format(ids=", ".join(ids)))
     if questions.keys() <= set(left_out):
         raise invalid(_NONE_LEFT)
     after = dataclasses.replace(
@@ -125,7 +144,7 @@ def adjusted(database: Database, assignment: str, change: AdjustmentChange) -> C
     )
     if after == before:
         return None
-    return _candidate(assignment, live.number or 0, "adjusted", sources, after)
+    return checked(assignment, live.number or 0, "adjusted", sources, after)
 
 
 def voiding(database: Database, assignment: str, question: str, *, undo: bool) -> Candidate | None:
@@ -142,7 +161,7 @@ def voiding(database: Database, assignment: str, question: str, *, undo: bool) -
         return None
     voided = tuple(sorted({*before.voided} ^ {question}))
     after = dataclasses.replace(before, voided=voided)
-    return _candidate(assignment, live.number or 0, "voided", sources, after, tries=False)
+    return checked(assignment, live.number or 0, "voided", sources, after, tries=False)
 
 
 def rolled_back(database: Database, assignment: str, number: int) -> Candidate | None:
@@ -158,9 +177,7 @@ def rolled_back(database: Database, assignment: str, number: int) -> Candidate |
     if faults := [Text(**earlier.fault)] if earlier.fault else probe(version):
         raise Unsound(version, faults)
     based_on = live.number or 0
-    return _candidate(
-        assignment, based_on, "rolled_back", sources, version.adjustments, tries=False
-    )
+    return checked(assignment, based_on, "rolled_back", sources, version.adjustments, tries=False)
 
 
 def _live(
@@ -175,7 +192,7 @@ def _live(
         return live, stored_sources(session, live.digest)
 
 
-def _candidate(
+def checked(
     assignment: str,
     based_on: int,
     origin: str,

@@ -1,6 +1,7 @@
-"""How the course folder differs from what is published."""
+"""How the course folder differs from what is published, and an exam from its sources."""
 
 import contextlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -23,7 +24,9 @@ from genserver.features.catalog import (
     read_plan,
 )
 from genserver.features.context import Server
-from genserver.features.revisions.queries import IS_PUBLISHED, live_revisions
+from genserver.features.revisions.exams import changed_sources
+from genserver.features.revisions.outlines import outline_of
+from genserver.features.revisions.queries import IS_PUBLISHED, live_revisions, revisions_of
 
 # `rolled_back`: it is what was last published from there, and an instructor has since gone back.
 State = Literal["live", "new", "edited", "rolled_back", "removed"]
@@ -43,6 +46,16 @@ UNREAD = Text(
 _UNSOUND_EDIT = Text(
     "An edit to {id} is not sound, so students still get its last good revision. {fault}",
     "{id} 과제의 수정본에 오류가 있어 학생에게는 마지막 정상 리비전을 계속 제공합니다. {fault}",
+)
+_NEWER_SOURCES = Text(
+    "The exam {id} has questions of {sources}, which has changed. The exam is graded as before until "
+    "you publish it under Policy, or with `genserver publish {id}`.",
+    "{id} 시험에 문항을 가져온 과제가 바뀌었습니다: {sources}. 운영 규칙 메뉴나 `genserver publish {id}`로 "
+    "시험을 게시하기 전까지는 이전 내용으로 채점합니다.",
+)
+ID_OF_AN_EXAM = Text(
+    "The folder {folder} is not published, since {id} is the id of an exam. Rename the folder.",
+    "{id}은(는) 시험의 ID여서 {folder} 폴더는 게시하지 않습니다. 폴더 이름을 바꾸세요.",
 )
 _NOTICES = {
     "new": Text(
@@ -73,6 +86,13 @@ class FolderEntry:
     live: Revision | None
     folder: Path | None = None
     digest: str = ""  # Empty if it cannot be read.
+    # An exam has no folder, and follows these. One that has its id is never published in its place.
+    newer_sources: Sequence[Revision] = ()
+    namesake: Path | None = None
+
+    @property
+    def is_exam(self) -> bool:
+        return self.live is not None and outline_of(self.live).is_exam
 
     @property
     def can_be_published(self) -> bool:
@@ -101,11 +121,37 @@ def compare_folder(database: Database, plan: CoursePlan) -> dict[str, FolderEntr
             for id, folder in plan.folders.items()
             for live in [published.get(id)]
         }
+        entries |= _of_exams(session, published, plan.folders)
     return entries | {
         id: FolderEntry(id, "removed", live)
         for id, live in published.items()
         if id not in entries and not live.is_withdrawn
     }
+
+
+def compare_exams(database: Database) -> dict[str, FolderEntry]:
+    """It needs no course folder."""
+    with database.reading() as session:
+        return _of_exams(session, live_revisions(session), {})
+
+
+def _of_exams(
+    session: Session, published: Mapping[str, Revision], folders: Mapping[str, Path]
+) -> dict[str, FolderEntry]:
+    entries = {}
+    for id, live in published.items():
+        if outline_of(live).is_exam:
+            newer = [it for it, lost in changed_sources(session, live, published) if not lost]
+            state = _state_of_exam(session, id, newer) if newer else "live"
+            digest = " ".join(it.digest for it in newer)
+            entries[id] = FolderEntry(id, state, live, None, digest, newer, folders.get(id))
+    return entries
+
+
+def _state_of_exam(session: Session, id: str, newer: Sequence[Revision]) -> State:
+    made = (it for it in revisions_of(session, id) if it.origin in ("exam", "sources", "start"))
+    last = {source: part.digest for source, part in outline_of(next(made)).parts.items()}
+    return "rolled_back" if all(last.get(it.assignment) == it.digest for it in newer) else "edited"
 
 
 def folder_problems(server: Server) -> list[Text]:
@@ -114,13 +160,22 @@ def folder_problems(server: Server) -> list[Text]:
         entries = compare_folder(server.database, course_plan(server.database))
     except AppError as error:
         return [UNREAD.format(why=error.message)]
-    return [
+    problems = [
         unsound_edit(id, fault)
         if (fault := server.health.unsound_edits.get((id, entry.digest)))
-        else _NOTICES[entry.state].format(id=id)
+        else _notice(entry)
         for id, entry in entries.items()
         if entry.state in _NOTICES
     ]
+    namesakes = [it for it in entries.values() if it.namesake]
+    return problems + [ID_OF_AN_EXAM.format(id=it.id, folder=it.namesake) for it in namesakes]
+
+
+def _notice(entry: FolderEntry) -> Text:
+    sources = ", ".join(it.assignment for it in entry.newer_sources)
+    return (_NEWER_SOURCES if sources else _NOTICES[entry.state]).format(
+        id=entry.id, sources=sources
+    )
 
 
 def unsound_edit(id: str, fault: Text) -> Text:

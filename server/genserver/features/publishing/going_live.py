@@ -118,7 +118,11 @@ def rescored_rows(
 
 def _worth(revision: Revision) -> object:
     outline = outline_of(revision)
-    return [(id, it.points, it.drawn_from) for id, it in outline.asked.items()], outline.voided
+    return (
+        [(id, it.points, it.drawn_from, it.pool) for id, it in outline.asked.items()],
+        outline.voided,
+        outline.pools,
+    )
 
 
 def _settle_instances(

@@ -19,6 +19,10 @@ from genserver.features.revisions.queries import revisions_of
 _ORIGINS = {
     "folder": Text("Published from the course folder.", "강의 폴더에서 게시했습니다."),
     "start": Text("Found when the server started.", "서버가 시작할 때 반영했습니다."),
+    "exam": Text("Made of the questions that were picked.", "고른 문항으로 만들었습니다."),
+    "sources": Text(
+        "Brought up to date with its sources.", "원래 과제의 수정 내용을 반영했습니다."
+    ),
     "adjusted": Text("Adjusted.", "배점·문항·안내를 조정했습니다."),
     "voided": Text("Voiding.", "무효 처리를 바꿨습니다."),
     "rolled_back": Text("Rolled back.", "이전 리비전으로 되돌렸습니다."),

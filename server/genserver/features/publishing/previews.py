@@ -265,7 +265,9 @@ def _describe(
     if view.withdraws:
         return [_WITHDRAWN.format(points=view.max_before)]
     if view.is_new:
-        new = _NEW.format(title=after.title, count=len(after.asked), points=view.max_after)
+        new = _NEW.format(
+            title=after.title, count=len(after.for_student(()).asked), points=view.max_after
+        )
         return [new, _ONE_ATTEMPT] if view.one_attempt else [new]
     lines = differences_for_staff(before, after)
     if view.max_before != view.max_after:

@@ -12,7 +12,13 @@ from genserver.db.saved_settings import save_course_folder
 from genserver.features.catalog import require_assignment
 from genserver.features.publishing import candidates, previews
 from genserver.features.publishing.candidates import AdjustmentChange, Candidate
-from genserver.features.publishing.course_folder import compare_folder, course_plan
+from genserver.features.publishing.course_folder import (
+    ID_OF_AN_EXAM,
+    compare_exams,
+    compare_folder,
+    course_plan,
+)
+from genserver.features.publishing.exam_candidates import from_entry
 from genserver.features.regrades import regrades
 from genserver.features.revisions.published import Published, has_order, save_order
 
@@ -41,11 +47,11 @@ def start_preview(database: Database, assignment: str, proposal: Proposal) -> in
 
 def start_regrade(database: Database, assignment: str) -> int:
     """For the command. A correction that waits in the course folder is published with it."""
-    entry = None
+    entry = compare_exams(database).get(assignment)
     with contextlib.suppress(AppError):  # What is published can be regraded without the folder.
         entry = compare_folder(database, course_plan(database)).get(assignment)
     if entry and entry.state in ("new", "edited"):
-        candidate = candidates.from_folder(entry)
+        candidate = from_entry(database, entry)
         return previews.propose(database, candidate, by_command=True, regrade=True)
     return regrades.start(database, Published(database).catalog, assignment, by_command=True)
 
@@ -53,16 +59,31 @@ def start_regrade(database: Database, assignment: str) -> int:
 def in_folder(database: Database, plan: CoursePlan, assignment: str | None) -> list[Candidate]:
     """Of that assignment or of all, those that differ. Raises if any is unsound.
 
-    An assignment that was rolled back stays so, unless it is named.
+    An assignment that was rolled back stays so, unless it is named. So does an exam: see
+    `exams_to_follow`.
     """
     entries = compare_folder(database, plan)
     if assignment:
         require_assignment(entries, assignment)
-    chosen = [entries[assignment]] if assignment else entries.values()
+        if (named := entries[assignment]).namesake and not named.can_be_published:
+            raise conflict(ID_OF_AN_EXAM.format(id=assignment, folder=named.namesake))
+    chosen = (
+        [entries[assignment]] if assignment else [it for it in entries.values() if not it.is_exam]
+    )
     return [
-        candidates.from_folder(entry)
+        from_entry(database, entry)
         for entry in chosen
         if entry.can_be_published and (assignment or entry.state != "rolled_back")
+    ]
+
+
+def exams_to_follow(database: Database, source: str | None) -> list[Candidate]:
+    """Those that have older copies of this source, or of any, than is live."""
+    return [
+        from_entry(database, entry)
+        for entry in compare_exams(database).values()
+        if entry.state == "edited"
+        if source is None or source in [it.assignment for it in entry.newer_sources]
     ]
 
 

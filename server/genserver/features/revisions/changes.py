@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import Session, func, select
 
+from gengrader.assignments.assignment import drawn_ids
 from gengrader.core.text import Text
 from genserver.core.points import as_points
 from genserver.db.models import Instance, Submission
@@ -71,9 +72,26 @@ def _reworded_in_bank(before: Outline, after: Outline) -> list[str]:
 def asked_otherwise(before: Outline, after: Outline) -> list[str]:
     """The questions whose new key may answer something else than a student was asked."""
     # A statement can change what any question means. A quiz's is one file with its keys.
+    if after.is_exam:
+        return [
+            *_with_new_statement(before, after),
+            *reworded(before, after),
+            *_reworded_in_bank(before, after),
+        ]
     if before.handout != after.handout and not after.bank:
         return [id for id in after.asked if id in before.asked]
     return [*reworded(before, after), *_reworded_in_bank(before, after)]
+
+
+def _with_new_statement(before: Outline, after: Outline) -> list[str]:
+    """Of an exam, whose parts each have a statement of their own."""
+    old = {source: part.handout for source, part in before.parts.items()}
+    changed = {source for source, part in after.parts.items() if old.get(source) != part.handout}
+    return [
+        id
+        for id, it in after.asked.items()
+        if id in before.asked and it.source and it.source.source in changed and not it.drawn_from
+    ]
 
 
 def differences_for_staff(before: Outline, after: Outline) -> list[Text]:
@@ -99,7 +117,8 @@ def changes_for(session: Session, instance: Instance, live: int, since: int | No
         return []
 
     def outline(number: int) -> Outline:
-        return outline_of(revision_at(session, instance.assignment, number))
+        whole = outline_of(revision_at(session, instance.assignment, number))
+        return whole.for_student(drawn_ids(instance.parameters)) if whole.pools else whole
 
     before, held = (
         outline(since),

@@ -3,13 +3,14 @@
 import functools
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from gengrader.assignments.adjustments import Adjustments, adjust
-from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.assignment import Assignment, Part
+from gengrader.assignments.exam_plan import PARTS, Pick
 from gengrader.assignments.revisions import digest_of
 from gengrader.core.result import max_points_of
 from gengrader.core.text import Text, as_text
@@ -30,6 +31,17 @@ class QuestionOutline:
     is_left_out: bool = False
     is_voided: bool = False
     drawn_from: list[str] = field(default_factory=list)  # For a quiz's place: names in the bank.
+    # In an exam.
+    source: Pick | None = None
+    pool: int | None = None  # The group of which each student gets only some.
+
+
+@dataclass(frozen=True)
+class PartOutline:
+    """What an exam has of one source."""
+
+    digest: str  # Of the source's files.
+    handout: str  # As an outline's.
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,27 @@ class Outline:
     grading: str = ""  # A digest of all that decides a verdict.
     sandbox_seconds: float = 0
     is_guessable: bool = False
+    # Of an exam.
+    parts: dict[str, PartOutline] = field(default_factory=dict)  # By source.
+    pools: dict[int, int] = field(default_factory=dict)  # How many of each a student gets.
+
+    @property
+    def is_exam(self) -> bool:
+        return bool(self.parts)
+
+    @property
+    def pooled(self) -> dict[int, list[str]]:
+        return {n: [id for id, it in self.questions.items() if it.pool == n] for n in self.pools}
+
+    def for_student(self, drawn: Collection[str]) -> "Outline":
+        """With as many of each pool as one student gets: those in `drawn`, and then the first."""
+        others = {
+            id
+            for pool, ids in self.pooled.items()
+            for id in sorted(ids, key=lambda id: id not in drawn)[self.pools[pool] :]
+        }
+        own = {id: it for id, it in self.questions.items() if id not in others}
+        return replace(self, questions=own, pools={}) if self.pools else self
 
     @functools.cached_property
     def asked(self) -> dict[str, QuestionOutline]:
@@ -51,7 +84,7 @@ class Outline:
 
     @property
     def max_points(self) -> int:
-        return sum(question.points for question in self.asked.values())
+        return sum(question.points for question in self.for_student(()).asked.values())
 
     def for_places(self, drawn: Mapping[str, Collection[str]]) -> dict[str, QuestionOutline]:
         """`asked`, for a student whose places hold these questions of the bank.
@@ -78,7 +111,9 @@ class Outline:
     @property
     def voidable(self) -> dict[str, Text]:
         """With their prompts. A quiz's place holds another question for each student."""
-        return self.bank or {id: question.prompt for id, question in self.asked.items()}
+        if self.bank and not self.is_exam:
+            return self.bank
+        return {id: it.prompt for id, it in self.asked.items() if not it.drawn_from} | self.bank
 
 
 _OUTLINES = TypeAdapter(Outline)
@@ -87,6 +122,7 @@ _OUTLINES = TypeAdapter(Outline)
 def make_outline(own: Assignment, hashes: Mapping[str, str], adjustments: Adjustments) -> Outline:
     """`own` is as its files declare it, and `hashes` are those files'."""
     adjusted, points = adjust(own, adjustments), dict(adjustments.points)
+    placed = own.placed
     questions = {
         question.id: QuestionOutline(
             points=points.get(question.id, max_points_of(question)),
@@ -97,26 +133,58 @@ def make_outline(own: Assignment, hashes: Mapping[str, str], adjustments: Adjust
             outcome=question.outcome,
             is_left_out=question.id in adjustments.left_out,
             is_voided=question.id in adjustments.voided,
+            source=placed[question.id][0] if placed else None,
+            pool=placed[question.id][1].pool if placed else None,
         )
         for question in own.questions
     }
-
-    def but_for(names: re.Pattern[str]) -> dict[str, str]:
-        return {path: sha for path, sha in hashes.items() if not names.fullmatch(path)}
-
     bank = {name: prompt for question in own.questions for name, prompt in question.bank.items()}
     waits = {question.id: list(question.awaited) for question in adjusted.questions}
-    return Outline(
+    outline = Outline(
         title=as_text(own.title),
         questions=questions,
         bank=bank,
         voided_in_bank=[name for name in bank if name in adjustments.voided],
         note=adjustments.note,
-        handout=digest_of([but_for(_UNSEEN_BY_STUDENTS), repr(as_text(own.statement))]),
-        grading=digest_of([but_for(_DECIDES_NO_VERDICT), waits]),
+        handout=_handout_digest(own, hashes),
+        grading=digest_of([_but_for(_DECIDES_NO_VERDICT, hashes), waits]),
         sandbox_seconds=sum(question.sandbox_seconds for question in adjusted.questions),
         is_guessable=adjusted.is_guessable,
     )
+    return _of_exam(outline, own, hashes, waits) if own.is_exam else outline
+
+
+def _of_exam(
+    outline: Outline, own: Assignment, hashes: Mapping[str, str], waits: object
+) -> Outline:
+    parts, deciding = {}, {}
+    for part in own.parts:
+        source, its = part.layout.source, _hashes_in(part, hashes)
+        parts[source] = PartOutline(part.layout.digest, _handout_digest(part.assignment, its))
+        deciding[source] = _but_for(_DECIDES_NO_VERDICT, its)
+    pools = {outline.questions[pool.ids[0]].pool or 0: pool.size for pool in own.pools}
+    return replace(
+        outline,
+        parts=parts,
+        pools=pools,
+        handout=digest_of(
+            [(parts[it.layout.source].handout, repr(it.layout.note)) for it in own.parts]
+        ),
+        grading=digest_of([deciding, waits, own.pools]),
+    )
+
+
+def _hashes_in(part: Part, hashes: Mapping[str, str]) -> dict[str, str]:
+    prefix = f"{PARTS}/{part.layout.source}/"
+    return {path.removeprefix(prefix): it for path, it in hashes.items() if path.startswith(prefix)}
+
+
+def _handout_digest(own: Assignment, hashes: Mapping[str, str]) -> str:
+    return digest_of([_but_for(_UNSEEN_BY_STUDENTS, hashes), repr(as_text(own.statement))])
+
+
+def _but_for(names: re.Pattern[str], hashes: Mapping[str, str]) -> dict[str, str]:
+    return {path: sha for path, sha in hashes.items() if not names.fullmatch(path)}
 
 
 def outline_of(revision: Revision) -> Outline:

@@ -105,6 +105,9 @@ def _held_version(session: Session, live: Revision, number: int) -> Version:
     version = version_of(session, held)
     kept = [id for id in then.asked if id in now.asked] or list(then.asked)
     worth = now.for_places({id: question.drawn_from for id, question in then.asked.items()})
+    # Whoever stays on it has drawn from its pools, and may have any of their questions.
+    pools = {then.asked[id].pool for id in kept} - {None}
+    kept = [id for id, question in then.asked.items() if id in kept or question.pool in pools]
     adjustments = dataclasses.replace(
         version.adjustments,
         points=tuple((id, worth.get(id, then.asked[id]).points) for id in kept),
@@ -124,9 +127,17 @@ def _listing(live: Revision, version: Version, outcomes: Mapping[int, Text]) -> 
     if fault:
         questions = {
             id: QuestionListing(
-                id, it.prompt, it.points, it.outcome, outcomes.get(it.outcome or 0, Text())
+                id,
+                it.prompt,
+                it.points,
+                it.outcome,
+                outcomes.get(it.outcome or 0, Text()),
+                source=it.source,
+                pool=it.pool,
             )
             for id, it in outline.asked.items()
         }
-        listing = AssignmentListing(live.assignment, outline.title, questions, fault=fault)
+        listing = AssignmentListing(
+            live.assignment, outline.title, questions, fault=fault, is_exam=outline.is_exam
+        )
     return dataclasses.replace(listing, max_points=outline.max_points, revision=live.number or 0)

@@ -31,6 +31,7 @@ def score_checks(
     Work in which nothing could be graded gets no credit, since it uses no attempt.
     """
     given = {check["id"]: check for check in graded}
+    outline = outline.for_student(given)
     asked = outline.for_places({id: [it["drawn"]] for id, it in given.items() if "drawn" in it})
     checks = {
         id: _rescaled(given.get(id, _BLANK | {"id": id}), question.points)

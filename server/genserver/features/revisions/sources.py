@@ -57,6 +57,11 @@ def stored_sources(session: Session, digest: str) -> dict[str, bytes]:
     return dict(list(rows(session, its.where(SourceFile.digest == digest))))
 
 
+def stored_file(session: Session, digest: str, path: str) -> bytes:
+    its = select(SourceBlob.content).join(SourceFile)
+    return session.exec(its.where(SourceFile.digest == digest, SourceFile.path == path)).one()
+
+
 def version_of(session: Session, revision: Revision) -> Version:
     folder = _folder_for(revision.assignment, revision.digest)
     if not folder.exists():
