@@ -150,6 +150,11 @@ class Assignment:
         }
 
     @property
+    def pool_sizes(self) -> dict[int, int]:
+        """By the number that each pool's questions are placed in."""
+        return {self.placed[pool.ids[0]][1].pool or 0: pool.size for pool in self.pools}
+
+    @property
     def max_points(self) -> int:
         """What one student can earn."""
         points = {question.id: max_points_of(question) for question in self.questions}

@@ -237,7 +237,11 @@ def on_failure(
 
 
 def shows_input(failure: Failure) -> bool:
-    return _FAILURES[failure.kind][0] not in ("missing", "malformed") and not failure.at_top_level
+    return not is_unread(failure) and not failure.at_top_level
+
+
+def is_unread(failure: Failure) -> bool:
+    return _FAILURES[failure.kind][0] in ("missing", "malformed")
 
 
 def _where_and_what(failure: Failure) -> Lines:

@@ -96,8 +96,10 @@ def _judge(
     assignment: CodeAssignment, trial: Trial, variants: Iterator[Variant], run: FunctionRun
 ) -> Check:
     function, cases = trial.function, trial.cases
+    # An exam shows `missing` at once, so that must not tell that the cases before it were right.
+    is_unread = assignment.is_exam and run.failure and feedback.is_unread(run.failure)
     for index, (case, expected, got) in enumerate(
-        zip(cases, trial.expected, run.values, strict=False)
+        zip(cases, trial.expected, [] if is_unread else run.values, strict=False)
     ):
         if mismatch := function.mismatch(case, expected, got):
             mistake = _recognise(function, variants, cases, run.values, case, mismatch.part)

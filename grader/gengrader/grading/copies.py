@@ -109,10 +109,12 @@ class _Cohort:
         """How often keys that are neighbours in `given` are this close in `id` too."""
         if (id, given) not in self._gaps:
             values = self._values[id][self._order[given]]
+            # In an exam, not everyone has every question.
+            values = values[~np.isnan(values + self._sorted[given])]
             self._gaps[id, given] = np.sort(np.abs(np.diff(values) / values[1:]))
         gaps = self._gaps[id, given]
         within = np.searchsorted(gaps, [window, TOLERANCE], side="right") - 1
-        return float(max(within[0], within[1] * window / TOLERANCE, 0) / len(gaps))
+        return float(max(within[0], within[1] * window / TOLERANCE, 0) / max(len(gaps), 1))
 
     def _around(self, id: str, value: float, window: float) -> slice:
         reach = abs(value) * window

@@ -51,15 +51,17 @@ _FORMAT = Text(
 )
 _NOTE = Text(
     "`{id}` takes {count} predictions. A header and an id column are optional. It is scored by "
-    "{metric}{cap}. Each attempt shows that on {public} of the examples, the public part. The points "
+    "{metric}{cap}. {when} that on {public} of the examples, the public part. The points "
     "come from the other {private}, the private part, and stay hidden until the assignment closes. "
     "You match a baseline if your private error is at most {margin:g}% above its own. "
     "Points, by the best one that you match: {steps}.",
     "`{id}`에는 예측값 {count}개를 냅니다. 머리글과 id 열은 있어도 되고 없어도 됩니다. 평가 지표는 "
-    "{metric}{cap}입니다. 제출할 때마다 예제 {public}개(공개 부분)에서의 오차를 알려 줍니다. 점수는 나머지 "
+    "{metric}{cap}입니다. {when} 예제 {public}개(공개 부분)에서의 오차를 알려 줍니다. 점수는 나머지 "
     "{private}개(비공개 부분)로 매기며, 과제가 마감될 때까지 공개하지 않습니다. 비공개 오차가 기준 모델의 "
     "오차보다 {margin:g}% 넘게 크지 않으면 그 기준에 도달한 것입니다. 기준별 점수: {steps}.",
 )
+_EACH_ATTEMPT = Text("Each attempt shows", "제출할 때마다")
+_AFTER_AN_EXAM = Text("Once marks are released, you see", "점수가 공개된 뒤에")
 _CAP = Text(", with each example's loss capped at {cap:g}", "(예제별 손실은 최대 {cap:g})")
 _STEP = Text("{points:g} for {name}", "{name} {points:g}점")
 _PUBLIC = Text(
@@ -222,6 +224,7 @@ class Predictions(Answer[Predicted]):
         note = _NOTE.format(
             id=self.id,
             count=count,
+            when=_AFTER_AN_EXAM if self._borrowing else _EACH_ATTEMPT,
             metric=self._metric.name,
             cap=_CAP.format(cap=self.loss_range) if self.loss_range else "",
             public=self.public,

@@ -138,7 +138,7 @@ def read_sheet(data: bytes | None, ids: Sequence[str]) -> Sheet:
         return Sheet(fault=_TOO_LARGE)
     if is_formatted_document(data):
         return Sheet(fault=_NOT_PLAIN_TEXT)
-    known = {_spelling(id): id for id in ids}
+    known = {key_spelling(id): id for id in ids}
     sheet = Sheet()
     values: list[_Value] = []
     latest: _Value | None = None
@@ -149,10 +149,10 @@ def read_sheet(data: bytes | None, ids: Sequence[str]) -> Sheet:
             continue
         key, text = _split(line.text, known)
         is_in_block = latest and latest.is_block and line.indent > latest.indent
-        if key is not None and _spelling(key) in known and not is_in_block:
+        if key is not None and key_spelling(key) in known and not is_in_block:
             latest = _started(line._replace(text=text.strip(), width=line.width - len(key)))
             values.append(latest)
-            sheet.entries.setdefault(known[_spelling(key)], []).append(latest.entry)
+            sheet.entries.setdefault(known[key_spelling(key)], []).append(latest.entry)
         elif latest and latest.goes_on(line, key is not None):
             latest.add(line)
         else:
@@ -193,10 +193,10 @@ def _split(line: str, known: dict[str, str]) -> tuple[str | None, str]:
     if match := _ENTRY.fullmatch(line):
         return match[1].strip(), match[2]
     first_word, _, rest = line.replace(";", " ", 1).partition(" ")
-    return (first_word, rest) if _spelling(first_word) in known else (None, line)
+    return (first_word, rest) if key_spelling(first_word) in known else (None, line)
 
 
-def _spelling(key: str) -> str:
+def key_spelling(key: str) -> str:
     return re.sub(r"[_\-^\s]", "", unicodedata.normalize("NFKC", key).casefold())
 
 

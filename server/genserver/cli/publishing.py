@@ -123,34 +123,53 @@ def publish(
         found = proposals.in_folder(database, plan := course_plan(database, course), assignment)
     else:
         found = _going_back(database, assignment, revision)
-    with contextlib.ExitStack() as stack:
-        views = []
-        for candidate in found:
-            id = previews.propose(database, candidate, by_command=True)
-            stack.enter_context(
-                finished_preview(settings, database, id, progress_bar, is_unsafe=unsafe_no_sandbox)
-            )
-            views.append(previews.preview(database, id, LANGUAGE))
-            if not wants_json:
-                show_preview(views[-1])
-        question = say("Publish?", "게시할까요?")
-        is_applied = not dry_run and (yes or not views or (may_ask and click.confirm(question)))
-        if is_applied:
+
+    def offer(found: list[Candidate], decision: Decision) -> tuple[list[Preview], bool]:
+        """Their previews, and whether they went live."""
+        with contextlib.ExitStack() as stack:
+            views = []
+            for candidate in found:
+                id = previews.propose(database, candidate, by_command=True)
+                stack.enter_context(
+                    finished_preview(
+                        settings, database, id, progress_bar, is_unsafe=unsafe_no_sandbox
+                    )
+                )
+                views.append(previews.preview(database, id, LANGUAGE))
+                if not wants_json:
+                    show_preview(views[-1])
+            question = say("Publish?", "게시할까요?")
+            if dry_run or not (yes or not views or (may_ask and click.confirm(question))):
+                return views, False
             decisions = [_decide(view, decision, asks=may_ask and not yes) for view in views]
-            views = [
-                previews.apply(database, None, view.id, each, LANGUAGE, office)
-                for view, each in zip(views, decisions, strict=True)
-            ]
+            pairs = zip(views, decisions, strict=True)
+            return [
+                previews.apply(database, None, v.id, it, LANGUAGE, office) for v, it in pairs
+            ], True
+
+    views, is_applied = offer(found, decision)
+    outcomes = [(view, is_applied) for view in views]
     if is_applied and plan:
         proposals.adopt_folder(database, plan, course)
+    if is_applied or not views:
+        # Only now, since an exam is made of what is live. The notice's words were not for it.
+        exams, are_applied = offer(_exams(database, assignment), Decision(reason=decision.reason))
+        outcomes += [(view, are_applied) for view in exams]
     if is_applied:
         finish_catching_up(settings, database, is_unsafe=unsafe_no_sandbox)
-    _show_outcome(views, is_applied, wants_json)
-    for view in views:
+    _show_outcome(outcomes, wants_json)
+    for view, _ in outcomes:
         if view.announced:
             _send_notice(database, view.announced, is_asked=decision.mail)
-    if views and not (dry_run or yes or may_ask):
+    if outcomes and not (dry_run or yes or may_ask):
         raise invalid(_NEEDS_YES)
+
+
+def _exams(database: Database, source: str | None) -> list[Candidate]:
+    found, faults = proposals.exams_to_follow(database, source)
+    for fault in faults:  # The source is live, and an exit with 1 would say that it is not.
+        show_error(fault)
+    return found
 
 
 def _going_back(database: Database, assignment: str | None, number: int) -> list[Candidate]:
@@ -193,16 +212,18 @@ def _send_notice(database: Database, id: int, *, is_asked: bool) -> None:
         show_note(_MAIL_LATER.format(id=id))
 
 
-def _show_outcome(views: list[Preview], is_applied: bool, wants_json: bool) -> None:
-    for view in views:
+def _show_outcome(outcomes: list[tuple[Preview, bool]], wants_json: bool) -> None:
+    """Each preview, with whether it was applied."""
+    for view, _ in outcomes:
         show_failures(view)
+    applied = [view for view, is_applied in outcomes if is_applied]
     if wants_json:
-        show_json([it.model_dump(exclude=_NOT_IN_JSON) | {"applied": is_applied} for it in views])
-    elif not views:
+        show_json([it.model_dump(exclude=_NOT_IN_JSON) | {"applied": on} for it, on in outcomes])
+    elif not outcomes:
         click.echo(say("It is live as it is. Nothing to publish.", "새로 게시할 것이 없습니다."))
-    elif not is_applied:
+    elif not applied:
         click.echo(say("Nothing was published.", "게시하지 않았습니다."))
-    for view in views if is_applied and not wants_json else []:
+    for view in [] if wants_json else applied:
         if view.withdraws:
             words = say("{0} is withdrawn.", "{0} 과제를 내렸습니다.")
         elif view.hidden:

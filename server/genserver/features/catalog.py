@@ -83,13 +83,14 @@ class AssignmentListing:
     held: Mapping[int, "AssignmentListing"] = field(default_factory=dict)
     fault: Text | str | None = None  # A broken assignment stays listed, so its grades stay too.
     is_exam: bool = False
+    pools: Mapping[int, int] = field(default_factory=dict)  # How many of each a student gets.
 
     def for_instance(self, instance: Instance | None) -> "AssignmentListing":
         """As that instance's owner is asked it. Its tables are never taken for their work."""
         if instance is None:
             return self
         listing = self.held.get(instance.held_revision or 0, self)
-        if listing.has_pools and not listing.fault:
+        if listing.pools and not listing.fault:
             listing = listing._with_drawn(drawn_ids(instance.parameters))
         tables = table_names(StoredInstance(instance.parameters, instance.arrays))
         return replace(listing, deliverables=listing.deliverables.with_given(tables))
@@ -110,11 +111,8 @@ class AssignmentListing:
             pictures=own.pictures,
             reference_figures=own.reference_figures,
             version=version,
+            pools={},
         )
-
-    @property
-    def has_pools(self) -> bool:
-        return any(question.pool is not None for question in self.questions.values())
 
     @property
     def has_script(self) -> bool:
@@ -194,6 +192,7 @@ def listing_of(
         max_points=assignment.max_points,
         version=version,
         is_exam=assignment.is_exam,
+        pools=assignment.pool_sizes,
     )
 
 

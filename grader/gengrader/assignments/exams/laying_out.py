@@ -23,6 +23,7 @@ from gengrader.core.result import max_points_of
 from gengrader.core.shipped import FOLDER, shipped_files
 from gengrader.core.text import Text, as_text, quoted
 from gengrader.kinds.base.question import Question
+from gengrader.parsing.sheet import key_spelling
 
 MAX_QUESTIONS = 200
 
@@ -90,7 +91,7 @@ def lay_out(plan: ExamPlan, sources: Mapping[str, Source], earlier: Layout | Non
         own = [it for it in assignment.questions if Pick(source, it.id) in asked]
         was = before.get(source, PartLayout(source, "", Text(), {}))
         kept = {id: it.id for id, it in was.questions.items()}
-        ids = named_apart((it.id for it in own), taken, number, kept, are_files=True)
+        ids = named_apart((it.id for it in own), taken, number, kept, spelling=key_spelling)
         taken |= set(ids.values())
         placed = {}
         for question in own:
@@ -125,7 +126,7 @@ def following(layout: Layout, sources: Mapping[str, Source]) -> Layout:
         # Two parts share a file for as long as it is the same in both.
         kept = {it: name for it, name in part.files.items() if it in own and held[name] == own[it]}
         differing = [name for name, content in held.items() if content != own.get(name)]
-        named = named_apart(own, differing, number, kept, are_files=True)
+        named = named_apart(own, differing, number, kept, spelling=str.lower, are_files=True)
         held |= {name: own[it] for it, name in named.items()}
         _require_usable(assignment, asked, named)
         questions = {

@@ -1,7 +1,7 @@
 """Keeping two sources' names apart."""
 
 import itertools
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 
@@ -11,22 +11,25 @@ def named_apart(
     number: int,
     earlier: Mapping[str, str] | None = None,
     *,
+    spelling: Callable[[str], str] = str,
     are_files: bool = False,
 ) -> dict[str, str]:
     """Each name stays, unless it is taken: then it ends in the part's number, as in `n_2`.
 
-    One that had a name `earlier` keeps that. Files and answers are found whatever their case.
+    One that had a name `earlier` keeps that. Names with one `spelling` are taken for each other.
     """
     wanted, earlier = list(wanted), earlier or {}
-    theirs = {name.lower() if are_files else name for name in taken}
-    used = {name.lower() for name in (*taken, *wanted, *earlier.values())}
+    theirs = set(map(spelling, taken))
+    used = theirs | set(map(spelling, [*wanted, *earlier.values()]))
     names = {}
     for own in wanted:
-        if own in earlier or (own.lower() if are_files else own) not in theirs:
+        if own in earlier or spelling(own) not in theirs:
             names[own] = earlier.get(own, own)
             continue
         ending = PurePosixPath(own).suffix if are_files else ""
-        others = (f"{own.removesuffix(ending)}_{n}{ending}" for n in itertools.count(number))
-        names[own] = next(name for name in others if name.lower() not in used)
-        used.add(names[own].lower())
+        # On an answer sheet, `q1_2` is `q12`.
+        marks = itertools.chain([number], (f"topic{n}" for n in itertools.count(number)))
+        others = (f"{own.removesuffix(ending)}_{mark}{ending}" for mark in marks)
+        names[own] = next(name for name in others if spelling(name) not in used)
+        used.add(spelling(names[own]))
     return names

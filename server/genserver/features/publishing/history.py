@@ -11,10 +11,16 @@ from genserver.core.errors import AppError, not_found
 from genserver.core.points import Points, as_points
 from genserver.db.database import Database
 from genserver.db.models import AuditEntry, Instance, Person
-from genserver.features.publishing.course_folder import State, compare_folder, course_plan
+from genserver.features.publishing.course_folder import (
+    State,
+    compare_exams,
+    compare_folder,
+    course_plan,
+)
 from genserver.features.revisions.changes import differences_for_staff
+from genserver.features.revisions.exams import changed_sources
 from genserver.features.revisions.outlines import outline_of
-from genserver.features.revisions.queries import revisions_of
+from genserver.features.revisions.queries import live_revisions, revisions_of
 
 _ORIGINS = {
     "folder": Text("Published from the course folder.", "강의 폴더에서 게시했습니다."),
@@ -38,6 +44,8 @@ class QuestionView(BaseModel):
     points: Points
     own_points: Points  # As its file gives them.
     left_out: bool
+    source: str | None = None  # In an exam: the assignment that it came from.
+    pool: int | None = None  # In an exam: the group of which each student gets only some.
 
 
 class RevisionView(BaseModel):
@@ -57,19 +65,30 @@ class RevisionView(BaseModel):
     questions: list[QuestionView]
     voidable: dict[str, str]  # Each with its prompt.
     voided: list[str]
+    is_exam: bool
+    pools: dict[int, int]  # How many of each a student gets.
     differences: list[str]  # From the one before.
     held: list[str]  # The students whose instance stays on it.
 
 
 def overview(database: Database, id: str, language: str) -> tuple[list[RevisionView], State]:
     """With how the course folder stands to them. A new assignment has none."""
-    state: State = "live"
+    exam = compare_exams(database).get(id)
+    state: State = exam.state if exam else "live"
     with contextlib.suppress(AppError):  # The grade table says why the folder cannot be read.
         if entry := compare_folder(database, course_plan(database)).get(id):
             if entry.live is None:
                 return [], "new"
             state = entry.state
     return list_revisions(database, id, language), state
+
+
+def lost_questions(database: Database, exam: str) -> dict[str, list[str]]:
+    """By source: an exam's questions that it no longer has, so that its edits cannot follow."""
+    with database.reading() as session:
+        live = live_revisions(session)
+        changed = changed_sources(session, live[exam], live) if exam in live else []
+    return {source.assignment: lost for source, lost in changed if lost}
 
 
 def list_revisions(database: Database, assignment: str, language: str) -> list[RevisionView]:
@@ -96,6 +115,8 @@ def list_revisions(database: Database, assignment: str, language: str) -> list[R
                 points=as_points(question.points),
                 own_points=as_points(question.own_points),
                 left_out=question.is_left_out,
+                source=question.source.source if question.source else None,
+                pool=question.pool,
             )
             for id, question in outline.questions.items()
         ]
@@ -116,6 +137,8 @@ def list_revisions(database: Database, assignment: str, language: str) -> list[R
             questions=questions,
             voidable={id: prompt.pick(language) for id, prompt in outline.voidable.items()},
             voided=outline.voided,
+            is_exam=outline.is_exam,
+            pools=outline.pools,
             differences=[line.pick(language) for line in lines],
             held=[login for number, login in held if number == revision.number],
         )

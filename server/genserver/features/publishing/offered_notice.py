@@ -12,6 +12,8 @@ from genserver.features.revisions.outlines import outline_of
 
 _NEW = Text("There is a new assignment: {title}.", "새 과제가 나왔습니다: {title}")
 _CHANGED = Text("“{title}” has changed.", "‘{title}’ 과제가 바뀌었습니다.")
+_NEW_EXAM = Text("There is a new exam: {title}.", "새 시험이 있습니다: {title}")
+_EXAM_CHANGED = Text("The exam “{title}” has changed.", "‘{title}’ 시험이 바뀌었습니다.")
 _REGRADED = Text("“{title}” has been graded again.", "‘{title}’ 과제를 다시 채점했습니다.")
 _WITHDRAWN = Text(
     "“{title}” is withdrawn, and no longer counts.",
@@ -30,7 +32,10 @@ def offered_notice(
     title = outline_of(revision).title
     if revision.is_withdrawn:
         return _WITHDRAWN.format(title=title) if is_open(session, revision.assignment) else Text()
-    if revision.number:
+    if outline_of(revision).is_exam and not revision.number:
+        # Students who have not started read it too, so it names no question.
+        lines = [(_EXAM_CHANGED if live else _NEW_EXAM).format(title=title)]
+    elif revision.number:
         lines = [_REGRADED.format(title=title)]
     elif live and not live.is_withdrawn and outline_of(live).questions:
         lines = [_CHANGED.format(title=title), *differences(outline_of(live), outline_of(revision))]

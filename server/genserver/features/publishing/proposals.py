@@ -77,14 +77,17 @@ def in_folder(database: Database, plan: CoursePlan, assignment: str | None) -> l
     ]
 
 
-def exams_to_follow(database: Database, source: str | None) -> list[Candidate]:
-    """Those that have older copies of this source, or of any, than is live."""
-    return [
-        from_entry(database, entry)
-        for entry in compare_exams(database).values()
-        if entry.state == "edited"
-        if source is None or source in [it.assignment for it in entry.newer_sources]
-    ]
+def exams_to_follow(database: Database, source: str | None) -> tuple[list[Candidate], list[Text]]:
+    """Those with an older copy of this source, or of any, than is live; and why some must stay so."""
+    found, faults = [], []
+    for entry in compare_exams(database).values():
+        newer = [each.assignment for each in entry.newer_sources]
+        try:
+            if entry.state == "edited" and source in (None, *newer):
+                found.append(from_entry(database, entry))
+        except AppError as error:
+            faults.append(error.message)
+    return found, faults
 
 
 def adopt_folder(database: Database, plan: CoursePlan, given: Path | None) -> None:
@@ -103,4 +106,6 @@ def _candidate(database: Database, assignment: str, proposal: Proposal) -> Candi
         return candidates.rolled_back(database, assignment, proposal.revision)
     if proposal.adjustments:
         return candidates.adjusted(database, assignment, proposal.adjustments)
+    if exam := compare_exams(database).get(assignment):
+        return from_entry(database, exam) if exam.can_be_published else None
     return next(iter(in_folder(database, course_plan(database), assignment)), None)

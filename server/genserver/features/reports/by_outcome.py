@@ -75,12 +75,13 @@ def outcome_table(database: Database, catalog: Catalog) -> list[OutcomeRow]:
                 if closing and is_final:
                     is_final = closing.is_closed(*whom) if stands else closing.is_zero(*whom)
                 total = sum(each.points or 0 for each in earned.values())
-                points = _spread(catalog[id], earned, override, is_final=is_final)
+                full = _at_stake(catalog[id], earned)
+                points = _spread(full, earned, override, is_final=is_final)
                 for question, outcome in tagged:
-                    if (state := earned[question.id].state) != "excused":
+                    if (state := earned[question.id].state) not in ("excused", "not_asked"):
                         so_far = evidence[person_id, outcome]
                         so_far.points += points[question.id]
-                        so_far.max_points += question.max_points
+                        so_far.max_points += full[question.id]
                         is_known = state == "graded" and (override or 0) <= total
                         so_far.is_complete &= is_final or is_known
                         so_far.is_overridden |= override is not None
@@ -95,8 +96,18 @@ def outcome_table(database: Database, catalog: Catalog) -> list[OutcomeRow]:
     ]
 
 
+def _at_stake(listing: AssignmentListing, earned: dict[str, QuestionScore]) -> dict[str, int]:
+    """Of an exam's pool: the questions that they drew, or with no work an equal share of each."""
+    full = {id: it.max_points for id, it in listing.questions.items()}
+    for pool, size in listing.pools.items():
+        ids = [id for id, it in listing.questions.items() if it.pool == pool]
+        own = [id for id in ids if earned[id].state != "not_asked"]
+        full |= {id: share(full[id], size, len(own)) if id in own else 0 for id in ids}
+    return full
+
+
 def _spread(
-    listing: AssignmentListing,
+    full: dict[str, int],
     earned: dict[str, QuestionScore],
     override: int | None,
     *,
@@ -110,7 +121,7 @@ def _spread(
         return {id: share(each, override, total) for id, each in points.items()}
     if override is None or not is_final:
         return points
-    lost = {id: max(listing.questions[id].max_points - each, 0) for id, each in points.items()}
+    lost = {id: max(full[id] - each, 0) for id, each in points.items()}
     whole = sum(lost.values())
     back = min(override - total, whole)
     return {id: each + share(lost[id], back, whole or 1) for id, each in points.items()}

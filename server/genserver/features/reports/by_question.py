@@ -15,13 +15,17 @@ from genserver.features.grades.queries import load_class_grade_inputs
 from genserver.features.people import accounts
 
 QuestionState = Literal[
-    "not_submitted", "blank", "awaiting_marking", "unmarked", "graded", "excused"
+    "not_submitted", "blank", "awaiting_marking", "unmarked", "graded", "excused", "not_asked"
 ]
 
 
 class QuestionScore(NamedTuple):
     state: QuestionState
     points: int | None = None
+
+
+_BLANK = QuestionScore("blank", 0)
+_NOT_ASKED = QuestionScore("not_asked")  # Of an exam's pool, they drew others.
 
 
 class QuestionRow(BaseModel):
@@ -73,7 +77,10 @@ def breakdown(
         for id, points in marks.items():
             unmarked: QuestionState = "unmarked" if inputs.override else "awaiting_marking"
             earned[id] = QuestionScore(unmarked if points is None else "graded", points)
-        whole = {id: earned.get(id, QuestionScore("blank", 0)) for id in listing.questions}
+        whole = {
+            id: earned.get(id, _BLANK if it.pool is None else _NOT_ASKED)
+            for id, it in listing.questions.items()
+        }
         yield person_id, whole, inputs.override and inputs.override.score
     for person_id, inputs in inputs_by_person.items():
         is_excused = compute_grade(inputs).state == "excused"

@@ -22,6 +22,7 @@ _IN_PLACE_OF_POINTS = {
     "excused": EXCUSED,
     "awaiting_marking": "awaiting marking",
     "unmarked": "not marked",
+    "not_asked": "not asked",
 }
 
 

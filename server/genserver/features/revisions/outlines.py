@@ -162,11 +162,10 @@ def _of_exam(
         source, its = part.layout.source, _hashes_in(part, hashes)
         parts[source] = PartOutline(part.layout.digest, _handout_digest(part.assignment, its))
         deciding[source] = _but_for(_DECIDES_NO_VERDICT, its)
-    pools = {outline.questions[pool.ids[0]].pool or 0: pool.size for pool in own.pools}
     return replace(
         outline,
         parts=parts,
-        pools=pools,
+        pools=own.pool_sizes,
         handout=digest_of(
             [(parts[it.layout.source].handout, repr(it.layout.note)) for it in own.parts]
         ),

@@ -138,6 +138,11 @@ def _listing(live: Revision, version: Version, outcomes: Mapping[int, Text]) -> 
             for id, it in outline.asked.items()
         }
         listing = AssignmentListing(
-            live.assignment, outline.title, questions, fault=fault, is_exam=outline.is_exam
+            live.assignment,
+            outline.title,
+            questions,
+            fault=fault,
+            is_exam=outline.is_exam,
+            pools=outline.pools,
         )
     return dataclasses.replace(listing, max_points=outline.max_points, revision=live.number or 0)

@@ -7,7 +7,7 @@ from genserver.core.validation import parse_change
 from genserver.features.publishing import previews
 from genserver.features.publishing.candidates import AdjustmentChange
 from genserver.features.publishing.copies import files_of_revision
-from genserver.features.publishing.history import overview
+from genserver.features.publishing.history import lost_questions, overview
 from genserver.features.publishing.proposals import Proposal, start_preview
 from genserver.features.regrades import regrades
 from genserver.http.downloads import zip_response
@@ -27,7 +27,7 @@ router = APIRouter()
 @router.get("/revisions/{id}")
 def revisions(id: str, ctx: Staff) -> Response:
     views, state = overview(ctx.database, id, ctx.language)
-    shown = {"id": id, "revisions": views, "state": state}
+    shown = {"id": id, "revisions": views, "state": state, "lost": lost_questions(ctx.database, id)}
     return render(
         ctx.request, "revisions.html", 200, regrade=regrades.current(ctx.database, id), **shown
     )
