@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 import click
 
-from gencli import api, notices, terminal
+from gencli import api, exams, notices, terminal
 from gencli.account import (
     Account,
     current_account,
@@ -21,6 +21,7 @@ from gencli.errors import ApiError, GencliError
 from gencli.handout import (
     data_warnings,
     find_handout,
+    folder_for,
     read_manifest,
     unused_folder,
     write_handout,
@@ -35,6 +36,10 @@ from gencli.version import __version__
 
 _json_option = click.option(
     "--json", "wants_json", is_flag=True, help=translate("Print JSON.", "JSON으로 출력합니다.")
+)
+
+_folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
 )
 
 
@@ -129,9 +134,7 @@ def list_notices(wants_json: bool) -> None:
     )
 )
 @click.argument("assignment")
-@click.argument(
-    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
-)
+@_folder_argument
 @click.option(
     "--restore",
     is_flag=True,
@@ -168,8 +171,7 @@ def get(
             translate("Practice has nothing to restore.", "연습 문제에는 복구할 파일이 없습니다.")
         )
     account = current_account()
-    assignment = assignment.rstrip("/\\").lower()
-    path = f"/assignments/{quote(assignment, safe='')}"
+    assignment = _as_id(assignment)
     if notebook:
         saved = save_notebook(account, assignment, folder or Path(), is_practice=practice)
         next_step = translate(
@@ -181,12 +183,10 @@ def get(
         return
     if practice:
         folder = folder or unused_folder(f"{assignment}-practice")
-        files = api.request(account, "POST", f"{path}/practice").files()
+        path = f"/assignments/{quote(assignment, safe='')}/practice"
+        files = api.request(account, "POST", path).files()
     else:
-        here = read_manifest(Path())
-        is_here = here and here.assignment == assignment and not here.practice
-        folder = folder or Path("." if is_here else assignment)
-        files = api.request(account, "GET", f"{path}/handout").files()
+        folder, files = folder or _usual_folder(assignment), _fetch_handout(account, assignment)
     if restore:
         if submissions := [each for each in _history(account, assignment) if not each["practice"]]:
             sent = api.request(
@@ -197,6 +197,26 @@ def get(
             terminal.note(
                 translate("Nothing has been submitted yet.", "아직 제출한 것이 없습니다.")
             )
+    click.echo(_save_handout(account, folder, files))
+    notices.show_unread(account)
+
+
+def _as_id(typed: str) -> str:
+    return typed.rstrip("/\\").lower()
+
+
+def _usual_folder(assignment: str) -> Path:
+    here = read_manifest(Path())
+    is_here = here and here.assignment == assignment and not here.practice
+    return Path("." if is_here else assignment)
+
+
+def _fetch_handout(account: Account, assignment: str) -> dict[str, bytes]:
+    return api.request(account, "GET", f"/assignments/{quote(assignment, safe='')}/handout").files()
+
+
+def _save_handout(account: Account, folder: Path, files: dict[str, bytes]) -> str:
+    """Returns what to do next."""
     old = read_manifest(folder)
     for name in (kept := write_handout(folder, files)):
         terminal.note(
@@ -213,8 +233,57 @@ def get(
         "The handout is in {0}. Read README.html there, then run `gencli submit` in that folder.",
         "{0} 폴더에 과제를 받았습니다. README.html을 읽고, 다 풀면 그 폴더에서 `gencli submit`을 실행하세요.",
     )
-    click.echo(terminal.printable(next_step.format(folder.resolve())))
+    return terminal.printable(next_step.format(folder.resolve()))
+
+
+@gencli.command(
+    help=translate(
+        "Start an exam's clock and download it. Safe to repeat.",
+        "시험을 시작하고 문제를 내려받습니다. 다시 실행해도 됩니다.",
+    )
+)
+@click.argument("exam")
+@_folder_argument
+@click.option(
+    "--code",
+    metavar="WORD",
+    help=translate("The room code that your proctor announces.", "감독자가 알려 주는 입장 코드."),
+)
+@_json_option
+def start(exam: str, folder: Path | None, code: str | None, wants_json: bool) -> None:
+    account, exam = current_account(), _as_id(exam)
+    clock = exams.start_exam(account, exam, code)
+    if clock["state"] != "running":
+        raise GencliError(exams.time_left(clock))
+    running = translate("Your clock is running.", "시험이 시작되어 시간이 흐르고 있습니다.")
+    terminal.warn(f"{running} {exams.time_left(clock)}")
+    files = _fetch_handout(account, exam)
+    folder = folder or folder_for(files, _usual_folder(exam))
+    next_step = _save_handout(account, folder, files)
+    if wants_json:
+        terminal.print_json(clock | {"folder": str(folder.resolve())})
+    else:
+        click.echo(next_step)
+    terminal.warn(exams.ONLY_SUBMITTED)
     notices.show_unread(account)
+
+
+@gencli.command(
+    help=translate(
+        "End your exam early. It sends no files.", "시험을 일찍 끝냅니다. 파일은 보내지 않습니다."
+    )
+)
+@click.argument("exam", required=False)
+@click.option("--yes", is_flag=True, help=translate("Do not ask first.", "묻지 않고 끝냅니다."))
+@_json_option
+def finish(exam: str | None, yes: bool, wants_json: bool) -> None:
+    account = current_account()
+    exam = _as_id(exam) if exam else exams.exam_being_sat(account)
+    clock = exams.finish_exam(account, exam, is_confirmed=yes)
+    if wants_json:
+        terminal.print_json(clock)
+    else:
+        click.echo(exams.time_left(clock))
 
 
 @gencli.command(
@@ -243,8 +312,10 @@ def submit(paths: tuple[Path, ...], use: tuple[str, ...], wants_json: bool) -> N
             raise GencliError(problem.format(path))
     named = [path for path in paths if not path.is_dir()]
     with handout_for(paths) as (folder, manifest):
-        result = send_submission(current_account(), folder, manifest, named, use, {})
+        account = current_account()
+        result = send_submission(account, folder, manifest, named, use, {})
     _show_result(result, wants_json)
+    exams.report_time_left(account, result)
     if advice := file_choice_advice(result):
         raise GencliError(advice)
     sys.exit(0 if result["status"] == "graded" else 1)

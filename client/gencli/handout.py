@@ -103,6 +103,19 @@ def unused_folder(name: str) -> Path:
     return next(folder for folder in candidates if not folder.exists())
 
 
+def folder_for(files: Mapping[str, bytes], usual: Path) -> Path:
+    """A retake has other numbers, and gets a folder beside the earlier one."""
+    if (new := parse_manifest(files.get(MANIFEST, b""))) is None:
+        return usual
+    stem = usual.resolve().with_name(new.assignment)
+    beside = (Path(f"{stem}-{number}") for number in itertools.count(2))
+    return next(
+        folder
+        for folder in itertools.chain([usual], beside)
+        if (read_manifest(folder) or new).instance == new.instance
+    )
+
+
 def write_handout(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Returns the names of the files that were left alone, because the student changed them."""
     new, old = parse_manifest(files.get(MANIFEST, b"")), read_manifest(folder)

@@ -37,6 +37,7 @@ def submit(
     # GENCLI_LANG, which these modules read as they load.
     from gencli.account import current_account
     from gencli.discovery import SOLUTION
+    from gencli.exams import report_time_left
     from gencli.handout import find_handout_for
     from gencli.prompts import account_at, confirm_attempt
     from gencli.results import show_result
@@ -58,6 +59,7 @@ def submit(
     unsaved = {NOTEBOOK: _as_notebook(cells)} if is_the_solution and not named else {}
     result = send_submission(account, root, manifest, named, (use,) if use else (), unsaved)
     show_result(result)
+    report_time_left(account, result)
     if advice := file_choice_advice(result):
         raise GencliError(advice)
     return _Result(result)

@@ -35,8 +35,7 @@ def confirm_attempt(account: Account, manifest: Manifest) -> bool:
     question = translate("Submit now?", "지금 제출할까요?")
     if left is not None:
         question += translate(" Attempts left: {}.", " 남은 제출 횟수: {}.").format(left)
-    # `ㅛ` is what the key Y types while the keyboard is set to Korean.
-    if input(f"{question} [y/N] ").strip().lower() in ("y", "yes", "ㅛ", "예", "네"):
+    if terminal.is_yes(input(f"{question} [y/N] ")):
         return True
     terminal.note(translate("Nothing was sent.", "아무것도 보내지 않았습니다."))
     return False

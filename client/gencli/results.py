@@ -34,6 +34,7 @@ _VERDICTS = {
     "sealed": translate("scored after the deadline", "마감 후 공개"),
     "voided": translate("voided", "무효 처리"),
     "credited": translate("added later", "나중에 추가됨"),
+    "received": translate("received", "접수됨"),
 }
 _PRACTICE_VERDICTS = {"pending": translate("not marked in practice", "연습에서는 채점 안 함")}
 STATUSES = {
@@ -41,6 +42,12 @@ STATUSES = {
     "graded": translate("graded", "채점 완료"),
     "invalid": translate("nothing to grade", "채점할 답 없음"),
     "error": translate("server fault", "서버 오류"),
+}
+# In an exam, until its marks are released.
+WITHHELD_STATUSES = STATUSES | {
+    "queued": translate("received", "접수됨"),
+    "graded": translate("received", "접수됨"),
+    "invalid": translate("no answer could be read", "읽을 수 있는 답 없음"),
 }
 # The mark, the mark for a console without Unicode, and the colour.
 _STYLES: dict[str, tuple[str, str, str | None]] = {
@@ -55,26 +62,33 @@ _STYLES: dict[str, tuple[str, str, str | None]] = {
     "pending": ("…", "?", "cyan"),
 }
 _FAILED_STYLE = ("✗", "X", "red")
+_WITHHELD_STYLES = _STYLES | {"received": ("•", "*", None), "malformed": ("!", "!", "yellow")}
 
 
 def show_result(result: Json) -> None:
+    is_withheld = result.get("withheld", False)
     heading = [
         result["assignment"],
         translate("submission {}", "제출 번호 {}").format(result["id"]),
     ]
     if result["practice"]:
         heading.append(translate("practice", "연습"))
-    elif result["attempt"]:
+    elif result.get("handed_in"):
+        heading.append(translate("draft handed in at the end", "종료 시 자동 제출"))
+    elif result["attempt"] and (result.get("attempts_allowed") or not is_withheld):
         allowed = f"/{result['attempts_allowed']}" if result.get("attempts_allowed") else ""
         heading.append(
             translate("attempt {}", "제출 횟수 {}").format(f"{result['attempt']}{allowed}")
         )
     click.secho(printable(", ".join(heading)) + "\n", bold=True)
-    _show_checks(result["checks"], _VERDICTS | (_PRACTICE_VERDICTS if result["practice"] else {}))
+    verdicts = _VERDICTS | (_PRACTICE_VERDICTS if result["practice"] else {})
+    _show_checks(result["checks"], verdicts, is_withheld=is_withheld)
     _show_comments(result.get("comments", []))
     if result["message"]:
         _show_wrapped(result["message"], fg="yellow")
-    if result["status"] == "graded":
+    if is_withheld:
+        _show_receipt(result)
+    elif result["status"] == "graded":
         _show_score(result)
     elif not result["message"]:
         click.echo(STATUSES.get(result["status"], printable(result["status"])))
@@ -84,6 +98,25 @@ def show_result(result: Json) -> None:
         click.echo(translate("Practice changes no grade.", "연습은 성적에 반영되지 않습니다."))
     elif result.get("standing"):
         _show_wrapped(result["standing"])
+
+
+def _show_receipt(result: Json) -> None:
+    checks = result["checks"]
+    if result["status"] == "graded":
+        read = sum(check["verdict"] is None for check in checks)
+        words = translate(
+            "Received. Answers that were read: {0} of {1}.",
+            "접수했습니다. 읽은 답: {1}개 중 {0}개.",
+        )
+        click.secho(words.format(read, len(checks)), bold=True)
+    elif result["status"] == "invalid":
+        words = translate(
+            "No answer could be read, so this one does not count.",
+            "읽을 수 있는 답이 없어 이 제출은 반영되지 않습니다.",
+        )
+        click.secho(words, bold=True)
+    elif not result["message"]:
+        click.echo(WITHHELD_STATUSES.get(result["status"], printable(result["status"])))
 
 
 def _show_score(result: Json) -> None:
@@ -114,18 +147,19 @@ def _show_lateness(result: Json) -> None:
     _show_wrapped(late.format(**result), fg="yellow")
 
 
-def _show_checks(checks: Sequence[Json], verdicts: dict[str, str]) -> None:
+def _show_checks(checks: Sequence[Json], verdicts: dict[str, str], *, is_withheld: bool) -> None:
     id_width = max((_display_width(check["id"]) for check in checks), default=0)
     has_unicode = (sys.stdout.encoding or "utf-8").lower().startswith("utf")
-    previous_message = None
+    previous_message, styles = None, _WITHHELD_STYLES if is_withheld else _STYLES
     for check in checks:
-        unicode_mark, ascii_mark, colour = _STYLES.get(check["verdict"], _FAILED_STYLE)
-        verdict = verdicts.get(check["verdict"], printable(check["verdict"]))
+        name = check["verdict"] or "received"
+        unicode_mark, ascii_mark, colour = styles.get(name, _FAILED_STYLE)
+        verdict = verdicts.get(name, printable(name))
         verdict = translate("choose a file", "파일 선택 필요") if check.get("choices") else verdict
         line = [
             click.style(f" {unicode_mark if has_unicode else ascii_mark} ", colour, dim=not colour),
             printable(check["id"]) + " " * (id_width - _display_width(check["id"])),
-            f" {format_score(check['points'], check['max_points']):>9}  ",
+            "  " if is_withheld else f" {format_score(check['points'], check['max_points']):>9}  ",
             click.style(verdict, colour, dim=not colour),
         ]
         _show_check_line("".join(line), check.get("read_as"))

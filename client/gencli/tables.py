@@ -1,11 +1,11 @@
 """Assignments and history, as tables."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from gencli.api import Json
+from gencli.exams import duration, local_time, time_left
 from gencli.language import translate
-from gencli.results import STATUSES, format_score
+from gencli.results import STATUSES, WITHHELD_STATUSES, format_score
 from gencli.terminal import console, print_table, printable, warn
 
 
@@ -22,7 +22,7 @@ def show_status(assignments: Sequence[Json]) -> None:
         [
             [
                 each["id"],
-                "\n".join(_deadline_lines(each)),
+                "\n".join(_exam_lines(each) if each.get("exam") else _deadline_lines(each)),
                 unlimited if each["attempts_left"] is None else each["attempts_left"],
                 "\n".join(_grade_lines(each)),
             ]
@@ -33,6 +33,31 @@ def show_status(assignments: Sequence[Json]) -> None:
         if each.get("changes") and each["phase"] != "closed":
             heading = translate("{} has changed:", "{} 과제가 바뀌었습니다.").format(each["id"])
             warn("\n".join([heading, *(f"  {line}" for line in each["changes"])]))
+        if each.get("exam") and each["exam"]["state"] == "running":
+            sitting = translate("You are sitting {}.", "{} 시험에 응시 중입니다.").format(
+                each["id"]
+            )
+            warn(f"{sitting} {time_left(each['exam'])}")
+
+
+def _exam_lines(assignment: Json) -> Iterator[str]:
+    clock = assignment["exam"]
+    yield translate("exam, {}", "시험, {}").format(duration(round(clock["minutes"] * 60)))
+    if clock["state"] == "running":
+        yield translate("{} left", "{} 남음").format(duration(clock["seconds_left"]))
+    elif clock["state"] == "over":
+        yield translate("ended {}", "{} 종료").format(format_time(clock["ends_at"]))
+        if assignment["solutions"]:
+            yield translate("solutions are out", "풀이 공개됨")
+    elif clock["state"] == "missed":
+        yield translate("closed, and not sat", "응시하지 않고 종료됨")
+    else:
+        if clock["state"] == "upcoming":
+            yield translate("opens {}", "{} 시작").format(format_time(assignment["opens"]))
+        if assignment["closes"]:
+            yield translate("closes {}", "{} 종료").format(format_time(assignment["closes"]))
+        if clock["state"] == "ready":
+            yield f"gencli start {assignment['id']}"
 
 
 def _deadline_lines(assignment: Json) -> Iterator[str]:
@@ -61,6 +86,8 @@ def _grade_lines(assignment: Json) -> Iterator[str]:
         yield translate("excused", "면제")
         return
     yield format_score(assignment["score"], assignment["max_score"])
+    if assignment["state"] == "submitted":
+        yield translate("submitted; marks come later", "제출함, 점수는 나중에 공개")
     if assignment.get("missing"):
         yield translate("missing: counts as 0", "미제출: 0점 처리")
     if assignment["state"] == "overridden":
@@ -110,6 +137,8 @@ def show_history(results: Sequence[Json]) -> None:
 
 
 def _format_result(result: Json) -> str:
+    if result.get("withheld"):
+        return WITHHELD_STATUSES.get(result["status"], str(result["status"]))
     if result["status"] != "graded":
         return STATUSES.get(result["status"], str(result["status"]))
     points = result["score"] if result["grade"] is None else result["grade"]
@@ -119,7 +148,4 @@ def _format_result(result: Json) -> str:
 
 
 def format_time(iso: str) -> str:
-    # Python 3.10 does not read the `Z`.
-    return (
-        datetime.fromisoformat(iso.replace("Z", "+00:00")).astimezone().strftime("%Y-%m-%d %H:%M")
-    )
+    return local_time(iso).strftime("%Y-%m-%d %H:%M")

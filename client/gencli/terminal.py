@@ -37,6 +37,11 @@ def warn(text: str) -> None:
     click.secho(printable(text), fg="yellow", err=True)
 
 
+def is_yes(answer: str) -> bool:
+    # `ㅛ` is what the key Y types while the keyboard is set to Korean.
+    return answer.strip().lower() in ("y", "yes", "ㅛ", "예", "네")
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))  # ASCII, so that it survives any console.
 

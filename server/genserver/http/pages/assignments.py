@@ -2,11 +2,9 @@
 
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
-from markupsafe import Markup
 
 from genserver.features.grades.status import list_statuses
 from genserver.features.instances.instances import (
-    as_stored,
     draw_practice_instance,
     practice_instances,
 )
@@ -17,10 +15,10 @@ from genserver.features.submissions.solutions import list_solutions
 from genserver.features.syllabus.standing import get_standing
 from genserver.http.pages.assignment_context import load_context
 from genserver.http.pages.auth import SignedIn, Viewer
-from genserver.http.pages.formats import url, with_served_files, with_stacking_tables
+from genserver.http.pages.formats import url
 from genserver.http.pages.rendering import redirect, render
+from genserver.http.pages.statements import statement_of
 from genserver.ops.client_download import client_url
-from genserver.workers.page_jobs import StatementJob
 
 router = APIRouter()
 
@@ -45,12 +43,9 @@ def assignments(ctx: Viewer) -> Response:
 async def statement(id: str, ctx: Viewer, practice: str = "") -> Response:
     mine, html = await load_context(ctx, id, practice), ""
     if mine.instance:
-        job = StatementJob(mine.listing.version, as_stored(mine.instance), ctx.language)
-        html = await ctx.server.pool.run(job)
-        html = with_served_files(html, mine.instance.label, mine.listing.pictures)
+        html = await statement_of(ctx, mine.listing, mine.instance, keep=bool(mine.room))
     install = {"address": ctx.address, "client_url": client_url(ctx.address)}
-    # Rendered from the author's Markdown, in which markup stays text.
-    return mine.page("statement.html", statement=Markup(with_stacking_tables(html)), **install)
+    return mine.page("statement.html", statement=html, **install)
 
 
 @router.get("/assignments/{id}/history")

@@ -3,12 +3,14 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
+from genserver.features.exams.room import get_room
 from genserver.features.submissions import result_views
 from genserver.features.submissions.result_views import ResultView
 from genserver.features.submissions.solutions import with_solutions
 from genserver.http.downloads import zip_response
 from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
 from genserver.http.pages.documents import run_sandboxed
+from genserver.http.pages.exam_clock import reading_of
 from genserver.http.pages.rendering import render
 from genserver.workers.file_views import ReadableFile
 from genserver.workers.page_jobs import FileViewsJob
@@ -28,7 +30,11 @@ async def submission(id: int, ctx: Viewer, practice: str = "") -> Response:
     if instance.is_practice and owner.id == ctx.person.id:
         practice = instance.label
     shown = {"listing": listing, "result": result, "files": files, "practice": practice}
-    return render(ctx.request, "submission.html", 200, **shown)
+    reading = None
+    if result.withheld and listing and not listing.fault:
+        room = await run_sync(get_room, ctx.database, ctx.catalog, ctx.person, listing.id)
+        reading = reading_of(ctx, room) if room and room.clock.state == "running" else None
+    return render(ctx.request, "submission.html", 200, reading=reading, **shown)
 
 
 @router.get("/submissions/{id}/files")

@@ -21,6 +21,7 @@ from genserver.http.pages.auth import PageRequest, SignedIn, Viewer
 from genserver.http.pages.formats import url, with_served_files
 from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import redirect
+from genserver.http.pages.statements import kept_statement
 
 # Most verdicts come within the first wait. For the rest, the page asks again.
 _FIRST_WAIT_SECONDS = 1.5
@@ -29,6 +30,9 @@ _LATER_WAIT_SECONDS = 20
 _SAME_AGAIN = Text(
     "Nothing has changed since your last submission, so no attempt was used.",
     "직전 제출과 달라진 것이 없어 제출 횟수를 차감하지 않았습니다.",
+)
+_SAME_IN_EXAM = Text(
+    "Nothing has changed since your last submission.", "직전 제출과 달라진 것이 없습니다."
 )
 _NO_LONGER_ASKED = Text(
     "Nothing was changed: you have since chosen a file, or submitted again. This is the latest result.",
@@ -67,6 +71,7 @@ async def answer_page(
     return mine.page(
         "answer.html",
         result=result,
+        statement=kept_statement(ctx, listing, instance),
         earlier=start.submission_id,
         filled=start.filled,
         questions=start.listing.questions.values(),
@@ -99,7 +104,7 @@ async def submit(id: str, ctx: SignedIn, form: Posted) -> Response:
     submission, is_new = await actions.submit_form(
         ctx.server, ctx.person, id, form, ctx.language, arrival_of(ctx.request)
     )
-    return await _to_result(ctx, submission, form["instance"], None if is_new else _SAME_AGAIN)
+    return await _to_result(ctx, submission, form["instance"], is_same=not is_new)
 
 
 @router.post("/assignments/{id}/choice")
@@ -117,7 +122,8 @@ async def choose(id: str, ctx: SignedIn, form: Posted) -> Response:
     return redirect(ctx.request, here, _NO_LONGER_ASKED)
 
 
-async def _to_result(ctx: PageRequest, id: int, label: str, notice: Text | None = None) -> Response:
+async def _to_result(ctx: PageRequest, id: int, label: str, *, is_same: bool = False) -> Response:
     result = await result_within(_FIRST_WAIT_SECONDS, ctx.server, ctx.person, id, ctx.language)
     here = url("assignments", result.assignment, "answer", practice=result.practice and label)
-    return redirect(ctx.request, here, notice)
+    same = _SAME_IN_EXAM if result.withheld else _SAME_AGAIN
+    return redirect(ctx.request, here, same if is_same else None)

@@ -4,13 +4,18 @@ import { focusOn, setText } from "./editing.js";
 import { onRefreshed, onShown, refresh, showNews, showParts } from "./showing.js";
 import { withStorage } from "./storage.js";
 
-const PAUSE_MS = 600;
-const LONGEST_WAIT_MS = 4000;
-const RETRY_MS = 3000;
+/** In milliseconds: the pause in typing, the longest wait during it, and the wait after a failure. */
+export const PACES = {
+  usual: { pause: 600, longest: 4000, retry: 3000 },
+  exam: { pause: 500, longest: 1500, retry: 1000 },
+  lastSeconds: { pause: 0, longest: 0, retry: 250 },
+};
+const TEXT_TIMEOUT_MS = 20_000; // A connection that died in silence must not hold up every later save.
 const MAX_KEEPALIVE_BYTES = 60_000; // Browsers refuse more from a page that is closing.
 const TAB = Math.random().toString(36).slice(2);
 
-let form, timer, waitingSince, isSaving, isSubmitting;
+let form, timer, waitingSince, isSaving, isSubmitting, lastFault;
+let pace = PACES.usual;
 let submissions = 0;
 /** By text field. `known` has the text that the server confirmed, then those sent since. */
 let states = new Map();
@@ -68,14 +73,19 @@ function tell(state, words) {
   // That line is far below the editor.
   const brief = document.getElementById("code-state");
   if (brief) brief.textContent = brief.dataset[state] ?? "";
+  const detail = { state: refusal ? "refused" : state, code: lastFault?.code, willRetry: lastFault?.isLost };
+  document.dispatchEvent(new CustomEvent("draftstate", { detail }));
 }
+
+const tellFault = () => tell("failed", lastFault.isLost ? undefined : lastFault.refusal);
 
 function saveSoon() {
   keepLocally();
-  tell("saving");
+  if (lastFault) tellFault();
+  else tell("saving");
   waitingSince ??= performance.now();
   clearTimeout(timer);
-  timer = setTimeout(save, Math.min(PAUSE_MS, waitingSince + LONGEST_WAIT_MS - performance.now()));
+  timer = setTimeout(save, Math.min(pace.pause, waitingSince + pace.longest - performance.now()));
 }
 
 /** The texts that the server lacks. One whose save was not confirmed goes again, as it was. */
@@ -98,12 +108,13 @@ async function post(body, options) {
   if (response?.ok) return response.json().catch(() => ({ isLost: true }));
   const isLost = !response || response.status >= 500 || [401, 408, 429].includes(response.status);
   const page = new DOMParser().parseFromString((await response?.text().catch(() => "")) ?? "", "text/html");
-  return { isLost, refusal: page.querySelector("[data-error]")?.textContent ?? "" };
+  const error = page.querySelector("[data-error]");
+  return { isLost, refusal: error?.textContent ?? "", code: error?.dataset.error };
 }
 
 async function save() {
-  waitingSince = null;
   if (isSaving || isSubmitting || !form?.isConnected) return;
+  waitingSince = null;
   isSaving = true;
   const [saving, submitted] = [form, submissions];
   const isCurrent = () => saving === form && submitted === submissions && !isSubmitting;
@@ -111,9 +122,11 @@ async function save() {
   isSaving = false;
   if (!form) return;
   keepLocally();
-  if (fault && isCurrent()) {
-    tell("failed", fault.isLost ? undefined : fault.refusal);
-    if (fault.isLost) timer = setTimeout(save, RETRY_MS);
+  lastFault = isCurrent() ? fault : null;
+  if (lastFault) {
+    tellFault();
+    clearTimeout(timer);
+    if (fault.isLost || waitingSince) timer = setTimeout(save, pace.retry);
   } else if (hasWork()) {
     saveSoon();
   } else if (isCurrent()) {
@@ -124,17 +137,21 @@ async function save() {
 async function saveTexts(isCurrent) {
   const { body, sent } = textsToSave(false);
   if (!sent.length) return null;
-  const reply = await post(body);
+  const reply = await post(body, { signal: AbortSignal.timeout?.(TEXT_TIMEOUT_MS) });
   if (!isCurrent()) return null;
   for (const [name, text] of sent) {
     const state = states.get(name);
     if (reply.newer && name in reply.newer) {
-      showClash(name, reply.newer[name]);
+      // It may be this tab's own later text, which overtook this one.
+      const own = state.known.lastIndexOf(reply.newer[name]);
+      if (own < 0) showClash(name, reply.newer[name]);
+      else state.known = state.known.slice(own);
     } else if (reply.newer) {
       // A later text may have left meanwhile, as the tab was hidden.
       state.known = state.known.slice(state.known.lastIndexOf(text));
       state.touchedAt = performance.now();
-    } else if (!reply.isLost) {
+    } else if (!reply.isLost && reply.code !== "time_up") {
+      // After `time_up`, a save whose reply was lost may yet be the one that was handed in.
       state.known = state.known.slice(0, 1);
     }
   }
@@ -155,6 +172,7 @@ async function saveFiles(isCurrent) {
   if (!isCurrent()) return null;
   // The field is emptied only once the page names the saved file in its place.
   if (reply.isLost || (reply.newer && !(await refresh()))) return { isLost: true };
+  if (reply.code === "time_up") return reply; // They wait here, since time may be added.
   for (const id of removed) removedFiles.delete(id);
   for (const [input] of inputs.filter(([input, file]) => input.files[0] === file)) {
     newFiles.delete(input);
@@ -225,6 +243,7 @@ export function beginSubmission() {
     }
     leftOut.clear();
     refusals.clear();
+    lastFault = null;
     keepLocally();
     tell("submitted");
     if (!showParts(reply)) return location.assign(reply.response.url);
@@ -245,7 +264,8 @@ onRefreshed(({ page, askedAt }) => {
   follow("earlier");
   for (const [name, state] of states) {
     follow(`was:${short(name)}`);
-    if (isPending([name, state]) || state.touchedAt > askedAt) continue;
+    const hasArrived = lastFault?.code === "time_up" && field(name).value === fresh.namedItem(name).value;
+    if (!hasArrived && (isPending([name, state]) || state.touchedAt > askedAt)) continue;
     follow(`shown:${short(name)}`);
     if (field(name).value !== fresh.namedItem(name).value) follow(name);
     state.known = [field(name).value];
@@ -253,6 +273,7 @@ onRefreshed(({ page, askedAt }) => {
     document.getElementById(note).replaceWith(page.getElementById(note));
   }
   for (const tick of form.querySelectorAll("[name=remove]")) tick.checked = leftOut.has(tick.value);
+  if (lastFault?.code === "time_up" && !hasWork()) save();
 });
 
 document.addEventListener("input", ({ target }) => {
@@ -277,6 +298,31 @@ document.addEventListener("click", ({ target }) => {
     field(revert).dispatchEvent(new Event("input", { bubbles: true }));
   }
 });
+
+export function setPace(next) {
+  const hasChanged = next !== pace;
+  pace = next;
+  if (hasChanged) resumeSaving();
+}
+
+export function resumeSaving() {
+  if (form && hasWork()) save();
+}
+
+/** For an exam's last moments: the newest text does not wait for the reply to an older one. */
+export function saveOutOfTurn() {
+  const isUnsent = ([name, { known, clash }]) => !clash && field(name).value !== known.at(-1);
+  if (form && isSaving && [...states].some(isUnsent)) saveBeforeLeaving();
+}
+
+/** Whether the server then has all that the form holds. */
+export async function saveAll() {
+  do {
+    while (isSaving || isSubmitting) await new Promise((resume) => setTimeout(resume, 50));
+    await save();
+  } while (form?.isConnected && hasWork() && !lastFault);
+  return Boolean(form) && !(hasWork() || pending().length || refusals.size);
+}
 
 export function saveBeforeLeaving() {
   if (!form || isSubmitting) return;
@@ -317,5 +363,6 @@ onShown(() => {
   const texts = [...(form?.querySelectorAll("[name^='typed:']") ?? [])];
   states = new Map(texts.map((each) => [each.name, { known: [each.defaultValue.replace(/\r\n?/g, "\n")], touchedAt: 0 }]));
   [newFiles, removedFiles, leftOut, refusals] = [new Set(), new Set(), new Set(), new Map()];
+  [lastFault, waitingSince] = [null, null];
   if (form) recoverLocal();
 });

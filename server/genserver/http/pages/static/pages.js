@@ -1,9 +1,11 @@
 // Every page works without these. They keep what was typed, and spare reloads.
 import "./forms.js";
 import "./deadline.js";
+import "./locked.js";
 import "./marking.js";
 import "./opening.js";
 import "./running.js";
+import "./sitting.js";
 import "./statement.js";
 import "./typeset.js";
 import { onShown } from "./showing.js";

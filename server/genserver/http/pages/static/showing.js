@@ -63,6 +63,8 @@ export function showParts(reply) {
 export async function refresh() {
   const address = location.href;
   const reply = await load(address).catch(() => null);
+  // An exam has begun since, and this page is locked.
+  if (reply?.page.querySelector("[data-error=in_exam]")) location.reload();
   return Boolean(reply && address === location.href && showParts(reply));
 }
 
