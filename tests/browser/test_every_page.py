@@ -31,6 +31,7 @@ if os.environ.get("SCREENSHOTS"):
 TEMPLATES = Path(routes.__file__).with_name("templates")
 # These leave at once, or need a server that has no instructor yet. `watch` is in test_previews.py.
 NOT_IN_THE_TOUR = {"lms_return", "set_up", "watch"}
+NOT_IN_THE_TOUR |= {"exam_start", "exam_finish"}  # test_exam_room.py checks each step of a sitting.
 _columns = itertools.count()
 SCORES = "id,score\n{},45\n007,30\n"
 ROSTER = {

@@ -14,7 +14,7 @@ const TEXT_TIMEOUT_MS = 20_000; // A connection that died in silence must not ho
 const MAX_KEEPALIVE_BYTES = 60_000; // Browsers refuse more from a page that is closing.
 const TAB = Math.random().toString(36).slice(2);
 
-let form, timer, waitingSince, isSaving, isSubmitting, lastFault;
+let form, timer, waitingSince, isSaving, isSubmitting, beingSubmitted, lastFault;
 let pace = PACES.usual;
 let submissions = 0;
 /** By text field. `known` has the text that the server confirmed, then those sent since. */
@@ -220,7 +220,7 @@ export function draftFields(button) {
 export function beginSubmission() {
   const sent = [...states].map(([name, state]) => [state, name, field(name).value]);
   const inputs = [...form.querySelectorAll("[type=file]")].map((input) => [input, input.files[0]]);
-  isSubmitting = true;
+  [isSubmitting, beingSubmitted] = [true, sent];
   submissions += 1;
   return (reply) => {
     isSubmitting = false;
@@ -311,8 +311,10 @@ export function resumeSaving() {
 
 /** For an exam's last moments: the newest text does not wait for the reply to an older one. */
 export function saveOutOfTurn() {
+  if (!form || !(isSaving || isSubmitting)) return;
+  for (const [{ known }, , text] of isSubmitting ? beingSubmitted : []) if (!known.includes(text)) known.push(text);
   const isUnsent = ([name, { known, clash }]) => !clash && field(name).value !== known.at(-1);
-  if (form && isSaving && [...states].some(isUnsent)) saveBeforeLeaving();
+  if ([...states].some(isUnsent)) post(textsToSave(true).body);
 }
 
 /** Whether the server then has all that the form holds. */

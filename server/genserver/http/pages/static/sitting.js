@@ -53,6 +53,7 @@ function show() {
 
 function showBar() {
   const [left, isOver] = [secondsLeft(), reading.state === "over"];
+  host.classList.toggle("past", isOver && reading.released);
   const warning = !isOver && WARNINGS.find((seconds) => left < seconds);
   host.classList.toggle("warn", Boolean(warning));
   write(host.querySelector("[data-ends]"), reading.ends);
@@ -92,6 +93,7 @@ function follow(next, at) {
     changedAt = at;
     news = Date.parse(next.ends_at) > Date.parse(before.ends_at) ? "added" : "cut";
     if (next.state === "running") resumeSaving();
+    if (before.state === "over") document.querySelector("#answers > .complaint")?.remove();
   }
   show();
   if (next.terms !== shownTerms) refreshSoon();
@@ -120,7 +122,8 @@ function askEvery() {
     const untilOpen = (reading.opens_in - elapsed()) * 1000;
     return untilOpen <= 0 ? ASK_SOON_MS : untilOpen < NEAR_MS ? ASK_MS : ASK_SELDOM_MS;
   }
-  return reading.state === "ready" || performance.now() - changedAt < NEAR_MS ? ASK_MS : ASK_SELDOM_MS;
+  const isRecent = !reading.released && performance.now() - changedAt < NEAR_MS;
+  return reading.state === "ready" || isRecent ? ASK_MS : ASK_SELDOM_MS;
 }
 
 function tick() {
