@@ -139,7 +139,9 @@ def test_time_up_hands_in_the_draft_and_added_time_brings_back_the_rest(exams, o
 
 def test_typing_without_a_pause_is_saved_and_survives_a_restart(exams, open_browser):
     student = sit(exams, page := open_browser(), "doubling")
-    theirs = f"SELECT 1 FROM draft JOIN person ON person.id = person_id WHERE login = '{student.login}'"
+    theirs = (
+        f"SELECT 1 FROM draft JOIN person ON person.id = person_id WHERE login = '{student.login}'"
+    )
     page.locator(".cm-content").press("Control+End")
     eventually(lambda: page.keyboard.type("#") or exams.sql(theirs))
     exams.process.kill()
@@ -200,7 +202,9 @@ def test_finishing_in_one_tab_hands_in_both_and_a_retake_reloads_the_other(exams
 @pytest.mark.parametrize(
     ("locale", "options"), [("en-US", {}), ("ko-KR", {"viewport": PHONE, "color_scheme": "dark"})]
 )
-def test_each_step_is_accessible_and_the_timer_stays_in_view(exams, open_browser, axe, locale, options):
+def test_each_step_is_accessible_and_the_timer_stays_in_view(
+    exams, open_browser, axe, locale, options
+):
     student, faults = exams.enrol(), []
     page = sign_in(open_browser(locale=locale, **options), student, "/assignments/doubling")
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import json
 
 import httpx
 from sqlmodel import SQLModel, select
@@ -13,6 +14,7 @@ from genserver.features.answer_form import drafts
 from genserver.features.people import accounts, passwords, tokens
 from genserver.ops.client_download import client_wheel
 from support import loopback
+from support.exams import make_timed, settled, start
 from support.extremes import png
 from support.lms import sample_lms
 from support.mailbox import Mailbox, receiving
@@ -67,6 +69,21 @@ class Stage:
         self.linked = lms.path.rpartition("/")[2]
         lms.launch(lms.add(name=MARKUP, email=MARKUP, number=self.classmate))
         ((self.unclear,),) = self.read("SELECT id FROM identity WHERE person_id IS NULL")
+
+    @functools.cached_property
+    def sat(self):
+        """An exam that everyone has finished. During it, their other routes would be locked."""
+        make_timed(self.course, id := "risk-and-capacity")
+        for user in self.users.values():
+            start(user, id)
+            user.send("POST", f"/assignments/{id}/finish")
+        for user in self.users.values():
+            settled(self.course, user, id)
+        return id
+
+    @functools.cached_property
+    def sat_instance(self):
+        return json.loads(self.users[OWNER].handout(self.sat)[".gencli.json"])["instance"]
 
     def secret(self, login, purpose):
         with self.database.writing() as session:

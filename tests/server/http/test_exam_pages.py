@@ -93,7 +93,10 @@ def test_until_release_right_and_wrong_work_have_the_same_pages(term, student):
 
     other = term.enrol()
     paths = pages_of(student, True)
-    (right, styles), (wrong, others) = seen_by(student, paths), seen_by(other, pages_of(other, False))
+    (right, styles), (wrong, others) = (
+        seen_by(student, paths),
+        seen_by(other, pages_of(other, False)),
+    )
     assert (re.sub(r"\d+", "", right), styles) == (re.sub(r"\d+", "", wrong), others)
     assert not re.search("Correct|Full marks|None|best|Attempt 1|Practise|Solutions|100 /", right)
     set_policy(term, marks_released=True)

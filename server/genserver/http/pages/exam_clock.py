@@ -9,7 +9,9 @@ def reading_of(ctx: PageRequest, room: Room) -> dict[str, object]:
     clock = room.clock
     terms = [clock.state, clock.minutes, clock.needs_code, clock.ends_at, clock.released]
     return {
-        **clock.model_dump(mode="json", include={"state", "started_at", "ends_at", "seconds_left", "released"}),
+        **clock.model_dump(
+            mode="json", include={"state", "started_at", "ends_at", "seconds_left", "released"}
+        ),
         "sitting": room.sitting,
         "seconds_allowed": clock.minutes * 60,
         "opens_in": room.opens_in,
