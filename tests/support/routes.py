@@ -50,6 +50,8 @@ VOID = {"question": "best_degree", "reason": "{markup}"}
 ACCOMMODATION = {"days": 1, "reason": "{markup}"}
 REISSUE = {"student": "{started}", "reason": "{markup}"}
 NOTICE = {"text": "{markup} {new_id}", "text_ko": "{markup}", "assignment": "{quiz}"}
+EXAM = {"id": "{new_id}", "title": "{markup}", "minutes": 30, "code": "{markup}"}
+SITTER = {"student": "{sitter}", "reason": "{markup}"}
 BACK = {"back": "/marking"}
 
 OPEN = [
@@ -171,6 +173,18 @@ API = [
     Entry("DELETE /api/v1/regrades/{regrade}", INSTRUCTORS),
     Entry("GET /api/v1/assignments/{lab}/insight", STAFF),
     Entry("GET /api/v1/assignments/{lab}/flags", STAFF),
+    Entry("GET /api/v1/exams", STAFF),
+    Entry("POST /api/v1/exams", INSTRUCTORS, EXAM | {"groups": [{"questions": ["{quiz}:tail"]}]}),
+    Entry("GET /api/v1/exams/{exam}", STAFF),
+    Entry("PATCH /api/v1/exams/{unsat}", INSTRUCTORS, {"title": "Sample"}),
+    Entry("DELETE /api/v1/exams/{unsat}", INSTRUCTORS),
+    Entry("GET /api/v1/exams/{exam}/sittings", STAFF),
+    Entry("POST /api/v1/exams/{exam}/time", INSTRUCTORS, SITTER | {"minutes": 1}),
+    Entry("POST /api/v1/exams/{exam}/end", INSTRUCTORS, SITTER),
+    Entry("POST /api/v1/exams/{exam}/retake", INSTRUCTORS, {"student": "{newcomer}"}),
+    Entry("POST /api/v1/exams/{exam}/retake/withdraw", INSTRUCTORS, {"student": "{retaker}"}),
+    Entry("DELETE /api/v1/exams/{exam}/trial", STAFF),
+    Entry("GET /api/v1/exams/{exam}/gap", STAFF),
     Entry("GET /api/v1/problems", STAFF),
     Entry("GET /api/v1/backup", INSTRUCTORS),
     Entry("GET /api/v1/audit?person={owner}&assignment={lab}&before=0", INSTRUCTORS),
@@ -292,6 +306,22 @@ PAGES = [
     Entry("GET /regrades/{regrade}/key?seed=1", INSTRUCTORS),
     Entry("GET /regrades/{regrade}/key/file?seed=1&name={given}", INSTRUCTORS),
     Entry("POST /regrades/{regrade}", INSTRUCTORS, {"apply": "on"}),
+    Entry("GET /exams", STAFF),
+    Entry("GET /new-exam", INSTRUCTORS),
+    Entry("POST /new-exam", INSTRUCTORS, EXAM | {"question": "{quiz}:tail"}),
+    Entry("GET /exams/{exam}", STAFF),
+    Entry("GET /exams/{exam}/questions", INSTRUCTORS),
+    Entry("POST /exams/{unsat}/questions", INSTRUCTORS, {"question": "{quiz}:tail"}),
+    Entry("POST /exams/{unsat}/delete", INSTRUCTORS),
+    Entry("GET /exams/{exam}/proctor?q=&section=&state=", STAFF),
+    Entry("GET /exams/{exam}/sitting?student={owner}", STAFF),
+    Entry("POST /exams/{exam}/time", INSTRUCTORS, SITTER | {"minutes": 1}),
+    Entry("POST /exams/{exam}/end", INSTRUCTORS, SITTER),
+    Entry("POST /exams/{exam}/retake", INSTRUCTORS, {"student": "{newcomer}"}),
+    Entry("POST /exams/{exam}/retake/withdraw", INSTRUCTORS, {"student": "{retaker}"}),
+    Entry("POST /exams/{exam}/again", STAFF),
+    Entry("GET /exams/{exam}/gap?q=&section=&sort=gap", STAFF),
+    Entry("GET /exams/{exam}/gap?student={owner}", STAFF),
     Entry("GET /people?q=sample", STAFF),
     Entry("GET /person?id={owner}", STAFF),
     Entry("POST /person", INSTRUCTORS, NEW_TA),

@@ -33,6 +33,19 @@ def lab_work(student):
     return right_work(LAB, stored) | figures | {"outputs/conclusion.md": advice}
 
 
+def stage_exam(instructor, finished, sitting):
+    groups = [{"questions": [f"{HOEFFDING}:tail"]}]
+    groups.append({"questions": [f"{BIAS_VARIANCE}:bias2,variance"], "pick": 1})
+    new = {"title": "Sample midterm", "minutes": 600, "code": "tulip", "groups": groups}
+    id = instructor.send("POST", "/exams", new)["id"]
+    instructor.send("PATCH", f"/assignments/{id}/policy", {"hidden": False})
+    for student in (finished, sitting):
+        student.send("POST", f"/assignments/{id}/start", {"code": "tulip"})
+    finished.submit(id, {"answers.yaml": b"tail: 0.5"})
+    finished.send("POST", f"/assignments/{id}/finish")
+    return id
+
+
 def stage(course):
     course.serve()
     instructor = course.enrol("instructor", "Sample Instructor", password_hash="unused")
@@ -72,5 +85,6 @@ def stage(course):
     instructor.send("PUT", f"/assignments/{HOEFFDING}/overrides/{students[-1].login}", excusal)
     extension = {"student": others[3].login, "until": from_now(days=2)}
     instructor.send("POST", f"/assignments/{HOEFFDING}/extensions", extension)
+    exam = stage_exam(instructor, source, others[1])
     regrade = instructor.send("POST", f"/assignments/{BIAS_VARIANCE}/regrades")["id"]
     return SimpleNamespace(**locals())

@@ -9,7 +9,7 @@ import httpx
 from sqlmodel import SQLModel, select
 
 from genserver.db.connect import connect
-from genserver.db.models import Instance, LmsCourse, Person, Platform
+from genserver.db.models import Instance, LmsCourse, Person, Platform, Policy, Revision
 from genserver.features.answer_form import drafts
 from genserver.features.people import accounts, passwords, tokens
 from genserver.ops.client_download import client_wheel
@@ -37,6 +37,7 @@ class Stage:
     quiz, lab, spare, hidden = HOEFFDING, LAB, BIAS_VARIANCE, "learning-feasibility"
     figure, paragraph, picture = "learning_curves", "conclusion", "points.png"
     stylesheet, wheel = "style.css", client_wheel().name
+    exam = "sample-exam"
     given, first = "instance.json", 1
     markup, password = MARKUP, "a sample password"
 
@@ -64,6 +65,9 @@ class Stage:
         owner.request("POST", f"/assignments/{LAB}/practice")
         labels = self.read("SELECT label FROM instance ORDER BY id")
         (self.instance,), (self.pictured,), (self.practice,) = labels
+        exam = {"id": self.exam, "title": MARKUP, "minutes": 600}
+        instructor.send("POST", "/exams", exam | {"groups": [{"questions": [f"{self.quiz}:tail"]}]})
+        instructor.send("PATCH", f"/assignments/{self.exam}/policy", {"hidden": False})
         self.lms, self.lms_url, lms.title = lms, lms.url, MARKUP
         lms.link(instructor)
         self.linked = lms.path.rpartition("/")[2]
@@ -100,7 +104,8 @@ class Stage:
         """Every row, but for the server's notes to itself."""
         queued = "SELECT id FROM submission WHERE status = 'queued'"
         unsent = "SELECT id FROM letter WHERE state IN ('waiting', 'sending')"
-        eventually(lambda: not self.read(queued) and not self.read(unsent))
+        ending = "SELECT id FROM sitting WHERE is_open AND ended_at IS NOT NULL"
+        eventually(lambda: not any(map(self.read, (ending, queued, unsent))))
         tables = SQLModel.metadata.tables.keys() - {"remembered"}
         kept = dict.fromkeys(tables, "*") | {"lms_course": "id, title, is_linked"}
         with self.database.reading() as session:
@@ -235,6 +240,29 @@ class Things:
         voiding = {"question": "best_degree", "reason": "Sample"}
         self.instructor.send("POST", f"/assignments/{Stage.spare}/void", voiding)
         return Stage.spare
+
+    @functools.cached_property
+    def unsat(self):
+        """An exam that no one has started. It is a copy, since making one takes a second."""
+        id = f"sample-exam-{next(_numbers)}"
+        with self.stage.database.writing() as session:
+            for table, more in ((Revision, {"id": None}), (Policy, {})):
+                row = session.exec(select(table).filter_by(assignment=self.stage.exam)).first()
+                session.add(table(**row.model_dump() | more | {"assignment": id}))
+        return id
+
+    @functools.cached_property
+    def sitter(self):
+        """A student who sits the exam."""
+        student = self.stage.course.enrol(name=MARKUP)
+        student.send("POST", f"/assignments/{self.stage.exam}/start")
+        return student.login
+
+    @functools.cached_property
+    def retaker(self):
+        """A student whose retake waits."""
+        self.instructor.send("POST", f"/exams/{self.stage.exam}/retake", {"student": self.newcomer})
+        return self.newcomer
 
     @functools.cached_property
     def category(self):

@@ -37,7 +37,7 @@ def commands_of(group, prefix):
         (["students.md"], list(commands_of(gencli, "gencli"))),
         (["students.ko.md"], list(commands_of(gencli, "gencli"))),
         (
-            ["instructors.md", "authoring.md", "grading.md", "syllabus.md"],
+            ["instructors.md", "authoring.md", "grading.md", "syllabus.md", "exams.md"],
             list(commands_of(genserver, "genserver")),
         ),
         (["operating.md"], [f"GENSERVER_{name.upper()}" for name in Settings.model_fields]),

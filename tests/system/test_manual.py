@@ -24,6 +24,7 @@ def test_every_page_that_shows_commands_is_followed():
     followed = {"students.md", "students.ko.md", "instructors.md", "authoring.md", "operating.md"}
     assert {page.name for page in PAGES if shell_lines(page)} == followed | {
         "README.md",
+        "exams.md",
         "marking.md",
         "notices.md",
         "quizzes.md",
@@ -83,6 +84,13 @@ def test_an_instructor_follows_the_guide(course, tmp_path):
 def test_an_author_follows_the_guide(course, tmp_path):
     printed = follow("docs/authoring.md", tmp_path, course.environment)
     assert "Score: 0 / 100" in printed and "Serving at" in printed
+
+
+@pytest.mark.slow
+def test_an_exam_is_made_as_its_guide_shows_before_any_server_has_run(course, tmp_path):
+    course.enrol(name="Sample Student")
+    printed = follow("docs/exams.md", tmp_path, course.environment)
+    assert "group 1: 1 of 2" in printed and "Not started: 1" in printed
 
 
 def test_a_quizs_author_follows_the_guide(course, tmp_path):

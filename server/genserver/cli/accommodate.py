@@ -1,4 +1,4 @@
-"""The command that gives one student extra days on every assignment."""
+"""The command that gives one student extra days on every assignment, or more time in exams."""
 
 from typing import Any
 
@@ -26,6 +26,15 @@ from genserver.features.policy_changes import accommodations
     help=say(
         "Added to all their deadlines and closing times. 0 takes it back.",
         "모든 마감과 접수 종료에 더할 일수. 0은 취소입니다.",
+    ),
+)
+@click.option(
+    "--time",
+    "time_factor",
+    metavar="FACTOR",
+    help=say(
+        "Multiplies their time in every exam, such as 1.5 or 150%. 1 takes it back.",
+        "모든 시험의 시험 시간 배율(예: 1.5 또는 150%). 1은 취소입니다.",
     ),
 )
 @click.option("--reason", help=say("Only instructors see it.", "사유. 교수자만 볼 수 있습니다."))

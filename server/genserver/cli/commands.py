@@ -96,6 +96,10 @@ _COMMANDS = {
             "학생(--section을 쓰면 분반 전체)의 기한을 연장하거나 제출 횟수를 늘립니다.",
         ),
     ),
+    "exam": (
+        "exams.exam",
+        say("Make and proctor timed exams.", "시간 제한이 있는 시험을 만들고 감독합니다."),
+    ),
     "announce": (
         "notices.announce",
         say(

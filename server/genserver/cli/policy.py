@@ -20,13 +20,22 @@ from genserver.features.policy_changes.course_details import (
     change_details,
     course_details,
 )
+from genserver.features.policy_changes.exam_terms import release_warning
 from genserver.features.policy_changes.extensions import list_extensions
-from genserver.features.policy_changes.policies import PolicyChange, change_policy
+from genserver.features.policy_changes.policies import (
+    PolicyChange,
+    change_policy,
+    settings_that_apply,
+)
 from genserver.ops.course import adopt_timezone
 
-_TIMES = say(
+TIMES = say(
     "T is like 2027-03-02T23:59, in the course's time zone unless it has an offset; `none` removes it.",
     "T는 2027-03-02T23:59 형식이며, 시차를 적지 않으면 강의 시간대 기준입니다. `none`은 설정을 지웁니다.",
+)
+_NO_LATE_WORK = say(
+    "An exam has no late work. Its window ends at --closes, or at --due if it has no closing time.",
+    "시험에는 지각 제출이 없습니다. 응시 기간은 --closes에 끝나며, 접수 종료 시각이 없으면 --due에 끝납니다.",
 )
 _SETTING = [say("setting", "항목"), say("value", "값")]
 
@@ -57,7 +66,7 @@ def course(wants_json: bool, **options: Any) -> None:
         show_table([_SETTING, *details])
 
 
-@click.command(epilog=_TIMES)
+@click.command(epilog=TIMES)
 @click.argument("assignment")
 @click.option("--opens", metavar="T", help=say("When students can start.", "과제가 열리는 시각."))
 @click.option(
@@ -117,6 +126,14 @@ def course(wants_json: bool, **options: Any) -> None:
     type=click.Choice(["never", "after-close"]),
     help=say("When students see their keys and the working.", "정답과 풀이를 공개하는 때."),
 )
+@click.option("--minutes", type=float, metavar="N", help=say("An exam's time.", "시험 시간(분)."))
+@click.option(
+    "--code",
+    metavar="WORD",
+    help=say(
+        "An exam's room code; `none` removes it.", "시험의 입장 코드. `none`은 코드를 없앱니다."
+    ),
+)
 @course_option
 @json_option
 @data_option
@@ -131,21 +148,27 @@ def policy(
         options["completion_only"] = [
             q for q in completion_only.replace(",", " ").split() if q != "none"
         ]
+    if (options["code"] or "").lower() == "none":
+        options["code"] = ""
     database, catalog = open_course(course, with_new=True)
     adopt_timezone(database)
     shown = change_policy(database, catalog, None, assignment, parse_change(PolicyChange, options))
     extensions = list_extensions(database, assignment)
+    if options["marks_released"] and (warning := release_warning(database, assignment)):
+        show_note(warning)
+    if shown.minutes and (options["late_penalty"] or (options["due"] and shown.closes)):
+        show_note(_NO_LATE_WORK)
     if wants_json:
         show_json(dict(shown) | {"extensions": extensions})
         return
-    _show_with_times(database, [_SETTING, *map(list, shown)])
+    show_with_times(database, [_SETTING, *map(list, settings_that_apply(shown).items())])
     if extensions:
         click.echo()
         heading = ["student", "section", "until", "extra_attempts"]
-        _show_with_times(database, [heading, *(list(dict(each).values()) for each in extensions)])
+        show_with_times(database, [heading, *(list(dict(each).values()) for each in extensions)])
 
 
-@click.command(epilog=_TIMES)
+@click.command(epilog=TIMES)
 @click.argument("id")
 @click.argument("assignment")
 @click.option(
@@ -177,10 +200,10 @@ def extend(id: str, assignment: str, section: bool, **options: Any) -> None:
         extensions.ExtensionChange, options | {"section" if section else "student": id}
     )
     given = extensions.save_extension(database, catalog, None, assignment, change)
-    _show_with_times(database, [_SETTING, *map(list, given)])
+    show_with_times(database, [_SETTING, *map(list, given)])
 
 
-def _show_with_times(database: Database, rows: list[list[Any]]) -> None:
+def show_with_times(database: Database, rows: list[list[Any]]) -> None:
 
     timezone = course_details(database).timezone
 

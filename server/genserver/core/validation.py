@@ -28,6 +28,7 @@ _FAULTS = {
     "finite_number": _A_NUMBER,
     "int_parsing": _A_WHOLE_NUMBER,
     "int_from_float": _A_WHOLE_NUMBER,
+    "greater_than": Text("it must be more than {gt:g}.", "{gt:g}보다 커야 합니다."),
     "greater_than_equal": Text("the least allowed is {ge:g}.", "{ge:g} 이상이어야 합니다."),
     "less_than_equal": Text("the most allowed is {le:,.12g}.", "{le:,.12g} 이하여야 합니다."),
     "too_long": Text("the limit is {max_length} items.", "{max_length}개를 넘을 수 없습니다."),

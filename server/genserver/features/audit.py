@@ -17,6 +17,7 @@ from genserver.db.models import AuditEntry, Person, RubricItem
 Actor = Person | None
 
 TAKEN_BACK = "mark version"  # Among the changes, when a mark is taken back. No id has a space.
+REQUEST_KEY = "request key"  # Among the changes, by which a request that is sent again is known.
 
 _MAX_FOUND = 10_000  # A query takes only so many parameters.
 
@@ -102,6 +103,7 @@ def _view(
     section = readable.pop("section", (None, None))[1] if entry.action == "extension" else None
     readable.pop("files", None)  # Only a digest.
     readable.pop(TAKEN_BACK, None)
+    readable.pop(REQUEST_KEY, None)
     if entry.action == "mark" and "items" in readable:
         old, new = ([items.get(id, "×") for id in ids or ()] for ids in readable["items"])
         readable["items"] = (old, new)

@@ -18,6 +18,7 @@ from genserver.features.catalog import Catalog, require_assignment
 from genserver.features.grades.stored import refresh_grade, refresh_grades
 from genserver.features.people import accounts
 from genserver.features.permissions import require_may_extend
+from genserver.features.policy.effective import effective_policy
 from genserver.features.policy.queries import course_zone, policy_and_zone
 
 _GIFTS = {"until", "extra_attempts"}
@@ -144,7 +145,8 @@ def _require_gain(
     """Over the policy. A student's own time is worth having beside their section's, which may go."""
     policy, zone = policy_and_zone(session, assignment)
     if after.until and after.until != before.until:
-        deadline = policy.due or policy.closes
+        usual = effective_policy(policy, zone)
+        deadline = usual.due or usual.closes
         if deadline is None:
             raise invalid(_NO_DEADLINE)
         if end_of(after.until) <= end_of(deadline):

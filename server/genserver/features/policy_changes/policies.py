@@ -6,6 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 import pydantic
+from sqlmodel import Session
 
 from gengrader.core.text import Text
 from genserver.core.edit_conflicts import (
@@ -26,6 +27,12 @@ from genserver.features import audit
 from genserver.features.catalog import Catalog, require_assignment, require_marked
 from genserver.features.grades.stored import refresh_grades
 from genserver.features.policy.queries import course_zone, policies_of, policy_of
+from genserver.features.policy_changes.exam_terms import (
+    Minutes,
+    TypedCode,
+    plain_minutes,
+    room_code,
+)
 
 _TIMES = {
     "opens": Text("opening time", "시작 시각"),
@@ -40,6 +47,7 @@ _TYPED = {
     "practice": Text("practice", "연습"),
     "solutions": Text("solutions", "풀이 공개"),
 }
+_OF_AN_EXAM = {"minutes": Text("minutes", "시험 시간(분)"), "code": Text("room code", "입장 코드")}
 _TICKS = {
     "hidden": Text("hidden", "숨김"),
     "marks_released": Text("marks released", "채점 결과 공개"),
@@ -51,6 +59,13 @@ _OUT_OF_ORDER = Text(
     "The {later} would come before the {earlier}. Change both together.",
     "{later}이 {earlier}보다 앞서게 됩니다. 두 시각을 함께 바꾸세요.",
 )
+_NO_EXAM = Text(
+    "`{id}` is not an exam, so it has no minutes and no room code. Make an exam of its questions "
+    "with `genserver exam create`, or under Policy.",
+    "`{id}` 과제는 시험이 아니어서 시험 시간과 입장 코드가 없습니다. `genserver exam create`나 운영 규칙 "
+    "메뉴에서 이 과제의 문항으로 시험을 만드세요.",
+)
+_NEEDS_MINUTES = Text("An exam must have its minutes.", "시험 시간은 비워 둘 수 없습니다.")
 
 Practice = Literal["open", "after-close", "off"]
 Solutions = Literal["never", "after-close"]
@@ -70,6 +85,8 @@ class PolicyView(pydantic.BaseModel):
     completion_only: list[str]
     practice: Practice
     solutions: Solutions
+    minutes: int | float | None  # Only an exam has them.
+    code: str
 
 
 class PolicyChange(Change):
@@ -87,6 +104,8 @@ class PolicyChange(Change):
     completion_only: list[Line] = pydantic.Field(default=[])
     practice: Practice = "open"
     solutions: Solutions = "never"
+    minutes: Minutes | None = None
+    code: TypedCode | None = None  # Null or empty removes it.
 
 
 def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
@@ -96,7 +115,8 @@ def all_policies(database: Database, catalog: Catalog) -> dict[str, PolicyView]:
 
 def policy_fields(policy: PolicyView, zone: ZoneInfo) -> Fields:
     times = {name: time_field(label, getattr(policy, name), zone) for name, label in _TIMES.items()}
-    typed = {name: Field(label, str(getattr(policy, name))) for name, label in _TYPED.items()}
+    labels = _TYPED | _OF_AN_EXAM if policy.minutes else _TYPED
+    typed = {name: Field(label, str(getattr(policy, name))) for name, label in labels.items()}
     ticks = {name: checkbox_field(label, getattr(policy, name)) for name, label in _TICKS.items()}
     for_completion = Field(_FOR_COMPLETION, ",".join(sorted(policy.completion_only)))
     return {**times, **typed, **ticks, **zone_field(zone), "completion_only": for_completion}
@@ -111,30 +131,52 @@ def change_policy(
     edits: Edits = NO_EDITS,
 ) -> PolicyView:
     require_assignment(catalog, assignment)
-    given = change.given()
     for question in change.completion_only:
         require_marked(catalog, assignment, question)
-    given |= {name: as_thousandths(given[name]) for name in _IN_THOUSANDTHS if name in given}
     with database.writing() as session:
-        zone, policy = course_zone(session), policy_of(session, assignment)
-        before = _view(policy)
-        require_current(edits, policy_fields(before, zone))
-        for name in _TIMES.keys() & given.keys():
-            given[name] = parse_time(given[name], zone, day_ends=name != "opens")
-        after = _view(policy.sqlmodel_update(given))
-        if after != before:
-            _check_order(policy)
-            session.add(policy)
-            audit.record(
-                session,
-                actor,
-                "policy",
-                assignment=assignment,
-                before=dict(before),
-                after=dict(after),
-            )
-            refresh_grades(session, assignment)
+        policy = policy_of(session, assignment)
+        require_current(edits, policy_fields(_view(policy), course_zone(session)))
+        if not policy.is_exam and (change.minutes or change.code):
+            raise invalid(_NO_EXAM.format(id=assignment))
+        if policy.is_exam and change.given().get("minutes", policy.minutes) is None:
+            raise invalid(_NEEDS_MINUTES)
+        return save_policy(session, actor, policy, change)
+
+
+def save_policy(
+    session: Session, actor: audit.Actor, policy: Policy, change: PolicyChange
+) -> PolicyView:
+    before, given, zone = _view(policy), change.given(), course_zone(session)
+    given |= {name: as_thousandths(given[name]) for name in _IN_THOUSANDTHS if name in given}
+    for name in _TIMES.keys() & given.keys():
+        given[name] = parse_time(given[name], zone, day_ends=name != "opens")
+    if "code" in given:
+        given["code"] = room_code(change.code)
+    after = _view(policy.sqlmodel_update(given))
+    if after != before:
+        _check_order(policy)
+        session.add(policy)
+        audit.record(
+            session,
+            actor,
+            "policy",
+            assignment=policy.assignment,
+            before=dict(before),
+            after=dict(after),
+        )
+        refresh_grades(session, policy.assignment)
     return after
+
+
+def settings_that_apply(policy: PolicyView) -> dict[str, object]:
+    """An exam has one window, and no late work."""
+    shown = dict(policy)
+    if not policy.minutes:
+        return {name: it for name, it in shown.items() if name not in _OF_AN_EXAM}
+    del shown["due"], shown["late_penalty"]
+    first = ("assignment", "opens", "closes", "minutes", "code", "hidden", "marks_released")
+    ending = {"closes": policy.closes or policy.due, "code": policy.code or None}
+    return dict.fromkeys(first) | shown | ending
 
 
 def _check_order(policy: Policy) -> None:
@@ -146,4 +188,5 @@ def _check_order(policy: Policy) -> None:
 
 def _view(policy: Policy) -> PolicyView:
     shown = {name: as_points(getattr(policy, name)) for name in _IN_THOUSANDTHS}
-    return PolicyView.model_validate(dict(policy) | shown)
+    minutes = {"minutes": policy.minutes and plain_minutes(policy.minutes)}
+    return PolicyView.model_validate(dict(policy) | shown | minutes)

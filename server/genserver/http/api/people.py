@@ -143,7 +143,7 @@ async def list_their_submissions(
 
 @router.get("/people/{id:path}/accommodation")
 def get_accommodation(server: ServerDep, caller: Staff, person: Named) -> AccommodationView:
-    """Staff: their extra days. Only instructors get the reason."""
+    """Staff: their extra days and time factor. Only instructors get the reason."""
     return accommodations.get_accommodation(server.database, caller, person)
 
 
@@ -151,7 +151,7 @@ def get_accommodation(server: ServerDep, caller: Staff, person: Named) -> Accomm
 def accommodate(
     id: str, change: accommodations.AccommodationChange, server: ServerDep, caller: Instructor
 ) -> AccommodationView:
-    """Instructors: add days to all their deadlines and closing times."""
+    """Instructors: add days to all their deadlines and closing times, or multiply their exam time."""
     return accommodations.accommodate(server.database, caller, id, change)
 
 

@@ -12,6 +12,7 @@ from genserver.features.policy_changes.course_details import (
     change_details,
     course_details,
 )
+from genserver.features.policy_changes.exam_terms import release_warning
 from genserver.features.policy_changes.extensions import (
     ExtensionChange,
     ExtensionView,
@@ -25,9 +26,13 @@ from genserver.features.policy_changes.policies import (
 )
 from genserver.features.publishing.course_folder import with_unpublished
 from genserver.http.api.auth import Instructor, Staff
-from genserver.http.context import ServerDep
+from genserver.http.context import Language, ServerDep
 
 router = APIRouter()
+
+
+class SavedPolicy(PolicyView):
+    warning: str | None  # On releasing an exam's marks: how many have yet to finish.
 
 
 def _may_extend(server: ServerDep, caller: Staff) -> Person:
@@ -55,10 +60,12 @@ def get_policy(id: str, server: ServerDep, caller: Staff) -> PolicyView:
 
 @router.patch("/assignments/{id}/policy")
 def patch_policy(
-    id: str, change: PolicyChange, server: ServerDep, caller: Instructor
-) -> PolicyView:
+    id: str, change: PolicyChange, server: ServerDep, caller: Instructor, language: Language
+) -> SavedPolicy:
     """Instructors: change it. Grades follow at once."""
-    return change_policy(server.database, with_unpublished(server), caller, id, change)
+    saved = change_policy(server.database, with_unpublished(server), caller, id, change)
+    warning = release_warning(server.database, id) if change.marks_released else None
+    return SavedPolicy(**dict(saved), warning=warning.pick(language) if warning else None)
 
 
 @router.get("/assignments/{id}/extensions")

@@ -183,6 +183,7 @@ def _page(
         matched=edits.matches(ctx.database, them),
         details=edits.fields_of(them),
         statuses=list_statuses(ctx.database, ctx.catalog, ctx.person, them, ctx.language),
+        exams=[id for id, listing in ctx.catalog.items() if listing.is_exam],
         unsubmitted=list_unsubmitted(ctx.database, ctx.person, them),
         may_link=links.may_invite(ctx.database, ctx.person, them),
         seen_at=now().isoformat(),

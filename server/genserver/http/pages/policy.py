@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from gengrader.core.text import Text
+from gengrader.core.text import Text, join
 from genserver.core.timezones import zone_names
 from genserver.core.validation import parse_change
 from genserver.features.catalog import require_assignment
@@ -12,6 +12,7 @@ from genserver.features.policy_changes.course_details import (
     change_details,
     details_fields,
 )
+from genserver.features.policy_changes.exam_terms import release_warning
 from genserver.features.policy_changes.extensions import (
     ExtensionChange,
     extension_fields,
@@ -75,6 +76,7 @@ def policy_form(id: str, ctx: Staff) -> Response:
         extensions=[(each, extension_fields(each, ctx.zone)) for each in extensions],
         no_extension=extension_fields(None, ctx.zone),
         sections=accounts.list_sections(ctx.database),
+        release_warning=release_warning(ctx.database, id),
         regrade=regrades.current(ctx.database, id),
     )
 
@@ -89,14 +91,18 @@ def save_policy(id: str, ctx: Instructor, form: Posted) -> Response:
         edits |= form.relying_on("timezone")
     change = parse_change(PolicyChange, typed)
     change_policy(ctx.database, with_unpublished(ctx.server), ctx.person, id, change, edits)
-    return redirect(ctx.request, url("policy", id), _SAVED)
+    warning = release_warning(ctx.database, id) if change.marks_released else None
+    return redirect(ctx.request, url("policy", id), join([_SAVED, warning], " "))
 
 
 @router.post("/policy/{id}/release")
 def release_marks(id: str, ctx: Instructor, form: Posted) -> Response:
     change = PolicyChange(marks_released="release" in form)
     change_policy(ctx.database, ctx.catalog, ctx.person, id, change)
-    return redirect(ctx.request, "/marking", _RELEASED if change.marks_released else _WITHHELD)
+    back = local_path(form["back"] or "/marking")
+    if not change.marks_released:
+        return redirect(ctx.request, back, _WITHHELD)
+    return redirect(ctx.request, back, join([_RELEASED, release_warning(ctx.database, id)], " "))
 
 
 @router.post("/policy/{id}/extensions")

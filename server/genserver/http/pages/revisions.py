@@ -27,7 +27,13 @@ router = APIRouter()
 @router.get("/revisions/{id}")
 def revisions(id: str, ctx: Staff) -> Response:
     views, state = overview(ctx.database, id, ctx.language)
-    shown = {"id": id, "revisions": views, "state": state, "lost": lost_questions(ctx.database, id)}
+    shown: dict[str, object] = {
+        "id": id,
+        "revisions": views,
+        "state": state,
+        "lost": lost_questions(ctx.database, id),
+    }
+    shown |= {"is_exam": id in ctx.catalog and ctx.catalog[id].is_exam}
     return render(
         ctx.request, "revisions.html", 200, regrade=regrades.current(ctx.database, id), **shown
     )

@@ -13,6 +13,7 @@ from genserver.features.context import Server
 from genserver.http.api import (
     assignments,
     calendar_feed,
+    exams,
     grades,
     insight,
     invitations,
@@ -64,6 +65,7 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         invitations,
         people,
         policy,
+        exams,
         publishing,
         keys,
         marking,

@@ -1,6 +1,7 @@
 // Every page works without these. They keep what was typed, and spare reloads.
 import "./forms.js";
 import "./deadline.js";
+import "./exams.js";
 import "./locked.js";
 import "./marking.js";
 import "./opening.js";
