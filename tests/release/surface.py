@@ -31,7 +31,9 @@ STORED = Path(__file__).with_name("surface.txt")
 ROOT = Path(__file__).parents[2]
 NEEDS = " needs "
 
-_SET_ON_LOADING = {"Assignment": {"id", "folder", "revision", "note", "left_out"}}
+_SET_ON_LOADING = {
+    "Assignment": {"id", "folder", "revision", "note", "left_out", "parts", "pools", "is_as_asked"}
+}
 _FOR_CONTRIBUTORS = ("architecture.md", "contributing.md")
 _KEPT = ("/", "/sign-in", "/welcome/{secret}")  # In bookmarks and letters.
 _BOUNDS = "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern".split()
@@ -99,7 +101,7 @@ def of_package(package):
 
 def of_signature(function, thing, private=()):
     for position, (name, each) in enumerate(inspect.signature(function).parameters.items()):
-        if name in private:
+        if name in private or name == "_borrowing":  # An exam sets it.
             continue
         if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             yield f"{thing} takes {each.kind.description} arguments"

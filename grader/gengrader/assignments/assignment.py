@@ -161,6 +161,13 @@ class Assignment:
         spare = [[id for id in pool.ids if id in points][pool.size :] for pool in self.pools]
         return sum(points.values()) - sum(points[id] for ids in spare for id in ids)
 
+    @property
+    def shipped(self) -> dict[str, Path]:
+        """By their names in the handout. An exam has those of the parts that it asks."""
+        own = {name for part in self.parts for name in part.borrowing.files.values()}
+        paths = shipped_paths(self.folder)
+        return {name: it for name, it in paths.items() if name in own or not self.is_exam}
+
     def asking(self, questions: Sequence[Question]) -> "Assignment":
         """With only these questions. An exam loses the parts that have none of them."""
         ids = {question.id for question in questions}
@@ -265,6 +272,6 @@ def deliverables_of(
         [function.id for function in assignment.functions],
         [answer.id for answer in assignment.typed],
         list(assignment.pictures),
-        [*shipped_paths(assignment.folder), *(table_names(stored) if stored else [])],
+        [*assignment.shipped, *(table_names(stored) if stored else [])],
         [question.id for question in assignment.marked if question.reads_code],
     )

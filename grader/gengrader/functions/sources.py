@@ -79,4 +79,6 @@ def readable_files(
 
 
 def _shipped(folder: Path, deliverables: Deliverables) -> dict[str, Path]:
-    return shipped_paths(folder) if deliverables.given else {}
+    paths = shipped_paths(folder) if deliverables.given else {}
+    given = set(deliverables.given)
+    return {name: path for name, path in paths.items() if name in given}

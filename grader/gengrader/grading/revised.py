@@ -2,9 +2,10 @@
 
 import dataclasses
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gengrader.assignments.assignment import Assignment
+from gengrader.assignments.issuing import issue
 from gengrader.assignments.key import Key
 from gengrader.core.instance import Instance, StoredInstance, restore, store
 from gengrader.core.result import Check, Result
@@ -27,6 +28,16 @@ class Asked(NamedTuple):
 
     assignment: Assignment
     reworded: Collection[str]  # Those that the live one asks otherwise: ids, or names in a bank.
+
+
+def sample_of(assignment: Assignment, seed: int) -> Instance:
+    """An exam's has every part, and hides all values, so that it takes no name from an instance."""
+    if not assignment.is_exam:
+        return issue(assignment, seed)
+    values: dict[str, Any] = {}
+    for part in assignment.parts:
+        part.borrowing.add_values(issue(part.assignment, seed), values, {})
+    return Instance(values)
 
 
 def completed(stored: StoredInstance, fresh: Instance) -> StoredInstance:

@@ -9,7 +9,6 @@ import numpy as np
 
 from gengrader.assignments.assignment import Assignment
 from gengrader.core.errors import AssignmentError
-from gengrader.core.shipped import shipped_paths
 from gengrader.core.tables import is_pandas
 from gengrader.core.text import as_text
 from gengrader.functions.formatting import Writer
@@ -29,7 +28,7 @@ def example_tests(assignment: Assignment, language: str) -> str:
     )
     return template.render(
         tests={trial.function.id: _test_of(trial) for trial in trials},
-        given=list(shipped_paths(assignment.folder)),
+        given=list(assignment.shipped),
         title=as_text(assignment.title),
         written=written_tests(assignment, language),
     )

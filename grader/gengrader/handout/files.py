@@ -4,7 +4,6 @@ from gengrader.assignments.assignment import Assignment
 from gengrader.core.files import ANSWERS, OUTPUTS, SOLUTION
 from gengrader.core.instance import StoredInstance, data_files, restore
 from gengrader.core.pictures import render_png
-from gengrader.core.shipped import shipped_files, shipped_paths
 from gengrader.handout.examples import example_tests, loader
 from gengrader.handout.starter import answer_sheet, starter
 from gengrader.handout.statement import as_page, statement
@@ -13,16 +12,18 @@ from gengrader.handout.statement import as_page, statement
 def handout_files(
     assignment: Assignment, stored: StoredInstance, language: str
 ) -> dict[str, bytes]:
-    return shipped_files(assignment.folder) | generated_files(assignment, stored, language)
+    shipped = {name: it.read_bytes() for name, it in assignment.as_drawn(stored).shipped.items()}
+    return shipped | generated_files(assignment, stored, language)
 
 
 def handout_file(
     assignment: Assignment, stored: StoredInstance, language: str, name: str
 ) -> bytes | None:
     """One of them, without making the rest where that can be helped."""
-    if name in assignment.as_drawn(stored).pictures:
+    assignment = assignment.as_drawn(stored)
+    if name in assignment.pictures:
         return render_png(assignment.pictures[name], restore(stored))
-    if path := shipped_paths(assignment.folder).get(name):
+    if path := assignment.shipped.get(name):
         return path.read_bytes()
     data = data_files(restore(stored))
     return (data if name in data else generated_files(assignment, stored, language)).get(name)

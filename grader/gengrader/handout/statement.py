@@ -4,7 +4,6 @@ import re
 
 from gengrader.assignments.assignment import Assignment
 from gengrader.core.instance import Instance
-from gengrader.core.shipped import shipped_paths
 from gengrader.core.text import Text, as_text
 from gengrader.handout.given import Given, given_in
 from gengrader.handout.markdown import as_html
@@ -30,7 +29,7 @@ def statement(
         data = Given()  # Each topic lists its own.
     else:
         text = own_statement(assignment, instance, language)
-        data = given_in(instance, shipped_paths(assignment.folder))
+        data = given_in(instance, assignment.shipped)
     return templates.get_template(f"README.{language}.md.j2").render(
         assignment=assignment,
         statement=text.strip(),

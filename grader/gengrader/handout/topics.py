@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from gengrader.assignments.assignment import Assignment, Part
 from gengrader.core.instance import Instance
-from gengrader.core.shipped import shipped_paths
 from gengrader.core.text import Text, as_text
 from gengrader.handout.given import Given, given_in
 from gengrader.handout.templating import own_statement
@@ -44,7 +43,7 @@ def _topic(part: Part, ids: Collection[str], instance: Instance, language: str) 
     asked = {own: id for own, id in borrowing.ids.items() if id in ids}
     names = borrowing.data_names(instance)
     own = Instance({name: vars(instance)[name] for name in names.values()})
-    data = given_in(own, (borrowing.files[name] for name in shipped_paths(source.folder)))
+    data = given_in(own, (borrowing.files[name] for name in source.shipped))
     renamed = borrowing.renamed_data(instance) | {it: id for it, id in asked.items() if it != id}
     text = own_statement(source, borrowing.view(instance), language)
 

@@ -27,7 +27,9 @@ def require_fit(assignment: Assignment, stored: StoredInstance, fresh: Instance)
     explanations(key)
     for language in LANGUAGES:
         statement(assignment, instance, language)
-    if vars(fresh).keys() - vars(instance).keys():  # Pictures are too slow to draw for all.
+    views = [(it.borrowing.view(fresh), it.borrowing.view(instance)) for it in key.assignment.parts]
+    # Pictures are too slow to draw for all.
+    if any(vars(new).keys() - vars(old).keys() for new, old in views or [(fresh, instance)]):
         handout_files(assignment, stored, LANGUAGES[0])
     return key
 

@@ -11,7 +11,7 @@ from gengrader.assignments.key import Key
 from gengrader.assignments.loading import format_author_error
 from gengrader.core.instance import Instance, StoredInstance, restore, store
 from gengrader.core.result import Result
-from gengrader.grading.revised import SAMPLES, Asked, completed, grade_across
+from gengrader.grading.revised import SAMPLES, Asked, completed, grade_across, sample_of
 from gengrader.grading.solutions import Solution, corrected, solutions
 from gengrader.grading.submission import grade
 from gengrader.sandbox.replies import OutOfSlice
@@ -83,7 +83,7 @@ class FitJob:
 
 @functools.lru_cache(maxsize=SAMPLES)
 def _sample(version: Version, seed: int) -> Instance:
-    return issue(load(version.unadjusted), seed)
+    return sample_of(load(version.unadjusted), seed)
 
 
 def _samples(version: Version) -> list[Instance]:

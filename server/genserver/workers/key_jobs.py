@@ -117,7 +117,7 @@ def _mistakes(key: Key, language: str) -> list[MistakeKey]:
 
     declared = key.assignment.mistakes
     options = {} if all(it.variants for it in declared) else mistaken_options(key)
-    return [
+    mistakes = [
         MistakeKey(
             it.id,
             it.hint.pick(language),
@@ -126,6 +126,10 @@ def _mistakes(key: Key, language: str) -> list[MistakeKey]:
         )
         for it in declared
     ]
+    if not key.assignment.is_exam:
+        return mistakes
+    # Most of its sources' mistakes are in questions that it does not ask.
+    return [it for it in mistakes if any(way.values or way.functions for way in it.ways)]
 
 
 def _questions(key: Key, language: str) -> list[QuestionKey]:

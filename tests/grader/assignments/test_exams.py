@@ -24,7 +24,9 @@ from gengrader.core.instance import data_files, restore, store
 from gengrader.core.pictures import render_png
 from gengrader.core.result import unsealed
 from gengrader.core.text import Text
+from gengrader.grading.copies import Answers, find_copies
 from gengrader.grading.explanations import workings
+from gengrader.grading.revised import completed, sample_of
 from gengrader.grading.solutions import solutions
 from gengrader.grading.submission import grade
 from gengrader.handout.files import handout_files
@@ -32,6 +34,7 @@ from gengrader.running.run import run_code
 from gengrader.verify.samples import examples, honest_solutions, judge_values, write_answers
 from gengrader.verify.smoke import find_faults
 from genserver.ops.authoring.scaffold import start_assignment
+from support.editable import Sums
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, LAB
 
 SUPPORT = Path(__file__).parents[2] / "support"
@@ -48,7 +51,16 @@ def sources(tmp_path_factory):
         shutil.copytree(SUPPORT / path, own / Path(path).name)
     originals = {it.name: it for it in own.iterdir() if it.is_dir()}
     originals |= {id: it.folder for id, it in COURSE.items()}
-    for id in (HOEFFDING, VC, LAB, "k-means", "week-3", "clinic", "forecast"):
+    for id in (
+        HOEFFDING,
+        VC,
+        LAB,
+        "k-means",
+        "logistic-regression",
+        "week-3",
+        "clinic",
+        "forecast",
+    ):
         write_sources(sources_in(originals[id]), own / f"{id}-copy")
     loaded = COURSE | {it.name: load_assignment(it) for it in sorted(own.iterdir()) if it.is_dir()}
     return {id: Source(it, sources_in(it.folder)) for id, it in loaded.items()}
@@ -311,11 +323,11 @@ def test_a_pool_is_drawn_evenly_and_with_what_it_waits_on(exam_of):
     )
     assert {
         it.id: it.points for it in exam.questions if it.id in ("tail", "growth", "break_points")
-    } == {"tail": 5.25, "growth": 8, "break_points": 4}
+    } == {"tail": 5, "growth": 8, "break_points": 4}
     assert [id for id, (_, it) in exam.placed.items() if it.is_brought] == ["break_points"]
-    assert exam.max_points == 22_500
+    assert exam.max_points == 22_000
     keys = [fair_key(exam, seed) for seed in range(60)]
-    assert {key.assignment.max_points for key in keys} == {22_500}
+    assert {key.assignment.max_points for key in keys} == {22_000}
     counts = Counter(frozenset(key.values.keys() & set(exam.pools[0].ids)) for key in keys)
     assert len(counts) == 4
     assert min(counts.values()) >= 8
@@ -323,14 +335,17 @@ def test_a_pool_is_drawn_evenly_and_with_what_it_waits_on(exam_of):
 
 
 def test_a_handout_shows_nothing_of_a_topic_that_was_not_drawn(exam_of):
-    exam = exam_of((f"{HOEFFDING}:tail {VC}:train_width", 1))
+    exam = exam_of((f"{HOEFFDING}:tail {VC}:train_width", 1), ("week-3:q1 clinic:grade", 1))
     assert find_faults(exam) == []
     stored = next(
-        it for n in range(20) if drawn_ids((it := store(issue(exam, n))).parameters) == ["tail"]
+        it
+        for n in range(20)
+        if drawn_ids((it := store(issue(exam, n))).parameters) == ["tail", "q1"]
     )
     files = handout_files(exam, stored, "en")
     assert not re.search(
-        rb"VC|d_vc|train_width|points\.png", b" ".join([*files.values(), *map(str.encode, files)])
+        rb"units|VC|d_vc|train_width|points\.png",
+        b" ".join([*files.values(), *map(str.encode, files)]),
     )
 
 
@@ -423,6 +438,38 @@ def test_an_exam_never_holds_work_back(exam_of, sandbox):
         + b"q4: one?!"
     }
     assert grade(exam, store(key.instance), work, 0, sandbox).score == 2000
+
+
+def test_an_instance_is_completed_whatever_names_and_topics_it_has(exam_of, tmp_path):
+    def exam_with(second):
+        sums = {"a": Sums(), "b": second}
+        own = {
+            id: load_assignment(it.write(tmp_path / str(it.factor), id)) for id, it in sums.items()
+        }
+        return exam_of(("a:times b:times", 1), **own)
+
+    old, new = exam_with(Sums()), exam_with(Sums({"times": 50, "total": 1}, factor=4))
+    stored = next(
+        it for n in range(20) if drawn_ids((it := store(issue(old, n))).parameters) == ["times_2"]
+    )
+    for seed in range(4):
+        key = Key(new, restore(completed(stored, sample_of(new, seed))))
+        assert key.values == {"times_2": 4 * restore(stored).x}
+
+
+def test_a_copy_is_found_among_students_who_have_different_questions():
+    rng = np.random.default_rng(0)
+    keys = [
+        {id: rng.uniform(1, 9) for id in rng.permutation(list("abcdef"))[:4]} for _ in range(80)
+    ]
+    owner = next(n for n in range(1, 80) if len(keys[n].keys() & keys[0].keys()) == 3)
+    copied = {id: f"{keys[0][id]:.5g}" for id in keys[owner] if id in keys[0]}
+    honest = [
+        Answers(n, {id: f"{rng.uniform(1, 9):.5g}" for id in it}, set())
+        for n, it in enumerate(keys)
+    ]
+    copies = find_copies(keys, [Answers(owner, copied, set()), *honest])
+    assert [(it.answers, it.source) for it in copies] == [(0, 0)]
 
 
 def test_a_fault_in_loading_names_the_source(exam_of, tmp_path):

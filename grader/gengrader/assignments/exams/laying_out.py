@@ -97,7 +97,7 @@ def lay_out(plan: ExamPlan, sources: Mapping[str, Source], earlier: Layout | Non
         for question in own:
             pool = pools.get(pick := Pick(source, question.id))
             peers = [pick] if pool is None else [it for it in pools if pools[it] == pool]
-            points = round(statistics.mean(max_points_of(asked[it]) for it in peers))
+            points = _shared_points([max_points_of(asked[it]) for it in peers])
             placed[question.id] = Placed(ids[question.id], points, pool, pick not in chosen)
         parts.append(dataclasses.replace(was, questions=placed))
     return following(Layout(plan, parts), sources)
@@ -149,6 +149,12 @@ def exam_files(layout: Layout, sources: Mapping[str, Source]) -> dict[str, bytes
         shipped = shipped_files(source.assignment.folder)
         files |= {f"{FOLDER}/{part.files[name]}": it for name, it in shipped.items()}
     return files
+
+
+def _shared_points(points: list[int]) -> int:
+    """What each question of a pool is worth: their mean, to the half point if they differ."""
+    mean = statistics.mean(points)
+    return round(mean if len(set(points)) == 1 or mean < 500 else 500 * round(mean / 500))
 
 
 def _files_of(assignment: Assignment) -> dict[str, bytes | str]:

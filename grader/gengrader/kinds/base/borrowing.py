@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
 
-from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.tables import Csv
@@ -63,11 +62,8 @@ class Borrowing:
 
     def view(self, instance: Instance) -> Instance:
         """As the source drew it."""
-        every = [name for _, name in _under(_AS, instance)]
-        if len(set(every)) < len(every):  # It was completed with another revision's values.
-            raise AssignmentError("two parts of the exam have one name for their data")
         given = {own: vars(instance)[name] for own, name in self.data_names(instance).items()}
-        return Instance(given | dict(_under(f"{_OWN}{self.source}:", instance)))
+        return Instance(dict(_under(f"{_OWN}{self.source}:", instance)) | given)
 
     # The source's words, for a student of the exam.
 

@@ -24,7 +24,7 @@ from genserver.features.catalog import (
     read_plan,
 )
 from genserver.features.context import Server
-from genserver.features.revisions.exams import changed_sources
+from genserver.features.revisions.exams import changed_sources, is_live_exam
 from genserver.features.revisions.outlines import outline_of
 from genserver.features.revisions.queries import IS_PUBLISHED, live_revisions, revisions_of
 
@@ -92,7 +92,7 @@ class FolderEntry:
 
     @property
     def is_exam(self) -> bool:
-        return self.live is not None and outline_of(self.live).is_exam
+        return is_live_exam(self.live)
 
     @property
     def can_be_published(self) -> bool:
@@ -140,7 +140,7 @@ def _of_exams(
 ) -> dict[str, FolderEntry]:
     entries = {}
     for id, live in published.items():
-        if outline_of(live).is_exam:
+        if is_live_exam(live):
             newer = [it for it, lost in changed_sources(session, live, published) if not lost]
             state = _state_of_exam(session, id, newer) if newer else "live"
             digest = " ".join(it.digest for it in newer)

@@ -1,6 +1,7 @@
 """Making an exam's revision from those of its sources, checked but not yet stored."""
 
 import contextlib
+import dataclasses
 import re
 from collections.abc import Mapping
 
@@ -26,7 +27,7 @@ from genserver.features.publishing import candidates
 from genserver.features.publishing.candidates import Candidate
 from genserver.features.publishing.course_folder import FolderEntry, course_plan
 from genserver.features.publishing.soundness import Unsound, probe
-from genserver.features.revisions.exams import layout_of
+from genserver.features.revisions.exams import is_live_exam, layout_of
 from genserver.features.revisions.outlines import adjustments_of, outline_of
 from genserver.features.revisions.queries import live_revision, live_revisions
 from genserver.features.revisions.sources import stored_sources, unpack, version_of
@@ -52,7 +53,7 @@ def plan_of_exam(database: Database, id: str) -> ExamPlan | None:
     """As the instructor gave it. None if it is no exam."""
     with database.reading() as session:
         live = live_revision(session, id)
-        return layout_of(session, live).plan if live and outline_of(live).is_exam else None
+        return layout_of(session, live).plan if live and is_live_exam(live) else None
 
 
 def exam_candidate(database: Database, id: str, plan: ExamPlan) -> Candidate:
@@ -74,8 +75,11 @@ def exam_candidate(database: Database, id: str, plan: ExamPlan) -> Candidate:
         layout = lay_out(plan, sources, earlier)
     except PlanError as error:
         raise invalid(error.reason) from None
-    before = adjustments_of(live) if live else Adjustments()
-    adjustments = Adjustments(voided=_voided(layout, chosen, before), note=before.note)
+    before = adjustments_of(live) if live and not live.is_withdrawn else Adjustments()
+    kept = _kept(
+        before, layout, has_same_groups=bool(earlier and earlier.plan.groups == plan.groups)
+    )
+    adjustments = dataclasses.replace(kept, voided=_voided(layout, chosen, before))
     files = _checked(id, exam_files(layout, sources))
     return candidates.checked(id, (live and live.number) or 0, "exam", files, adjustments)
 
@@ -130,6 +134,17 @@ def _loaded(version: Version, files: Sources) -> Source:
         return Source(load(version), files)
     except AssignmentError as error:  # This machine may lack a package that it needs.
         raise invalid(BROKEN.format(id=version.id, fault=version.locate(str(error)))) from None
+
+
+def _kept(before: Adjustments, layout: Layout, *, has_same_groups: bool) -> Adjustments:
+    """With other picks, all that is picked is asked, and each pool starts again from its mean."""
+    placed = [it for part in layout.parts for it in part.questions.values()]
+    ids = {it.id for it in placed if has_same_groups or it.pool is None}
+    return Adjustments(
+        tuple((id, points) for id, points in before.points if id in ids),
+        tuple(id for id in before.left_out if id in ids and has_same_groups),
+        note=before.note,
+    )
 
 
 def _voided(

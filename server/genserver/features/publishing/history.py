@@ -18,7 +18,7 @@ from genserver.features.publishing.course_folder import (
     course_plan,
 )
 from genserver.features.revisions.changes import differences_for_staff
-from genserver.features.revisions.exams import changed_sources
+from genserver.features.revisions.exams import changed_sources, is_live_exam
 from genserver.features.revisions.outlines import outline_of
 from genserver.features.revisions.queries import live_revisions, revisions_of
 
@@ -87,7 +87,7 @@ def lost_questions(database: Database, exam: str) -> dict[str, list[str]]:
     """By source: an exam's questions that it no longer has, so that its edits cannot follow."""
     with database.reading() as session:
         live = live_revisions(session)
-        changed = changed_sources(session, live[exam], live) if exam in live else []
+        changed = changed_sources(session, live[exam], live) if is_live_exam(live.get(exam)) else []
     return {source.assignment: lost for source, lost in changed if lost}
 
 

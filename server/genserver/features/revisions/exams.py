@@ -10,6 +10,10 @@ from genserver.features.revisions.outlines import Outline, outline_of
 from genserver.features.revisions.sources import stored_file
 
 
+def is_live_exam(live: Revision | None) -> bool:
+    return live is not None and not live.is_withdrawn and outline_of(live).is_exam
+
+
 def layout_of(session: Session, exam: Revision) -> Layout:
     return read_layout(stored_file(session, exam.digest, EXAM_FILE))
 

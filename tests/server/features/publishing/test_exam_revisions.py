@@ -3,12 +3,14 @@
 import contextlib
 import itertools
 import json
+import re
 import shutil
 from types import SimpleNamespace
 
 import pytest
 
 from gengrader.assignments.exam_plan import ExamPlan, Group, Pick
+from gengrader.assignments.revisions import write_sources
 from gengrader.core.text import Text
 from genserver.core.errors import AppError
 from genserver.db.connect import connect
@@ -24,7 +26,14 @@ QUIZ = "# Sample\n\n1. One and one?\nanswer: 2\n\n2. Two and two?\nanswer: 5\n"
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    folder = Sums().write(tmp_path_factory.mktemp("own")).parent
+    """A start checks all the sources at once, which is quicker than publishing each."""
+    folder = tmp_path_factory.mktemp("own")
+    for number in range(1, 6):
+        file = Sums(THREE).write(folder, f"sums-{number}") / "assignment.py"
+        tagged = re.sub(r'(Count\("t\w+", .*)\),', rf"\1, outcome={number}),", file.read_text())
+        file.write_text(tagged)
+        Sums(THREE).write(folder, f"sums-{number}-b")
+        write_sources({"quiz.md": QUIZ.encode()}, folder / f"quiz-{number}")
     with Course(tmp_path_factory.mktemp("exams") / "data") as course:
         course.serve("--course", folder)
         yield course, folder, course.enrol("instructor")
@@ -34,7 +43,7 @@ def running(tmp_path_factory):
 def it(running):
     """A published source of its own for each test. Its exam has no clock, so verdicts show."""
     (course, folder, instructor), number = running, next(_ids)
-    source, exam = f"sums-{number}", f"exam-{number}"
+    source, quiz, exam = (f"{name}-{number}" for name in ("sums", "quiz", "exam"))
 
     def apply(id, status=None, **proposal):
         started = instructor.send("POST", f"/assignments/{id}/revisions", proposal, status)
@@ -55,10 +64,8 @@ def it(running):
         return Group([Pick(of, id) for id in ids], count)
 
     def write_quiz(text):
-        (folder / f"quiz-{number}").mkdir(exist_ok=True)
-        (folder / f"quiz-{number}" / "quiz.md").write_text(text)
-        apply(f"quiz-{number}")
-        return f"quiz-{number}"
+        (folder / quiz / "quiz.md").write_text(text)
+        apply(quiz)
 
     def student():
         user = course.enrol()
@@ -72,14 +79,11 @@ def it(running):
     def student_with(*ids):
         return next(user for _ in range(40) if (user := student()).asked == list(ids))
 
-    Sums(THREE).write(folder, source)
-    apply(source)
     return SimpleNamespace(**locals())
 
 
 def test_each_student_is_scored_and_reported_on_what_they_drew(it):
-    quiz = it.write_quiz(QUIZ)
-    it.make(it.picks("twice", "times", count=1), it.picks("next"), it.picks("q1", of=quiz))
+    it.make(it.picks("twice", "times", count=1), it.picks("next"), it.picks("q1", of=it.quiz))
     one, other = it.student_with("twice", "next", "q1"), it.student_with("times", "next", "q1")
     assert b"times" not in one.files["README.md"]
     result = one.answer("twice", "times", q1=2)
@@ -98,6 +102,11 @@ def test_each_student_is_scored_and_reported_on_what_they_drew(it):
         "next": "blank",
         "q1": "graded",
     }
+    absent = it.course.enrol()
+    outcomes = {row["id"]: row["outcomes"] for row in it.instructor.send("GET", "/grades/outcomes")}
+    shown = [outcomes[each.login][str(it.number)] for each in (one, other, absent)]
+    # The source itself has 30 of these.
+    assert [(each["points"], each["max_points"]) for each in shown] == [(15, 45), (0, 45), (0, 45)]
     insight = it.instructor.send("GET", f"/assignments/{it.exam}/insight")
     assert [(q["students"], q["right"]) for q in insight["questions"]] == [
         (1, 1),
@@ -159,9 +168,9 @@ def test_a_corrected_key_reaches_the_exam_by_command_by_page_and_by_restart(it):
     shutil.rmtree(it.folder / it.exam)
 
 
+@pytest.mark.not_about_sql
 def test_an_exam_outlives_its_questions_and_its_sources(it):
-    quiz = it.write_quiz(QUIZ)
-    it.make(it.picks("times"), it.picks("q2", of=quiz))
+    it.make(it.picks("times"), it.picks("q2", of=it.quiz))
     user = it.student()
     user.answer("times", q2=4)
     it.write_quiz(QUIZ.replace("5", "4"))
@@ -176,9 +185,9 @@ def test_an_exam_outlives_its_questions_and_its_sources(it):
     assert it.student().answer("times", q2=4)["score"] == 21
 
 
+@pytest.mark.not_about_sql
 def test_a_new_value_in_one_source_moves_no_name_of_another(it):
-    Sums(THREE).write(it.folder, second := f"{it.source}-b")
-    it.apply(second)
+    second = f"{it.source}-b"
     it.make(
         it.picks("twice", "next", count=1),
         it.picks("times", of=second),
@@ -189,12 +198,14 @@ def test_a_new_value_in_one_source_moves_no_name_of_another(it):
     early.answer("twice", twice_2=2 * x, times=4 * x)
     assert early.grade() == (30, 50)
     Sums(THREE | {"total": 1}, factor=4).write(it.folder, second)
-    assert [each["id"] for each in it.course.json("publish", second, "--yes")[1]["held"]][-1:] != []
+    _, view = it.course.json("publish", second, "--yes")
+    assert early.login in [each["id"] for each in view["held"]]
     assert early.grade() == (50, 50)
     assert early.handout(it.exam)["answers.yaml"] == early.files["answers.yaml"]
     assert early.answer("twice", twice_2=2 * x, times=4 * x)["score"] == 50
 
 
+@pytest.mark.not_about_sql
 def test_what_an_instructor_set_in_a_source_carries_over(it):
     it.apply(
         it.source,
@@ -206,6 +217,9 @@ def test_what_an_instructor_set_in_a_source_carries_over(it):
     it.make(it.picks("twice", "times"))
     assert b"Mind the sign." in (user := it.student()).files["README.md"]
     assert user.answer("twice")["score"] == 27
+    it.apply(it.exam, adjustments={"points": {"twice": 8}})
+    it.make(it.picks("times", "twice"))
+    assert user.grade() == (28, 28)
     for group, id, words in [
         (it.picks("next"), "other", "left out"),
         (it.picks("twice", of=it.exam), "other", "is an exam"),
