@@ -30,6 +30,7 @@ from genserver.features.regrades.grade_changes import (
     logging_grades,
 )
 from genserver.features.revisions.changes import differences_for_staff
+from genserver.features.revisions.exams import exams_with
 from genserver.features.revisions.outlines import Outline, outline_of
 from genserver.features.revisions.queries import live_revision
 
@@ -61,6 +62,10 @@ _HELD = Text(
     "handout. A question that they cannot be asked earns the same share as the rest of their work.",
     "이미 받은 문제로는 이 버전을 풀 수 없는 학생이 {count}명입니다. 이들은 받은 숫자와 문제를 그대로 "
     "쓰며, 풀 수 없는 문항은 나머지 문항의 득점 비율만큼 점수를 받습니다.",
+)
+_IN_EXAMS = Text(
+    "These exams have a copy of it, and get this change when you publish them next: {ids}.",
+    "다음 시험에는 이 과제의 사본이 들어 있어, 이어서 시험도 게시해야 이 변경이 반영됩니다: {ids}",
 )
 _SAME = Text(
     "The files differ, but no question, point or issued key does.",
@@ -277,7 +282,11 @@ def _describe(
             lines.append(words.format(ids=", ".join(f"{id} ({n})" for id, n in counts.items())))
     if view.held:
         lines.append(_HELD.format(count=len(view.held)))
-    return lines or ([_SAME] if view.ready else [])
+    lines = lines or ([_SAME] if view.ready else [])
+    is_edit = live is not None and live.digest != revision.digest
+    if is_edit and (exams := exams_with(session, view.assignment)):
+        lines.append(_IN_EXAMS.format(ids=", ".join(exams)))
+    return lines
 
 
 def _grade_changes(

@@ -7,11 +7,17 @@ from sqlmodel import Session
 from gengrader.assignments.exam_plan import EXAM_FILE, Layout, PartLayout, read_layout
 from genserver.db.models import Revision
 from genserver.features.revisions.outlines import Outline, outline_of
+from genserver.features.revisions.queries import live_revisions
 from genserver.features.revisions.sources import stored_file
 
 
 def is_live_exam(live: Revision | None) -> bool:
     return live is not None and not live.is_withdrawn and outline_of(live).is_exam
+
+
+def exams_with(session: Session, source: str) -> list[str]:
+    live = live_revisions(session)
+    return [id for id, it in live.items() if is_live_exam(it) and source in outline_of(it).parts]
 
 
 def layout_of(session: Session, exam: Revision) -> Layout:

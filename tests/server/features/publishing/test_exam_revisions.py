@@ -151,7 +151,7 @@ def test_a_corrected_key_reaches_the_exam_by_command_by_page_and_by_restart(it):
     assert user.grade() == (20, 30)
 
     Sums(THREE, factor=5).write(it.folder, it.source)
-    it.apply(it.source)
+    assert it.exam in it.apply(it.source)["summary"][-1]
     assert user.grade() == (20, 30)
     assert it.apply(it.exam)["verdicts"] == {"times": 1}
     assert user.grade() == (0, 30)
