@@ -121,6 +121,11 @@ def run_a_term(course, sample, laptop):
         "category", "시험", "--weight", 100, "--assignments", "quiz,exam", "--drop-lowest", 1
     )
     course.run("roster", "drop", dropped.login)
+    course.run("exam", "create", "midterm", "--from", "quiz", "--minutes", 30, "--code", "sample")
+    course.run("policy", "midterm", "--visible")
+    able.send("POST", "/assignments/midterm/start", {"code": "sample"})
+    able.submit("midterm", quiz(x_of(able, "midterm"), twice=False))
+    able.send("POST", "/assignments/midterm/finish")
     files = report(x_of(able, "report"), "예시 답안입니다.", shade=90)
     work = able.submit("report", files | {"solution.py": b"print('sample')"})
     mark(ta, work, "next", points=65, comment="A sample deduction.")

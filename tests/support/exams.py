@@ -3,6 +3,30 @@
 from support.pages import fields_of, parsed
 from support.server import eventually
 
+CODE = "Blue Fox"
+DOUBLING = """
+from gengrader import Assignment, Count, Function, Mistake
+
+
+def double(x):
+    return 2 * x
+
+
+assignment = Assignment(
+    title="Doubling (sample)",
+    statement="Your x is {{ x }}.",
+    draw=lambda rng: {"x": rng.integers(1000, 10**6)},
+    solve=lambda instance: {"twice": double(instance.x), "thrice": 3 * instance.x},
+    questions=[
+        Function(double, 50, "Twice x.", cases=lambda rng: [(3,), (7,)], seconds=1),
+        Count("twice", 20, "Twice your x.", exposes=["squared"]),
+        Count("thrice", 10, "Three times your x.", after=["twice"]),
+    ],
+    mistakes=[Mistake("squared", "Twice is not squared.", double=lambda x: x * x)],
+)
+"""
+RIGHT_CODE, WRONG_CODE = "def double(x):\n    return x + x\n", "def double(x):\n    return x * x\n"
+
 
 def make_timed(course, assignment, minutes=30, code=""):
     """Any assignment is sat as an exam once its policy has minutes. That is quicker than making one."""

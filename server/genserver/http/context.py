@@ -26,7 +26,7 @@ def language_of(request: Request) -> str:
 def note_request(request: Request, person: Person, kind: DeviceKind, secret: str) -> None:
     """Call it from a thread. In a course with no exam it costs nothing."""
     server = server_of(request)
-    if not person.is_staff:
+    if any(listing.is_exam for listing in server.catalog.values()):
         address = request.client.host if request.client else ""
         note_device(server.database, person, Device(kind, secret, address))
 

@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 
+from support.exams import start
 from support.lms import sample_lms
 from support.pages import parsed, signed_in
 from support.server import eventually
@@ -223,3 +224,31 @@ def test_300_grades_arrive_through_failures_and_a_restart(course):
 
             eventually(is_settled, 120)
         assert [lms.grade(user, "quiz") for user in users] == final
+
+
+def test_an_exam_sends_nothing_until_its_marks_are_released(course):
+    course.serve("--course", TERM_COURSE)
+    course.run("exam", "create", "final", "--from", "quiz", "--minutes", 30)
+    # The LMS keeps the real time, and refuses what comes from the future.
+    course.clock.stop_at(course.clock.now() - timedelta(minutes=5))
+    course.run("policy", "final", "--visible", "--closes", from_now(seconds=60))
+    staff, students = course.enrol("instructor"), [course.enrol() for _ in range(3)]
+    present, overridden, _ = students
+    with sample_lms(course.url, staff) as lms:
+        users = [lms.add(number=each.login) for each in students]
+        for id in ("quiz", "final"):
+            lms.add_column(id, resourceId=id)
+        for user in users:
+            lms.launch(user, "final")
+        start(present, "final")
+        present.submit("final", quiz(x_of(present, "final"), thrice=False))
+        override = {"score": 50, "reason": "Sample"}
+        staff.send("PUT", f"/assignments/final/overrides/{overridden.login}", override)
+        course.clock.advance(minutes=2)
+        # Grades go out together, so the exam's would have left with this one.
+        present.submit("quiz", quiz(x_of(present, "quiz")))
+        arrives(lms, users[0], "quiz", 100)
+        assert list(lms.scores) == [("quiz", users[0])]
+        course.run("policy", "final", "--release-marks")
+        for user, grade in zip(users, (60, 50, 0), strict=True):
+            arrives(lms, user, "final", grade)
