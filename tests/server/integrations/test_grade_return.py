@@ -229,9 +229,7 @@ def test_300_grades_arrive_through_failures_and_a_restart(course):
 def test_an_exam_sends_nothing_until_its_marks_are_released(course):
     course.serve("--course", TERM_COURSE)
     course.run("exam", "create", "final", "--from", "quiz", "--minutes", 30)
-    # The LMS keeps the real time, and refuses what comes from the future.
-    course.clock.stop_at(course.clock.now() - timedelta(minutes=5))
-    course.run("policy", "final", "--visible", "--closes", from_now(seconds=60))
+    course.run("policy", "final", "--visible")
     staff, students = course.enrol("instructor"), [course.enrol() for _ in range(3)]
     present, overridden, _ = students
     with sample_lms(course.url, staff) as lms:
@@ -244,7 +242,7 @@ def test_an_exam_sends_nothing_until_its_marks_are_released(course):
         present.submit("final", quiz(x_of(present, "final"), thrice=False))
         override = {"score": 50, "reason": "Sample"}
         staff.send("PUT", f"/assignments/final/overrides/{overridden.login}", override)
-        course.clock.advance(minutes=2)
+        course.run("policy", "final", "--closes", from_now())
         # Grades go out together, so the exam's would have left with this one.
         present.submit("quiz", quiz(x_of(present, "quiz")))
         arrives(lms, users[0], "quiz", 100)

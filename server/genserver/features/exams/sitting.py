@@ -73,8 +73,8 @@ async def start(
                 return False
             sitting = current_sitting(session, exam, person.id)
             sitting = sitting or Sitting(person_id=person.id, assignment=exam, devices=[])
-            sitting.started_at, sitting.instance_id = now(), instance.id
-            sitting.waited_seconds, sitting.is_open = int(waited), True
+            sitting.started_at, sitting.instance_id, sitting.is_open = now(), instance.id, True
+            sitting.waited_seconds = _lost_by_waiting(effective, sitting.started_at, waited)
             session.add(sitting)
             audit.record(session, person, "exam_started", person=person, assignment=exam)
             return True
@@ -136,6 +136,13 @@ def _require_in_window(
     if effective.closes and effective.is_closed(at):
         time = format_local_time(effective.closes, effective.zone)
         raise AppError(409, "not_open", _MISSED.format(time=time))
+
+
+def _lost_by_waiting(effective: EffectivePolicy, started_at: datetime, waited: float) -> int:
+    """In whole seconds. Waiting costs time only where the window cuts the sitting short."""
+    closing = effective.last_moment()
+    cut = (started_at + effective.allowed - closing).total_seconds() if closing else 0
+    return int(max(min(waited, cut), 0))
 
 
 def _set_aside_used(server: Server, person: Person, exam: str) -> None:

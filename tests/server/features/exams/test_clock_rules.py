@@ -34,11 +34,11 @@ def at(minutes):
     return None if minutes is None else OPENS + timedelta(minutes=minutes)
 
 
-def terms(start=None, *, window=60, factor=1000, until=None, retake=None, added=0, **policy):
+def terms(start=None, *, window=60, factor=1000, until=None, retake=None, waited=0, added=0, **policy):
     policy = {"minutes": 50, "opens": OPENS, "closes": at(window)} | policy
     granted = [GrantedExtension(at(until), 0)]
     effective = effective_policy(Policy(assignment="a", **policy), ZoneInfo("UTC"), granted)
-    times = SittingTimes(at(retake), at(start), added_seconds=60 * added)
+    times = SittingTimes(at(retake), at(start), 60 * waited, 60 * added)
     return in_exam(effective, factor, times)
 
 
@@ -51,6 +51,7 @@ def terms(start=None, *, window=60, factor=1000, until=None, retake=None, added=
         (terms(30, window=None, due=at(40)), 40),
         (terms(30, grace_minutes=2), 62),
         (terms(30, added=10), 70),
+        (terms(30, waited=1), 61),
         (terms(30, until=70), 70),
         (terms(5, factor=1500), 80),
         (terms(30, factor=1500), 85),
