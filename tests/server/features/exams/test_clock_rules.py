@@ -34,7 +34,9 @@ def at(minutes):
     return None if minutes is None else OPENS + timedelta(minutes=minutes)
 
 
-def terms(start=None, *, window=60, factor=1000, until=None, retake=None, waited=0, added=0, **policy):
+def terms(
+    start=None, *, window=60, factor=1000, until=None, retake=None, waited=0, added=0, **policy
+):
     policy = {"minutes": 50, "opens": OPENS, "closes": at(window)} | policy
     granted = [GrantedExtension(at(until), 0)]
     effective = effective_policy(Policy(assignment="a", **policy), ZoneInfo("UTC"), granted)
