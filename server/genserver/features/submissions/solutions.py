@@ -115,9 +115,8 @@ async def _worked_out(
     version = listing.for_instance(instance).version
     key = (listing.version, instance.label, with_shared)
     if (found := _kept.pop(key, None)) is None:
-        live = (
-            await run_sync(_live, server, listing, instance) if version != listing.version else None
-        )
+        is_held = instance.held_revision in listing.held
+        live = await run_sync(_live, server, listing, instance) if is_held else None
         found = await server.pool.run(SolutionsJob(version, as_stored(instance), with_shared, live))
     _kept[key] = found
     if len(_kept) > _MOST_KEPT:
