@@ -237,8 +237,10 @@ def show_gap(id: str, wants_json: bool) -> None:
         return f"{it.percent:.0f}" if it.state == "graded" else gap.STATES[it.state].pick(LANGUAGE)
 
     def pair(it: gap.Pair) -> str:
-        is_drawn = it.exam.state != "not_asked"
-        return f"{share(it.homework)} → {share(it.exam)}" if is_drawn else share(it.exam)
+        is_one = (
+            it.exam.state == "not_asked" or it.exam.state == it.homework.state == "not_attempted"
+        )
+        return share(it.exam) if is_one else f"{share(it.homework)} → {share(it.exam)}"
 
     heading = ["ID", say("name", "이름"), say("gap", "차이"), say("homework %", "과제 %")]
     heading += [say("exam %", "시험 %"), *(it.id for it in report.questions)]

@@ -158,6 +158,8 @@ def test_the_demo_class_really_submits(course):
     assert len(set(totals)) >= 4 and max(totals) >= 100
     token = course.log.read_text().split("--token ")[1].split()[0]
     assert User(course.url, "", token).get("/me").json()["id"] == "sample-you"
+    assert course.json("exam", "status", "sample-exam")["counts"]["ended"] == 2
+    assert course.json("exam", "gap", "sample-exam")["students"][0]["gap"] > 0
 
 
 def test_the_demo_keeps_out_of_a_real_course(course):

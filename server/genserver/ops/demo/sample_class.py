@@ -26,14 +26,17 @@ from genserver.db import models
 from genserver.db.connect import connect
 from genserver.db.database import Database
 from genserver.features.catalog import course_folders, read_course
+from genserver.features.exams.sitting import finish
 from genserver.features.instances.handouts import MANIFEST
 from genserver.features.instances.instances import as_stored
 from genserver.features.people import accounts, passwords, tokens
 from genserver.features.policy_changes.course_details import DetailsChange, change_details
 from genserver.features.publishing.course_folder import course_folder
+from genserver.features.revisions.published import Published
 from genserver.features.roster.imports import import_roster
 from genserver.ops.client_download import install_commands
 from genserver.ops.demo.launch import SAMPLE_PREFIX
+from genserver.ops.demo.sample_exam import CODE, EXAM, exam_answers, make_exam
 from genserver.spreadsheets.roster import read_roster
 from genserver.spreadsheets.writer import to_csv
 
@@ -67,11 +70,20 @@ def main(address: str) -> None:
             for turn, assignment in enumerate(assignments, student)
             if HABITS[turn % len(HABITS)] != "idle" and honest_solutions(assignment)
         ]
+        making = classroom.submit(make_exam, database, next(iter(assignments)))
         list(classroom.map(lambda it: _gencli(address, it, "get", it.assignment.id), desks))
+        exam = making.result()
         # In no thread: a solution changes the whole process's working folder and its modules.
         for desk in desks:
             _work(database, desk)
         list(classroom.map(lambda it: _gencli(address, it, "submit"), desks))
+        if exam:
+            sitters = enumerate(student_tokens[:2])
+            _sit(
+                database,
+                address,
+                [_Desk(it, exam, n, Path(room, f"{EXAM}-{n}")) for n, it in sitters],
+            )
     _print_guide(address, password, visitor_token, next(iter(assignments)).id)
 
 
@@ -95,6 +107,20 @@ def _enrol(database: Database) -> tuple[str, list[str]]:
         ]
 
 
+def _sit(database: Database, address: str, desks: list[_Desk]) -> None:
+    with ThreadPoolExecutor(len(desks)) as hall:
+        list(hall.map(lambda it: _gencli(address, it, "start", "--code", CODE, EXAM), desks))
+        for _, exam, turn, folder in desks:
+            instance = _issued(database, folder)
+            for name, content in exam_answers(exam, instance, skipped=0 if turn else 2).items():
+                (folder / name).write_bytes(content)
+        list(hall.map(lambda it: _gencli(address, it, "submit"), desks))
+    catalog = Published(database).catalog
+    for desk in desks:
+        if student := tokens.find_owner(database, desk.token, "api"):
+            finish(database, catalog, student, EXAM)
+
+
 def _gencli(address: str, desk: _Desk, *arguments: str) -> None:
     environment = os.environ | {"GENCLI_URL": address, "GENCLI_TOKEN": desk.token}
     command = [sys.executable, "-P", "-m", "gencli", *arguments, str(desk.folder)]
@@ -106,7 +132,7 @@ def _gencli(address: str, desk: _Desk, *arguments: str) -> None:
 def _work(database: Database, desk: _Desk) -> None:
     _, assignment, turn, folder = desk
     habit, solutions = HABITS[turn % len(HABITS)], honest_solutions(assignment)
-    instance = _issued(database, json.loads((folder / MANIFEST).read_bytes())["instance"])
+    instance = _issued(database, folder)
     files = honest_submission(assignment, solutions[turn % len(solutions)], instance)
     for question in assignment.marked:
         if question.draw_reference:
@@ -134,8 +160,9 @@ def _mistaken(assignment: Assignment, instance: Instance, turn: int) -> dict[str
     return example.files | write_answers(assignment, Key(assignment, instance).mistaken(variant))
 
 
-def _issued(database: Database, label: str) -> Instance:
+def _issued(database: Database, folder: Path) -> Instance:
     """From the database, because the key of a described scenario is not in the handout."""
+    label = json.loads((folder / MANIFEST).read_bytes())["instance"]
     with database.reading() as session:
         issued = session.exec(select(models.Instance).where(models.Instance.label == label)).one()
         return restore(as_stored(issued))
@@ -152,6 +179,7 @@ def _print_guide(address: str, password: str, token: str, assignment: str) -> No
             "  As a student, use the id {} with the same password.",
             "  학생 화면은 ID {}와 같은 비밀번호로 로그인하세요.",
         ).format(VISITOR),
+        say("  The sample exam's room code is {}.", "  예시 시험의 입장 코드: {}").format(CODE),
         "",
         click.style(
             say("Submit as a student, in another terminal", "다른 터미널에서 학생으로 제출하기"),

@@ -1,7 +1,12 @@
 """Making, changing and deleting an exam."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from gengrader.core.text import Text
+from genserver.features.catalog import AssignmentListing
+from genserver.features.exams.choosing import QuestionGroup, make_plan
 from support.exams import clock_of, start
 from support.pages import fields_of, parsed, signed_in
 from support.term_work import TERM_COURSE, quiz, x_of
@@ -9,6 +14,22 @@ from support.term_work import TERM_COURSE, quiz, x_of
 
 def held(exam):
     return [(it["source"], it["source_question"], it["group"]) for it in exam["questions"]]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from(["a", "x", "N_2"])), min_size=1),
+    st.sampled_from([",", ", ", " ,,"]),
+    st.sampled_from([str, str.upper, str.lower]),
+)
+def test_questions_are_read_in_any_case_and_spacing(picks, comma, case):
+    catalog = {id: AssignmentListing(id, Text(), dict.fromkeys(["a", "x", "N_2"])) for id in "ab"}
+    earlier = [None, *(source for source, _ in picks)]
+    names = [
+        id if source == last else f"{source}: {id}"
+        for (source, id), last in zip(picks, earlier, strict=False)
+    ]
+    plan = make_plan(catalog, Text(), [QuestionGroup(questions=[case(comma.join(names))])])
+    assert plan.groups[0].picks == picks
 
 
 def test_an_exam_is_made_before_any_server_has_run_and_is_then_served(course):
