@@ -32,7 +32,7 @@ router = APIRouter()
 
 
 class SavedPolicy(PolicyView):
-    warning: str | None  # On releasing an exam's marks: how many have yet to finish.
+    warning: str | None = None  # On releasing an exam's marks: how many have yet to finish.
 
 
 def _may_extend(server: ServerDep, caller: Staff) -> Person:
@@ -58,14 +58,14 @@ def get_policy(id: str, server: ServerDep, caller: Staff) -> PolicyView:
     return all_policies(server.database, catalog)[id]
 
 
-@router.patch("/assignments/{id}/policy")
+@router.patch("/assignments/{id}/policy", response_model_exclude_unset=True)
 def patch_policy(
     id: str, change: PolicyChange, server: ServerDep, caller: Instructor, language: Language
 ) -> SavedPolicy:
     """Instructors: change it. Grades follow at once."""
     saved = change_policy(server.database, with_unpublished(server), caller, id, change)
     warning = release_warning(server.database, id) if change.marks_released else None
-    return SavedPolicy(**dict(saved), warning=warning.pick(language) if warning else None)
+    return SavedPolicy(**dict(saved) | ({"warning": warning.pick(language)} if warning else {}))
 
 
 @router.get("/assignments/{id}/extensions")
