@@ -65,7 +65,8 @@ def patch_policy(
     """Instructors: change it. Grades follow at once."""
     saved = change_policy(server.database, with_unpublished(server), caller, id, change)
     warning = release_warning(server.database, id) if change.marks_released else None
-    return SavedPolicy(**dict(saved) | ({"warning": warning.pick(language)} if warning else {}))
+    told = {"warning": warning.pick(language)} if warning else {}
+    return SavedPolicy.model_validate(dict(saved) | told)
 
 
 @router.get("/assignments/{id}/extensions")
