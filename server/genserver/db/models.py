@@ -37,6 +37,7 @@ class CourseDetails(SQLModel, table=True):
     timezone: str | None = None  # UTC until someone has chosen.
     outcome_percent: int = 70
     tas_extend: bool = False  # Whether a TA may give extensions.
+    slip_days: int = 0  # Each student's budget of late days that cost nothing.
 
 
 class Person(Numbered, table=True):
@@ -435,6 +436,7 @@ class StoredGrade(SQLModel, table=True):
     penalty: int
     counted_id: int | None
     to_mark_id: int | None
+    slip_days: int = 0
     # As the student sees them, without marks that are not released. An LMS gets these.
     shown_score: int | None
     shown_id: int | None

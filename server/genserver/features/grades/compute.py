@@ -50,6 +50,13 @@ class GradeOverride(NamedTuple):
     score: int | None  # None excuses the student.
 
 
+class SlipDays(NamedTuple):
+    """A student's budget, as one assignment finds it. `slip_days.py` works it out."""
+
+    available: int  # After the assignments that are due earlier.
+    spent_later: int = 0  # Of those, by the assignments that are due later.
+
+
 @dataclass
 class GradeInputs:
     effective_policy: EffectivePolicy
@@ -58,12 +65,21 @@ class GradeInputs:
     override: GradeOverride | None = None
     # By submission and question. They need no release: the points that they correct had none.
     answer_marks: dict[int, dict[str, AnswerMark]] = field(default_factory=dict)
+    # None where they do not apply. The second follows only from what the student may know.
+    slip_days: SlipDays | None = None
+    released_slip_days: SlipDays | None = None
+
+    def covered(self, late_days: int) -> int:
+        """How many of them slip days can pay for."""
+        return min(late_days, self.slip_days.available) if self.slip_days else 0
 
     def as_seen_by(self, viewer: Person, at: datetime) -> "GradeInputs":
         return self if viewer.is_staff else self.as_released(at)
 
     def as_released(self, at: datetime) -> "GradeInputs":
         shown = self._with_exam_withheld(at) if self.effective_policy.policy.is_exam else self
+        if self.slip_days != self.released_slip_days:
+            shown = replace(shown, slip_days=self.released_slip_days)
         if self.marks and not self.effective_policy.policy.marks_released:
             shown = replace(shown, marks={})
         if shown.has_sealed and not self.effective_policy.is_unsealed(at):
@@ -120,6 +136,7 @@ class ComputedGrade(NamedTuple):
     penalty: int = 0
     counted_id: int | None = None
     to_mark_id: int | None = None
+    slip_days: int = 0  # Those that it spends.
 
 
 def points_of(mark: GivenMark, full: int) -> int:
@@ -193,8 +210,9 @@ def value_of(submission: GradedSubmission, inputs: GradeInputs) -> SubmissionVal
         possible += full if points is None else points
         ceiling += full
     days = inputs.effective_policy.late_days(submission.received_at)
+    charged = days - inputs.covered(days)
     kept = [
-        inputs.effective_policy.after_penalty(each, days) for each in (earned, possible, ceiling)
+        inputs.effective_policy.after_penalty(it, charged) for it in (earned, possible, ceiling)
     ]
     return SubmissionValue(submission.id, marks, days, earned - kept[0], *kept)
 
@@ -219,11 +237,19 @@ def compute_grade(inputs: GradeInputs) -> ComputedGrade:
         if any(submission.status == "withheld" for submission in inputs.submissions):
             return ComputedGrade("submitted", used)
         return ComputedGrade("queued" if used else "not_submitted", used)
-    settled = ComputedGrade("graded", used, best.earned, 0, best.late_days, best.penalty, best.id)
+    # Of equal ones the least late is best, so no fewer slip days could give this grade.
+    spent = inputs.covered(best.late_days) if best.earned else 0
+    settled = ComputedGrade(
+        "graded", used, best.earned, 0, best.late_days, best.penalty, best.id, slip_days=spent
+    )
     if promising := _promising(values, best.earned):
         to_mark = max(promising, key=lambda value: (value.possible, value.id))
         pending = to_mark.possible - best.earned
-        return settled._replace(state="awaiting_marking", pending=pending, to_mark_id=to_mark.id)
+        # Held until it is marked, or a later assignment would count on days that this one takes.
+        held = max(spent, inputs.covered(to_mark.late_days))
+        return settled._replace(
+            state="awaiting_marking", pending=pending, to_mark_id=to_mark.id, slip_days=held
+        )
     return settled
 
 

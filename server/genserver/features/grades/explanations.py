@@ -8,6 +8,7 @@ from gengrader.core.text import Text, join
 from genserver.core.points import as_points
 from genserver.core.timezones import format_local_time
 from genserver.features.grades.compute import ComputedGrade, GradeInputs
+from genserver.features.grades.slip_days import days_left
 
 _MAX_STAGES = 16
 
@@ -53,6 +54,21 @@ _LATE = Text(
     "The due time has passed. Sent now, this is {lateness}, and can earn at most {most} of {full} "
     "points.",
     "마감이 지났습니다. 지금 제출하면 {lateness}으로, {full}점 중 최대 {most}점을 받을 수 있습니다.",
+)
+_SLIPS = Text(
+    "If it raises your grade, it uses {more} of your {left} slip days.",
+    "이 제출로 성적이 오르면 남은 지각 면제일 {left}일 중 {more}일을 씁니다.",
+)
+_SLIPS_ENOUGH = Text(
+    "It needs no more slip days than this assignment has already.",
+    "이 과제에 이미 쓴 지각 면제일 외에 더 쓰지 않습니다.",
+)
+_NO_SLIPS = Text("You have no slip days left.", "남은 지각 면제일이 없습니다.")
+_TAKES_SLIPS = Text(
+    "Slip days go to the earliest deadline first. If this raises your grade here, it takes {count} "
+    "from assignments that are due later, and your grade for those may fall.",
+    "지각 면제일은 마감이 이른 과제부터 씁니다. 이 제출로 성적이 오르면 마감이 더 늦은 과제에 쓴 "
+    "면제일 {count}일을 가져오므로 그 과제의 성적이 내려갈 수 있습니다.",
 )
 _NO_HARM = Text("It cannot lower your grade.", "이미 받은 성적이 내려가지는 않습니다.")
 _NO_GAIN = Text(
@@ -117,7 +133,7 @@ def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> T
     if inputs.override:
         return explain_grade(grade, full, None, is_this=False) or Text()
     effective = inputs.effective_policy
-    most = effective.after_penalty(full, days)
+    most = effective.after_penalty(full, days - inputs.covered(days))
     points = {"most": as_points(most), "full": as_points(full)}
     if days:
         lateness = Text("1 day late" if days == 1 else f"{days} days late", f"{days}일 지각")
@@ -126,7 +142,13 @@ def _worth(inputs: GradeInputs, grade: ComputedGrade, full: int, days: int) -> T
         words = _ON_TIME.format(time=format_local_time(deadline, effective.zone), **points)
     else:
         words = _ANY_TIME.format(**points)
-    if grade.score is None:
-        return words
-    effect = _NO_HARM if most > grade.score else _NO_GAIN.format(grade=as_points(grade.score))
-    return join([words, effect], " ")
+    if grade.score is not None and most <= grade.score:
+        return join([words, _NO_GAIN.format(grade=as_points(grade.score))], " ")
+    more, left = inputs.covered(days) - grade.slip_days, days_left(inputs)
+    if left is not None and more > left:
+        return join([words, _TAKES_SLIPS.format(count=more - left)], " ")
+    slips = None
+    if days and left is not None:
+        slips = _SLIPS if more > 0 else _SLIPS_ENOUGH if inputs.covered(days) else _NO_SLIPS
+        slips = slips.format(more=more, left=left)
+    return join([words, slips, None if grade.score is None else _NO_HARM], " ")

@@ -6,11 +6,15 @@ from typing import Any
 from sqlalchemy import and_, case, exists, select
 from sqlmodel import Session, bindparam, col
 
+from genserver.core.clock import now
 from genserver.db.database import rows
 from genserver.db.models import (
+    Category,
+    CourseDetails,
     Mark,
     Override,
     Person,
+    Policy,
     Result,
     RubricItem,
     Submission,
@@ -22,7 +26,9 @@ from genserver.features.grades.compute import (
     GradeInputs,
     GradeOverride,
 )
+from genserver.features.grades.slip_days import share_out
 from genserver.features.policy.terms import Query, grants_query, load_terms
+from genserver.features.revisions.queries import is_withdrawn
 
 _ITEM_POINTS = select(col(RubricItem.id), col(RubricItem.points)).where(
     col(RubricItem.assignment) == bindparam("assignment")
@@ -34,6 +40,10 @@ _HAS_ANSWER_MARKS = exists().where(
 )
 # Checks are long, and few students' grades need them.
 CHECKS_IF_MARKED = case((_HAS_ANSWER_MARKS, col(Result.checks)))
+_BUDGET = select(col(CourseDetails.slip_days))
+_CATEGORIES = select(col(Category.weight), col(Category.members))
+
+ByAssignment = dict[str, dict[int, GradeInputs]]
 
 
 def answer_key(instance_id: int, fingerprint: str) -> str:
@@ -49,6 +59,34 @@ def load_class_grade_inputs(
     session: Session, assignment: str, person_id: int | None = None
 ) -> dict[int, GradeInputs]:
     """By person: everyone, or just one."""
+    inputs_by_person = _load(session, assignment, person_id)
+    policy = next((it.effective_policy.policy for it in inputs_by_person.values()), None)
+    if policy and policy.late_penalty and policy.due:
+        load_slip_days(session, person_id, {assignment: inputs_by_person})
+    return inputs_by_person
+
+
+def load_slip_days(session: Session, person_id: int | None, loaded: ByAssignment) -> ByAssignment:
+    """Gives those in `loaded` their slip days. Returns every assignment that had a say in that."""
+    session.flush()
+    connection = session.connection()
+    if not (budget := connection.scalar(_BUDGET)):
+        return {}
+    categories = connection.execute(_CATEGORIES).all()
+    counted = {id for weight, members in categories if weight for id in members}
+    found = connection.execute(_penalized(for_one=person_id is not None), {"person": person_id})
+    term = {
+        id: loaded[id] if id in loaded else _load(session, id, person_id)
+        for id, weight, has_late_work in found.all()
+        if (id in counted if categories else weight) and (has_late_work or id in loaded)
+    }
+    at = now()
+    for id in next(iter(term.values()), ()):
+        share_out(budget, (each[id] for each in term.values()), at)
+    return term
+
+
+def _load(session: Session, assignment: str, person_id: int | None) -> dict[int, GradeInputs]:
     queries = _queries(for_one=person_id is not None)
     wanted = {"assignment": assignment, "person": person_id}
     inputs_by_person = {
@@ -76,6 +114,23 @@ def load_class_grade_inputs(
             points = adjustment + sum(item_points.get(item, 0) for item in items)
             inputs_by_person[owner].marks[question, file] = GivenMark(points, from_full)
     return inputs_by_person
+
+
+@functools.cache
+def _penalized(*, for_one: bool) -> Query:
+    """The assignments in the course on which lateness costs points."""
+    has_late_work = exists().where(
+        col(Submission.assignment) == Policy.assignment,
+        col(Submission.received_at) > col(Policy.due),
+        *[col(Submission.person_id) == bindparam("person")] * for_one,
+    )
+    return select(col(Policy.assignment), col(Policy.weight), has_late_work).where(
+        col(Policy.late_penalty) > 0,
+        col(Policy.due).is_not(None),
+        col(Policy.minutes).is_(None),
+        ~col(Policy.hidden),
+        is_withdrawn(Policy.assignment).is_(False),
+    )
 
 
 @functools.cache

@@ -18,6 +18,7 @@ from genserver.features.grades.exam_clock import ExamClock, exam_clock
 from genserver.features.grades.explanations import Prospect, prospects
 from genserver.features.grades.missing import load_closings
 from genserver.features.grades.queries import load_grade_inputs
+from genserver.features.grades.slip_days import days_left
 from genserver.features.policy.effective import EffectivePolicy
 from genserver.features.policy.visibility import visible_assignments
 from genserver.features.revisions.changes import changes_for
@@ -45,6 +46,9 @@ class AssignmentStatus(BaseModel):
     pending: Points
     late_days: int
     penalty: Points
+    slip_days: int  # Spent on it.
+    slip_days_left: int | None  # Of their whole budget. None where slip days do not apply.
+    cost_now: str | None  # What submitting now would cost, once it is late.
     counted_submission: int | None
     may_practise: bool
     solutions: bool  # Whether they may now see their keys and the working.
@@ -94,10 +98,12 @@ def _status(
         inputs.effective_policy,
         inputs.effective_policy.policy,
     )
+    phase = _phase(effective, at := now())
+    cost = next(prospects(inputs, grade, listing.max_points, at)) if phase == "late" else None
     return AssignmentStatus(
         id=listing.id,
         title=listing.title.pick(language),
-        phase=_phase(effective, now()),
+        phase=phase,
         opens=policy.opens,
         due=effective.due,
         closes=effective.closes,
@@ -114,6 +120,9 @@ def _status(
         pending=as_points(grade.pending),
         late_days=grade.late_days,
         penalty=as_points(grade.penalty),
+        slip_days=grade.slip_days,
+        slip_days_left=days_left(inputs),
+        cost_now=cost.words.pick(language) if cost else None,
         counted_submission=grade.counted_id,
         may_practise=effective.may_practise(now()),
         solutions=effective.shows_solutions(now()),

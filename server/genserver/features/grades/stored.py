@@ -4,9 +4,13 @@ from sqlmodel import Session, bindparam, col, delete, insert, select, update
 
 from genserver.core.clock import now
 from genserver.db.database import Database
-from genserver.db.models import SavedSetting, StoredGrade
+from genserver.db.models import CourseDetails, SavedSetting, StoredGrade
 from genserver.features.grades.compute import ComputedGrade, GradeInputs, compute_grade
-from genserver.features.grades.queries import load_class_grade_inputs, load_grade_inputs
+from genserver.features.grades.queries import (
+    load_class_grade_inputs,
+    load_grade_inputs,
+    load_slip_days,
+)
 
 _FORGET_ALL = delete(StoredGrade).where(col(StoredGrade.assignment) == bindparam("its"))
 _FORGET_ONE = _FORGET_ALL.where(col(StoredGrade.person_id) == bindparam("person"))
@@ -18,7 +22,27 @@ _STALE = "stale_standings"
 def refresh_grade(
     session: Session, assignment: str, person_id: int, inputs: GradeInputs | None = None
 ) -> ComputedGrade:
+    """With their other grades, if this one may take slip days from them or give some back."""
     inputs = inputs or load_grade_inputs(session, assignment, person_id)
+    if inputs.slip_days:
+        term = load_slip_days(session, person_id, {assignment: {person_id: inputs}})
+        for other in term.keys() - {assignment}:
+            _store_one(session, other, person_id, term[other][person_id])
+    return _store_one(session, assignment, person_id, inputs)
+
+
+def refresh_grades(session: Session, assignment: str) -> None:
+    """With those that share slip days with it, or did until now."""
+    term = load_slip_days(session, None, {})
+    if assignment not in term:
+        term[assignment] = load_class_grade_inputs(session, assignment)
+    for id, inputs_by_person in term.items():
+        _store_all(session, id, inputs_by_person)
+
+
+def _store_one(
+    session: Session, assignment: str, person_id: int, inputs: GradeInputs
+) -> ComputedGrade:
     grade, connection = compute_grade(inputs), session.connection()
     whose, fields = {"its": assignment, "person": person_id}, _fields(inputs, grade)
     if grade.state == "not_submitted":
@@ -28,10 +52,10 @@ def refresh_grade(
     return grade
 
 
-def refresh_grades(session: Session, assignment: str) -> None:
+def _store_all(session: Session, assignment: str, inputs_by_person: dict[int, GradeInputs]) -> None:
     rows = [
         {"person_id": id, "assignment": assignment} | _fields(inputs, grade)
-        for id, inputs in load_class_grade_inputs(session, assignment).items()
+        for id, inputs in inputs_by_person.items()
         if (grade := compute_grade(inputs)).state != "not_submitted"
     ]
     session.connection().execute(_FORGET_ALL, {"its": assignment})
@@ -46,8 +70,15 @@ def refresh_grades_of(session: Session, person_id: int) -> None:
 
 
 def refresh_all_grades(session: Session) -> None:
-    for assignment in session.exec(select(StoredGrade.assignment).distinct()).all():
-        refresh_grades(session, assignment)
+    term = load_slip_days(session, None, {})
+    for id in session.exec(select(StoredGrade.assignment).distinct()).all():
+        _store_all(session, id, term.get(id) or load_class_grade_inputs(session, id))
+
+
+def refresh_slip_days(session: Session) -> None:
+    """After a change of which assignments count."""
+    if session.exec(select(CourseDetails.slip_days)).first():
+        refresh_all_grades(session)
 
 
 def refresh_after_upgrade(database: Database) -> None:

@@ -5,22 +5,17 @@ from typing import Any
 from sqlmodel import Session, bindparam, col, exists, or_, select
 
 from genserver.core.clock import now
-from genserver.db.models import Notice, NoticeReader, Person, Policy, Revision
+from genserver.db.models import Notice, NoticeReader, Person, Policy
 from genserver.features.people import accounts
-from genserver.features.revisions.queries import IS_PUBLISHED
+from genserver.features.revisions.queries import is_withdrawn
 
-_IS_WITHDRAWN = (  # Null if it has never been published.
-    select(Revision.is_withdrawn)
-    .where(Revision.assignment == Notice.assignment, IS_PUBLISHED)
-    .order_by(col(Revision.number).desc())
-    .limit(1)
-    .scalar_subquery()
-)
 _IS_SHUT = exists().where(
     col(Policy.assignment) == Notice.assignment,
     or_(col(Policy.hidden), col(Policy.opens) > bindparam("now")),
 )
-_IS_SHOWN = or_(col(Notice.assignment).is_(None), _IS_WITHDRAWN.is_(False) & ~_IS_SHUT)
+_IS_SHOWN = or_(
+    col(Notice.assignment).is_(None), is_withdrawn(Notice.assignment).is_(False) & ~_IS_SHUT
+)
 
 IS_THEIR_ROW = (
     col(NoticeReader.notice_id) == Notice.id,

@@ -1,4 +1,4 @@
-"""The course's name and time zone, when an outcome is met, and what TAs may do."""
+"""The course's name and time zone, when an outcome is met, slip days, and what TAs may do."""
 
 import pydantic
 
@@ -30,6 +30,7 @@ class DetailsView(pydantic.BaseModel):
     timezone: str | None
     outcome_percent: int
     tas_extend: bool
+    slip_days: int
 
 
 class DetailsChange(Change):
@@ -37,6 +38,7 @@ class DetailsChange(Change):
     timezone: Line = ""
     outcome_percent: int = pydantic.Field(default=0, ge=1, le=100)
     tas_extend: bool = False
+    slip_days: int = pydantic.Field(default=0, ge=0, le=365)
 
 
 def course_details(database: Database) -> DetailsView:
@@ -49,7 +51,8 @@ def details_fields(details: DetailsView) -> Fields:
         name: Field(words, str(getattr(details, name) or "")) for name, words in _LABELS.items()
     }
     tick = checkbox_field(Text("TAs give extensions", "조교의 기한 연장"), details.tas_extend)
-    return {**typed, "tas_extend": tick}
+    slip_days = Field(Text("slip days", "지각 면제일"), str(details.slip_days))
+    return {**typed, "tas_extend": tick, "slip_days": slip_days}
 
 
 def change_details(
@@ -65,6 +68,6 @@ def change_details(
         require_current(edits, details_fields(DetailsView(**before)))
         session.add(details.sqlmodel_update(given))
         audit.record(session, actor, "course", before=before, after=details.model_dump())
-        if details.timezone != before["timezone"]:
+        if (details.timezone, details.slip_days) != (before["timezone"], before["slip_days"]):
             refresh_all_grades(session)
     return DetailsView(**dict(details))

@@ -72,7 +72,7 @@ COLUMNS: dict[type[SQLModel], Columns] = {
     models.Extension: _columns("id assignment person_id section until extra_attempts"),
     models.StoredGrade: _columns(
         "person_id assignment state attempts_used score pending late_days penalty counted_id "
-        "shown_score shown_id",
+        "slip_days shown_score shown_id",
         stay="to_mark_id expires_at",
     ),
     models.AuditEntry: _columns("id at actor action person_id assignment changes", stay="reason"),

@@ -34,11 +34,12 @@ _GRADES = select(
             StoredGrade.state,
             StoredGrade.score,
             StoredGrade.late_days,
+            StoredGrade.slip_days,
         ),
     )
 )
 UNFINISHED = ("queued", "awaiting_marking")
-_NOTHING = ("not_submitted", None, 0)
+_NOTHING = ("not_submitted", None, 0, 0)
 
 
 class GradeRow(BaseModel):
@@ -50,6 +51,7 @@ class GradeRow(BaseModel):
     max_total: Points  # Without what the student is excused from.
     states: dict[str, State]
     late_days: dict[str, int]  # Only where the submission that counts was late.
+    slip_days: dict[str, int]  # Only where some are spent.
     percent: Points | None  # Of the work that counts by now.
     missing: list[str]  # What has closed for them with no work, and so counts as 0.
     stalled: list[str]  # The same, but that we failed to store or grade it. It does not count.
@@ -76,14 +78,16 @@ def grade_table(database: Database, catalog: Catalog) -> list[GradeRow]:
         states, scores, late_days, total, max_total = {}, {}, {}, 0, 0
         missing: list[str] = []
         stalled: list[str] = []
-        work, imported = {}, {}
+        work, imported, slip_days = {}, {}, {}
         for id, weight in weights.items():
-            states[id], score, days = grades[person_id].get(id, _NOTHING)
+            states[id], score, days, slipped = grades[person_id].get(id, _NOTHING)
             scores[id] = as_points_or_none(score)
             total += weight * (score or 0)
             max_total += 0 if states[id] == "excused" else weight * maxima[id]
             if days:
                 late_days[id] = days
+            if slipped:
+                slip_days[id] = slipped
             closing = closings.get(id) if states[id] == "not_submitted" else None
             if closing and closing.is_closed(person_id, section):
                 (missing if closing.is_zero(person_id, section) else stalled).append(id)
@@ -107,6 +111,7 @@ def grade_table(database: Database, catalog: Catalog) -> list[GradeRow]:
                 max_total=as_points(share(max_total, 1, 1000)),
                 states=states,
                 late_days=late_days,
+                slip_days=slip_days,
                 percent=result.percent,
                 missing=missing,
                 stalled=stalled,

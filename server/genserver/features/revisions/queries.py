@@ -1,5 +1,8 @@
 """Reading the published revisions."""
 
+from typing import Any
+
+from sqlalchemy import ScalarSelect
 from sqlmodel import Session, bindparam, col, func, select
 
 from gengrader.core.text import Text
@@ -18,6 +21,12 @@ _NO_SUCH_REVISION = Text(
     "{assignment} has no revision {number}.",
     "{assignment} 과제에는 리비전 {number}이(가) 없습니다.",
 )
+
+
+def is_withdrawn(assignment: Any) -> ScalarSelect[bool]:
+    """For a query with that column. It is null for one that has never been published."""
+    its = select(Revision.is_withdrawn).where(Revision.assignment == assignment, IS_PUBLISHED)
+    return its.order_by(col(Revision.number).desc()).limit(1).scalar_subquery()
 
 
 def live_revision(session: Session, assignment: str) -> Revision | None:

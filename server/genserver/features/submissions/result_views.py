@@ -103,6 +103,9 @@ class ResultView(BaseModel):
     sealed: Points = 0  # At stake in questions whose points are shown after the deadline.
     marked: Points = 0
     late_days: int
+    slip_days: int = (
+        0  # Of the late days, those that cost nothing. They are spent only if it counts.
+    )
     penalty: Points = 0
     grade: Points | None = None  # score + marked - penalty
     counts: bool = False  # Whether the assignment's grade is this one's.
@@ -247,6 +250,7 @@ def _view(
         checks = [_with_mark(session, submission, result, record, value, each) for each in checks]
         checks = [_unsealed(each, entry, inputs) for each in checks]
         view.marked = as_points(sum(filter(None, value.marks.values())))
+        view.slip_days = inputs.covered(value.late_days)
         view.penalty, view.grade = as_points(value.penalty), as_points(value.earned)
     if marks := inputs.answer_marks.get(submission.id):
         checks = [_with_answer_mark(each, marks, replaced) for each in checks]

@@ -16,6 +16,7 @@ from genserver.db.database import Database
 from genserver.db.models import Category, ImportedColumn
 from genserver.features import audit
 from genserver.features.catalog import Catalog
+from genserver.features.grades.stored import refresh_slip_days
 from genserver.features.policy.queries import policies_of
 from genserver.features.syllabus.percent import Part
 from genserver.spreadsheets.records import format_list
@@ -169,6 +170,7 @@ def save_category(
         category.drop_lowest = given.get("drop_lowest", category.drop_lowest)
         session.add(category)
         _log(session, actor, category, before, _logged(category))
+        refresh_slip_days(session)
         return _view(category)
 
 
@@ -180,6 +182,7 @@ def remove_category(
         require_current(edits, category_fields(_view(category)))
         _log(session, actor, category, _logged(category), {})
         session.delete(category)
+        refresh_slip_days(session)
 
 
 def take_out(session: Session, id: str) -> None:
