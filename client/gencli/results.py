@@ -139,6 +139,10 @@ def _show_score(result: Json) -> None:
 def _show_lateness(result: Json) -> None:
     days = "1 day" if result["late_days"] == 1 else "{late_days} days"
     late = translate(f"This was {days} late.", "{late_days}일 지각 제출입니다.")
+    if result.get("slip_days") and result["counts"]:
+        late += translate(
+            " Slip days cover {slip_days}.", " 그중 {slip_days}일은 지각 면제일로 처리했습니다."
+        )
     if result["penalty"]:
         late += translate(
             " After the penalty of {penalty}, this is worth {grade}.",

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import click
+
 from gencli.api import Json
 from gencli.exams import duration, local_time, time_left
 from gencli.language import translate
@@ -29,7 +31,11 @@ def show_status(assignments: Sequence[Json]) -> None:
             for each in assignments
         ],
     )
+    for left in {each.get("slip_days_left") for each in assignments} - {None}:
+        click.echo(translate("Slip days left: {}", "남은 지각 면제일: {}일").format(left))
     for each in assignments:
+        if each.get("cost_now") and each["slip_days_left"] is not None:
+            warn(f"{each['id']}: {each['cost_now']}")
         if each.get("changes") and each["phase"] != "closed":
             heading = translate("{} has changed:", "{} 과제가 바뀌었습니다.").format(each["id"])
             warn("\n".join([heading, *(f"  {line}" for line in each["changes"])]))
@@ -92,6 +98,10 @@ def _grade_lines(assignment: Json) -> Iterator[str]:
         yield translate("missing: counts as 0", "미제출: 0점 처리")
     if assignment["state"] == "overridden":
         yield translate("set by staff", "담당자가 지정")
+    if assignment.get("slip_days"):
+        yield translate("slip days used: {}", "지각 면제일 {}일 사용").format(
+            assignment["slip_days"]
+        )
     if assignment["penalty"]:
         yield translate("after -{} for lateness", "지각 감점 {}점 반영").format(
             assignment["penalty"]

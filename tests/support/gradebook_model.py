@@ -79,6 +79,7 @@ class Gradebook:
     extensions: dict = field(default_factory=dict)  # By assignment, and student or section.
     rubric: dict = field(default_factory=dict)
     categories: list = field(default_factory=list)
+    slip_days: int = 0
 
     def extensions_of(self, student, id):
         return [self.extensions.get((id, whom), Extension()) for whom in (student, student.section)]
@@ -115,20 +116,65 @@ class Gradebook:
         points = sum(self.rubric.get(item, 0) for item in mark.items) + mark.adjustment
         return min(max(points + (ESSAY_POINTS if mark.from_full else 0), 0), ESSAY_POINTS)
 
-    def grade(self, student, id, with_marks=True):
+    def worth(self, student, id, work, essay_points, free_days):
+        late = max(self.late_days(student, id, work.at) - free_days, 0)
+        kept = max(100 - late * self.policies[id].late_penalty, 0)
+        return (work.score + (essay_points if work.essay else 0)) * Fraction(kept, 100)
+
+    def best(self, student, id, free_days, is_shown):
         if id in student.overrides:
             return None if student.overrides[id] == "excused" else student.overrides[id]
-        worths = []
-        for each in student.work[id]:
-            if each.score is not None:
-                mark = student.marks.get(each.essay) if with_marks else None
-                lost = self.late_days(student, id, each.at) * self.policies[id].late_penalty
-                earned = each.score + (self.points_of(mark) if mark else 0)
-                worths.append(earned * Fraction(max(100 - lost, 0), 100))
+        marks = self.marks_of(student, id, is_shown)
+        worths = [
+            self.worth(student, id, each, marks.get(each.essay, 0), free_days)
+            for each in student.work[id]
+            if each.score is not None
+        ]
         return max(worths, default=None)
 
+    def marks_of(self, student, id, is_shown):
+        is_hidden = is_shown and not self.policies[id].marks_released
+        return {} if is_hidden else {it: self.points_of(mark) for it, mark in student.marks.items()}
+
+    def takes_slip_days(self, id):
+        policy = self.policies[id]
+        weights = [weight for weight, ids, _ in self.categories if id in ids]
+        counts = any(weights) if self.categories else policy.weight
+        return counts and not policy.hidden and policy.late_penalty and policy.due is not None
+
+    def held_for_marking(self, student, id, left, is_shown):
+        """The days that the essay which staff mark next would need, if it could raise the grade."""
+        marks, grade = self.marks_of(student, id, is_shown), self.best(student, id, left, is_shown)
+        graded = [each for each in student.work[id] if each.score is not None]
+        at_most = [self.worth(student, id, each, ESSAY_POINTS, left) for each in graded]
+        hopes = [
+            (hope, each.id, self.late_days(student, id, each.at))
+            for place, each in enumerate(graded)
+            if id not in student.overrides
+            if all(at_most[place] > later for later in at_most[place + 1 :])
+            if (hope := self.worth(student, id, each, marks.get(each.essay, ESSAY_POINTS), left))
+            > grade
+        ]
+        return min(max(hopes)[2], left) if hopes else 0
+
+    def spent(self, student, is_shown=False):
+        """By assignment: the fewest slip days that give its best grade, found by trying each."""
+        left, spent = self.slip_days, dict.fromkeys(self.policies, 0)
+        ids = list(filter(self.takes_slip_days, self.policies))
+        grace = {id: self.policies[id].grace_minutes * MINUTE for id in ids}
+        for id in sorted(ids, key=lambda id: (self.deadlines(student, id)[0] - grace[id], id)):
+            grades = [self.best(student, id, days, is_shown) for days in range(left + 1)]
+            spent[id] = max(
+                grades.index(grades[-1]), self.held_for_marking(student, id, left, is_shown)
+            )
+            left -= spent[id]
+        return spent
+
+    def grade(self, student, id, is_shown=False):
+        return self.best(student, id, self.spent(student, is_shown)[id], is_shown)
+
     def shown_grade(self, student, id):
-        return self.grade(student, id, self.policies[id].marks_released)
+        return self.grade(student, id, is_shown=True)
 
     def total(self, student):
         visible = {id: it for id, it in self.policies.items() if not it.hidden}
@@ -141,7 +187,7 @@ class Gradebook:
     def percent(self, student, at, with_marks=True):
         shares = {}
         for id, policy in self.policies.items():
-            grade = self.grade(student, id, with_marks or policy.marks_released)
+            grade = self.grade(student, id, is_shown=not with_marks)
             if not policy.hidden and (grade is not None or self.is_missing(student, id, at)):
                 shares[id] = Fraction(grade or 0) / 100
         # With no categories: both are out of 100, so each counts by its policy's weight.

@@ -49,6 +49,14 @@ _SETTING = [say("setting", "항목"), say("value", "값")]
     help=say("An outcome is met from this share of its points.", "학습 성과의 통과 기준(%)."),
 )
 @click.option(
+    "--slip-days",
+    type=int,
+    metavar="N",
+    help=say(
+        "Each student's late days that cost no points.", "학생마다 감점 없이 늦게 낼 수 있는 일수."
+    ),
+)
+@click.option(
     "--tas-extend/--no-tas-extend",
     default=None,
     help=say("Whether TAs may give extensions.", "조교도 기한을 연장할 수 있는지 여부."),

@@ -35,6 +35,7 @@ from genserver.features.instances.instances import get_or_draw_instance
 from genserver.features.marking import marks, rubrics
 from genserver.features.marking.worklist import worklists
 from genserver.features.people import accounts
+from genserver.features.policy_changes.course_details import DetailsChange, change_details
 from genserver.features.policy_changes.extensions import ExtensionChange, save_extension
 from genserver.features.policy_changes.policies import (
     PolicyChange,
@@ -90,6 +91,7 @@ policy_changes = st.fixed_dictionaries(
         "marks_released": st.booleans(),
     },
 )
+slip_days = st.sampled_from([1, 0, 2, 3])
 typed_numbers = st.sampled_from(["late_penalty", "grace_minutes", "weight"])
 
 
@@ -153,8 +155,14 @@ class Term(RuleBasedStateMachine):
             return 70 * answers[0]
         return 60 * answers[0] + 40 * (answers[1] == self.factor)
 
-    @initialize(times=st.lists(moments, min_size=6, max_size=6))
-    def start_in_the_middle_of_term(self, times):
+    @rule(days=slip_days)
+    def give_slip_days(self, days):
+        change_details(self.database, None, DetailsChange(slip_days=days))
+        self.book.slip_days = days
+
+    @initialize(times=st.lists(moments, min_size=6, max_size=6), days=slip_days)
+    def start_in_the_middle_of_term(self, times, days):
+        self.give_slip_days(days)
         for section in (*SECTIONS, SECTIONS[0]):
             self.enrol(section)
         for id in self.book.policies:
@@ -276,7 +284,10 @@ class Term(RuleBasedStateMachine):
         self.import_row(student.login, int(section) if drops_the_zero and is_known else section)
         self.book.move(student, section)
         student.is_active = True
-        assert all((self.book.grade(student, id) or 0) >= old for id, old in before.items())
+        # More time for one assignment may change which of them gets the slip days.
+        assert self.book.slip_days or all(
+            (self.book.grade(student, id) or 0) >= old for id, old in before.items()
+        )
 
     @rule(number=someone, action=st.sampled_from(["drop", "rename", "rename", "erase"]))
     def change_the_roster(self, number, action):
@@ -383,7 +394,7 @@ class Term(RuleBasedStateMachine):
     def staff_see_the_models_grades(self):
         book = self.book
         assert {
-            row.id: (row.scores, row.total, row.percent, row.missing)
+            row.id: (row.scores, row.total, row.percent, row.missing, row.slip_days)
             for row in grade_table(self.database, self.catalog)
         } == {
             each.login: (
@@ -391,6 +402,7 @@ class Term(RuleBasedStateMachine):
                 float(book.total(each)),
                 book.percent(each, self.time),
                 [id for id in book.policies if book.is_missing(each, id, self.time)],
+                {id: days for id, days in book.spent(each).items() if days},
             )
             for each in book.students
             if each.is_active
@@ -408,15 +420,17 @@ class Term(RuleBasedStateMachine):
             expected = {
                 id: as_float(self.book.shown_grade(student, id)) for id in self.book.policies
             }
+            left = self.book.slip_days - sum(self.book.spent(student, is_shown=True).values())
             assert {id: for_lms.get((student.login, id)) for id in expected} == expected
             assert {
-                it.id: (it.score, it.attempts_left, it.phase)
+                it.id: (it.score, it.attempts_left, it.phase, it.slip_days_left)
                 for it in list_statuses(self.database, self.catalog, person, person, "en")
             } == {
                 id: (
                     expected[id],
                     self.book.attempts_left(student, id),
                     self.book.phase(student, id, self.time),
+                    left if self.book.slip_days and self.book.takes_slip_days(id) else None,
                 )
                 for id, policy in self.book.policies.items()
                 if not policy.hidden
