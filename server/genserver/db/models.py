@@ -38,6 +38,7 @@ class CourseDetails(SQLModel, table=True):
     outcome_percent: int = 70
     tas_extend: bool = False  # Whether a TA may give extensions.
     slip_days: int = 0  # Each student's budget of late days that cost nothing.
+    appeal_days: int = 7  # For how long a verdict can be appealed. 0 turns appeals off.
 
 
 class Person(Numbered, table=True):
@@ -73,7 +74,7 @@ class Token(SQLModel, table=True):
 
 
 class QueuedEmail(Numbered, table=True):
-    """An invitation, or a notice, by mail. Its words and its link are made only as it leaves."""
+    """An invitation, a notice or news of an appeal. Its words and link are made only as it leaves."""
 
     __tablename__ = "letter"
     __table_args__ = _NEVER_REUSE_IDS
@@ -88,9 +89,12 @@ class QueuedEmail(Numbered, table=True):
     tried_at: datetime | None = Field(default=None, index=True)
     refusals: int = 0  # Those that asked us to try later, since a letter last went.
     fault: dict[str, str] | None = Field(default=None, sa_type=JSON)
-    # None for an invitation.
+    # Both are None for an invitation.
     notice_id: int | None = Field(
         default=None, foreign_key="notice.id", ondelete="CASCADE", index=True
+    )
+    appeal_id: int | None = Field(
+        default=None, foreign_key="appeal.id", ondelete="CASCADE", index=True
     )
 
 
@@ -414,6 +418,26 @@ class LineComment(Numbered, table=True):
     written_at: datetime = Field(default_factory=now)
 
 
+class Appeal(Numbered, table=True):
+    """A student asks for another look at one question. A follow-up is another row."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    person_id: int = Field(foreign_key="person.id", index=True)
+    submission_id: int = Field(foreign_key="submission.id", index=True)
+    question: str
+    text: str
+    asked_at: datetime = Field(default_factory=now)
+    state: str = Field(default="open", index=True)  # Then `answered` or `withdrawn`.
+    answer: str = ""
+    marker: str | None = None  # Who answered, as `AuditEntry.actor`.
+    answered_at: datetime | None = None
+    # The question's, if it was marked along with the answer.
+    points_before: int | None = None
+    points_after: int | None = None
+    read_at: datetime | None = None  # When `gencli` showed the answer.
+
+
 class Override(SQLModel, table=True):
     person_id: int = Field(foreign_key="person.id", primary_key=True)
     assignment: str = Field(primary_key=True)
@@ -473,6 +497,44 @@ class ImportedScore(SQLModel, table=True):
     column_id: int = Field(foreign_key="imported_column.id", primary_key=True)
     state: str  # `graded`, `missing` or `excused`.
     score: int | None  # Only if it is graded.
+
+
+class LetterScheme(SQLModel, table=True):
+    """At most one row: how percents become letters."""
+
+    __tablename__ = "letter_scheme"
+
+    id: int = Field(default=1, primary_key=True)
+    steps: list[tuple[str, int | None, int | None]] = Field(sa_type=JSON)  # Each is a `Step`.
+    is_per_letter: bool = False
+
+
+class HandLetter(SQLModel, table=True):
+    """It stands in for the letter that the scheme would give."""
+
+    __tablename__ = "hand_letter"
+
+    person_id: int = Field(foreign_key="person.id", primary_key=True)
+    letter: str
+    reason: str
+
+
+class Finalization(SQLModel, table=True):
+    """One row while the grades are final, and else none."""
+
+    id: int = Field(default=1, primary_key=True)
+    finalized_at: datetime = Field(default_factory=now)
+    is_released: bool = False
+
+
+class FinalGrade(SQLModel, table=True):
+    """As it was frozen. It outlasts a reopening, so that finalizing again can log what moved."""
+
+    __tablename__ = "final_grade"
+
+    person_id: int = Field(foreign_key="person.id", primary_key=True)
+    percent: int | None
+    letter: str | None
 
 
 class AuditEntry(Numbered, table=True):

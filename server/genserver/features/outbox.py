@@ -25,7 +25,7 @@ PAUSES = [timedelta(seconds=seconds) for seconds in (2, 10, 30, 60, 120)]
 _ABANDONED_AFTER = timedelta(minutes=2)
 _KEPT_FOR = timedelta(days=14)
 IS_OPEN = col(QueuedEmail.state).in_(("waiting", "sending"))
-IS_INVITATION = col(QueuedEmail.notice_id).is_(None)
+IS_INVITATION = col(QueuedEmail.notice_id).is_(None) & col(QueuedEmail.appeal_id).is_(None)
 _IS_WAITING = col(QueuedEmail.state) == "waiting"
 
 _CANCELLED = Text(

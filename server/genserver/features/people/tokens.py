@@ -163,7 +163,7 @@ def revoke_all(session: Session, person: Person | None, *purposes: Purpose) -> N
         person.mailed_at = None  # The letter's link is dead, so the next mailing includes them.
         # A letter that is still waiting would bring a link back, and end any newer one.
         waiting = update(QueuedEmail).filter_by(
-            person_id=person.id, state="waiting", notice_id=None
+            person_id=person.id, state="waiting", notice_id=None, appeal_id=None
         )
         session.exec(waiting.values(state="cancelled"))
     session.exec(

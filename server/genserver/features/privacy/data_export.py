@@ -18,6 +18,8 @@ from genserver.db.models import (
     AuditEntry,
     Draft,
     Extension,
+    FinalGrade,
+    Finalization,
     ImportedColumn,
     ImportedScore,
     Instance,
@@ -150,6 +152,8 @@ def _is_withheld(session: Session, row: SQLModel, withheld: _Withheld) -> bool:
             return row.proposed_by is not None or its.assignment in withheld.results
         case ImportedScore():
             return session.get_one(ImportedColumn, row.column_id).hidden
+        case FinalGrade() | AuditEntry(action="final_grade" | "hand_letter"):
+            return not session.exec(select(Finalization.is_released)).first()
         case StoredGrade() | Override():
             return row.assignment in withheld.results
         case LineComment():

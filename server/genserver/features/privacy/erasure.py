@@ -17,6 +17,7 @@ from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.db.database import Database
 from genserver.db.models import (
+    Appeal,
     AuditEntry,
     Blob,
     Identity,
@@ -112,7 +113,7 @@ def _take_out(database: Database, actor: audit.Actor, who: accounts.Who) -> None
         redaction.apply(session)
         audit.record(session, actor, "erased", before={"role": person.role})
         session.exec(update(AuditEntry).filter_by(actor=person.login).values(actor=ERASED))
-        for written in (Mark, LineComment):
+        for written in (Appeal, Mark, LineComment):
             session.exec(update(written).filter_by(marker=person.login).values(marker=ERASED))
         # An LMS account that waits to be matched with them holds their details too.
         is_alike = col(Identity.number) == person.login

@@ -25,7 +25,8 @@ COLUMNS: dict[type[SQLModel], Columns] = {
         "purpose person_id created_at expires_at by_ta", stay="digest made_with"
     ),
     models.QueuedEmail: _columns(
-        "id person_id asked_at address by_ta state due_at tried_at refusals notice_id", stay="fault"
+        "id person_id asked_at address by_ta state due_at tried_at refusals notice_id appeal_id",
+        stay="fault",
     ),
     models.Notice: _columns("", stay="id posted_at text text_ko assignment section is_for_chosen"),
     models.NoticeReader: _columns("person_id notice_id read_at"),
@@ -61,6 +62,13 @@ COLUMNS: dict[type[SQLModel], Columns] = {
     models.LineComment: _columns(
         "id person_id assignment sha256 line code text awaits_release written_at", stay="marker"
     ),
+    models.Appeal: _columns(
+        "",
+        stay="id person_id submission_id question text asked_at state answer marker answered_at "
+        "points_before points_after read_at",
+    ),
+    models.HandLetter: _columns("", stay="person_id letter reason"),
+    models.FinalGrade: _columns("person_id letter", stay="percent"),
     models.Override: _columns("person_id assignment score", stay="reason"),
     models.ImportedScore: _columns("person_id column_id state score"),
     models.Accommodation: _columns("person_id days time_factor", stay="reason"),

@@ -9,7 +9,9 @@ from sqlmodel import Session, col, select
 from genserver.db.database import rows
 from genserver.db.models import (
     Accommodation,
+    Appeal,
     AuditEntry,
+    HandLetter,
     LineComment,
     Mark,
     Notice,
@@ -24,6 +26,8 @@ _WRITTEN: dict[Any, tuple[list[str], list[str]]] = {
     AuditEntry: (["id"], ["reason", "changes"]),
     Override: (["person_id", "assignment"], ["reason"]),
     Accommodation: (["person_id"], ["reason"]),
+    HandLetter: (["person_id"], ["reason"]),
+    Appeal: (["id"], ["text", "answer"]),
     Mark: (["id"], ["comment"]),
     LineComment: (["id"], ["text"]),
     RubricItem: (["id"], ["text", "korean"]),
@@ -31,7 +35,7 @@ _WRITTEN: dict[Any, tuple[list[str], list[str]]] = {
 }
 # The log's fields whose values are our own words, which an id such as `ta` must leave alone.
 _OUR_WORDS = {"role", "state", "section", "from_section", "timezone", "issuer"}
-_OUR_WORDS |= {"opens", "due", "closes", "until"}
+_OUR_WORDS |= {"opens", "due", "closes", "until", "letter", "letters"}
 
 
 class Redaction:

@@ -9,9 +9,13 @@ from gengrader.core.text import Text, join
 from genserver.core.errors import invalid
 from genserver.db.models import (
     Accommodation,
+    Appeal,
     AuditEntry,
     Draft,
     Extension,
+    FinalGrade,
+    Finalization,
+    HandLetter,
     Identity,
     ImportedColumn,
     ImportedScore,
@@ -40,6 +44,9 @@ MOVED_TABLES = (
     Draft,
     LineComment,
     Mark,
+    Appeal,
+    HandLetter,
+    FinalGrade,
     Override,
     ImportedScore,
     Accommodation,
@@ -62,6 +69,10 @@ _TWO_OVERRIDES = Text(
 _TWO_SCORES = Text(
     "`{one}` and `{other}` have different scores in the column `{column}`. Clear one of them first.",
     "두 기록(`{one}`, `{other}`)의 `{column}` 열 점수가 서로 다릅니다. 둘 중 하나를 먼저 지우세요.",
+)
+_TWO_LETTERS = Text(
+    "`{one}` and `{other}` have different final grades. Give them the same letter first.",
+    "두 기록(`{one}`, `{other}`)의 최종 성적이 서로 다릅니다. 먼저 같은 등급으로 맞추세요.",
 )
 _WORK = Text(
     "submissions: {submissions}, drafts: {drafts}, grades set by hand: {overrides}",
@@ -125,6 +136,10 @@ def require_mergeable(session: Session, person: Person, other: Person) -> None:
         if own and own.score != theirs.score:
             both = {"one": person.login, "other": other.login}
             raise invalid(_TWO_OVERRIDES.format(assignment=own.assignment, **both))
+    for table in (HandLetter, FinalGrade) if session.get(Finalization, 1) else (HandLetter,):
+        letters = select(table.letter).where(col(table.person_id).in_((person.id, other.id)))
+        if len(set(session.exec(letters)) - {None}) > 1:
+            raise invalid(_TWO_LETTERS.format(one=person.login, other=other.login))
     for kept, twin in _scored_twice(session, person, other):
         if (kept.state, kept.score) != (twin.state, twin.score):
             column = session.get_one(ImportedColumn, kept.column_id).name
@@ -151,6 +166,7 @@ def merge_into(session: Session, actor: audit.Actor, person: Person, other: Pers
     _settle_instances(session, person, other, _settle_sittings(session, person, other))
     _settle_marks(session, person, other)
     _settle_grants(session, person, other)
+    _settle_letters(session, person, other)
     _settle_notices(session, person, other)
     _settle_identities(session, person, other)
     session.exec(delete(StoredGrade).filter_by(person_id=other.id))
@@ -236,6 +252,14 @@ def _settle_grants(session: Session, person: Person, other: Person) -> None:
         session.delete(twin)
 
 
+def _settle_letters(session: Session, person: Person, other: Person) -> None:
+    """Where both have a letter, it is the same one."""
+    for table in (HandLetter, FinalGrade):
+        own = session.exec(select(table.letter).filter_by(person_id=person.id)).first()
+        if session.get(table, other.id):
+            session.exec(delete(table).filter_by(person_id=other.id if own else person.id))
+
+
 def _settle_notices(session: Session, person: Person, other: Person) -> None:
     """What either was shown, or is mailed, the person is not shown or mailed again."""
     for theirs in session.exec(select(NoticeReader).filter_by(person_id=other.id)).all():
@@ -248,7 +272,7 @@ def _settle_notices(session: Session, person: Person, other: Person) -> None:
     )
     own_notices = set(session.exec(served))
     for letter in session.exec(select(QueuedEmail).filter_by(person_id=other.id)).all():
-        if letter.notice_id and letter.notice_id not in own_notices:
+        if letter.appeal_id or (letter.notice_id and letter.notice_id not in own_notices):
             letter.person_id = person.id
 
 

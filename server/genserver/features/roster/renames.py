@@ -11,6 +11,7 @@ from genserver.core.errors import AppError, invalid
 from genserver.core.points import as_points_or_none
 from genserver.db.database import Database
 from genserver.db.models import (
+    Appeal,
     AuditEntry,
     Identity,
     LineComment,
@@ -109,7 +110,7 @@ def change_ids(session: Session, actor: audit.Actor, renames: Sequence[tuple[Per
         audit.record(session, actor, "renamed", person=person, before=before, after=after)
         person.login = login
     # These hold an id as text, so that they outlive an erasure.
-    markers = [(table, col(table.marker)) for table in (Mark, LineComment)]
+    markers = [(table, col(table.marker)) for table in (Appeal, Mark, LineComment)]
     for table, column in ((AuditEntry, col(AuditEntry.actor)), *markers):
         for old in new.keys() & set(session.exec(select(column).distinct()) if new else ()):
             session.connection().execute(
