@@ -187,6 +187,7 @@ API = [
     Entry("GET /api/v1/exams/{exam}/gap", STAFF),
     Entry("GET /api/v1/problems", STAFF),
     Entry("GET /api/v1/backup", INSTRUCTORS),
+    Entry("POST /api/v1/next-term", INSTRUCTORS, {"shift_days": 182}),
     Entry("GET /api/v1/audit?person={owner}&assignment={lab}&before=0", INSTRUCTORS),
 ]
 
@@ -264,6 +265,7 @@ PAGES = [
     Entry("POST /columns/{column}", INSTRUCTORS, {"title": "{markup}", "max_score": 10}),
     Entry("POST /columns/{column}/scores", INSTRUCTORS, OVERRIDE | {"student": "{owner}"}),
     Entry("POST /exports/backup", INSTRUCTORS),
+    Entry("POST /exports/next-term", INSTRUCTORS, {"shift_days": 182}),
     Entry("POST /exports", STAFF, {"export": EXPORT, "column:hoeffding-bound": "Lab One"}),
     Entry("GET /work/{lab}?student={owner}&submission={submission}", STAFF),
     Entry(

@@ -1,7 +1,8 @@
-"""The commands that take a backup, and restore one."""
+"""The commands that take a backup, restore one, and start next term."""
 
 import contextlib
 import os
+import shlex
 import signal
 import sys
 from collections.abc import Iterator
@@ -15,10 +16,12 @@ from genserver.cli.context import open_database
 from genserver.cli.options import data_option
 from genserver.cli.terminal import show_note
 from genserver.core.errors import invalid
+from genserver.core.language import say
 from genserver.core.settings import load_settings
-from genserver.db.database import Database
+from genserver.core.validation import parse_change
 from genserver.features.people.accounts import has_anyone
 from genserver.ops.backup import back_up_to_file, back_up_to_stream
+from genserver.ops.next_term import Shift, start_next_term, write_next_term
 from genserver.ops.restore import restore_course
 
 _NO_ONE = Text(
@@ -31,6 +34,11 @@ _TO_A_TERMINAL = Text(
 )
 _SAVED = Text("Saved {file} ({mb:.1f} MB).", "{file}에 저장했습니다({mb:.1f} MB).")
 _RESTORED = Text("Restored into {folder}.", "{folder}에 복원했습니다.")
+_NEXT_TERM = Text(
+    "Next term is in {folder}, with no students. Start it with `genserver serve --data {quoted}`.",
+    "다음 학기를 {folder}에 만들었습니다. 학생은 들어 있지 않습니다. `genserver serve --data {quoted}`로 "
+    "시작하세요.",
+)
 _COURSE_IS_AT = Text(
     "Your own assignments are in {folder}.", "직접 만든 과제는 {folder}에 있습니다."
 )
@@ -66,16 +74,18 @@ def backup(file: Path) -> None:
     if not has_anyone(database):
         show_note(_NO_ONE.format(folder=database.folder))
     if str(file) == "-":
-        _to_standard_output(database)
+        with _standard_output() as stream:
+            back_up_to_stream(database, stream)
         return
     back_up_to_file(database, file)
     show_note(_SAVED.format(file=file, mb=file.stat().st_size / 1e6))
 
 
-def _to_standard_output(database: Database) -> None:
+@contextlib.contextmanager
+def _standard_output() -> Iterator[IO[bytes]]:
     if sys.stdout.isatty():
         raise invalid(_TO_A_TERMINAL)
-    back_up_to_stream(database, sys.stdout.buffer)
+    yield sys.stdout.buffer
     sys.stdout.buffer.flush()
 
 
@@ -89,3 +99,31 @@ def restore(file: IO[bytes]) -> None:
     show_note(_RESTORED.format(folder="PostgreSQL" if settings.database_url else settings.data))
     if course:
         show_note(_COURSE_IS_AT.format(folder=course))
+
+
+@click.command()
+@click.argument("new_data", type=click.Path(file_okay=False, allow_dash=True, path_type=Path))
+@click.option(
+    "--shift-days",
+    type=int,
+    required=True,
+    metavar="N",
+    help=say(
+        "Move every date this many days later. A multiple of 7 keeps the weekdays.",
+        "모든 날짜를 이 일수만큼 뒤로 옮깁니다. 7의 배수면 요일이 유지됩니다.",
+    ),
+)
+@data_option
+@_cleaning_up_when_stopped()
+def next_term(new_data: Path, shift_days: int) -> None:
+    shift, database = parse_change(Shift, {"shift_days": shift_days}), open_database()
+    if not has_anyone(database):
+        show_note(_NO_ONE.format(folder=database.folder))
+    if str(new_data) == "-":
+        with _standard_output() as stream:
+            notes = write_next_term(database, shift, stream)
+    else:
+        ready = _NEXT_TERM.format(folder=new_data, quoted=shlex.quote(str(new_data)))
+        notes = [ready, *start_next_term(database, shift, new_data)]
+    for note in notes:
+        show_note(note)

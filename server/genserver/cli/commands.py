@@ -35,6 +35,13 @@ _COMMANDS = {
             "백업을 빈 데이터 폴더에 복원합니다. -는 표준 입력입니다.",
         ),
     ),
+    "next-term": (
+        "backup.next_term",
+        say(
+            "Make a new data folder with this term's set-up, and no students. - writes a file for `restore`.",
+            "이번 학기 설정으로 학생 없는 새 데이터 폴더를 만듭니다. -는 `restore`용 파일을 출력합니다.",
+        ),
+    ),
     "worker": (
         "scaling.worker",
         say(

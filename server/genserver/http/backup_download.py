@@ -11,6 +11,7 @@ from genserver.db.models import Person
 from genserver.features.context import Server
 from genserver.http.downloads import download_headers
 from genserver.ops.backup import temporary_backup
+from genserver.ops.next_term import Shift, temporary_next_term
 
 _CHUNK_BYTES = 256 * 1024
 
@@ -21,7 +22,15 @@ def backup_download(server: Server, person: Person) -> StreamingResponse:
     It blocks, so call it from a plain `def` route.
     """
     backup = temporary_backup(server.database, person)
-    headers = download_headers(f"gencourse-{now():%Y%m%dT%H%M%S}Z.zip")
+    return _download(backup, f"gencourse-{now():%Y%m%dT%H%M%S}Z.zip")
+
+
+def next_term_download(server: Server, person: Person, shift: Shift) -> StreamingResponse:
+    return _download(temporary_next_term(server.database, person, shift), "gencourse-next-term.zip")
+
+
+def _download(backup: IO[bytes], name: str) -> StreamingResponse:
+    headers = download_headers(name)
     headers["Content-Length"] = str(backup.tell())
     return StreamingResponse(_chunks(backup), media_type="application/zip", headers=headers)
 

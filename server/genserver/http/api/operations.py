@@ -2,8 +2,9 @@ from fastapi import APIRouter, Response
 
 from genserver.http.api.auth import Instructor, Staff
 from genserver.http.api.schemas import ZIP_REPLY
-from genserver.http.backup_download import backup_download
+from genserver.http.backup_download import backup_download, next_term_download
 from genserver.http.context import Language, ServerDep
+from genserver.ops.next_term import Shift
 from genserver.ops.problems import problems
 
 router = APIRouter()
@@ -13,6 +14,12 @@ router = APIRouter()
 def get_backup(server: ServerDep, caller: Instructor) -> Response:
     """Instructors: the whole course, as `genserver restore` takes it."""
     return backup_download(server, caller)
+
+
+@router.post("/next-term", response_class=Response, responses=ZIP_REPLY)
+def get_next_term(server: ServerDep, caller: Instructor, shift: Shift) -> Response:
+    """Instructors: this term's set-up with no students, as `genserver restore` takes it."""
+    return next_term_download(server, caller, shift)
 
 
 @router.get("/problems")

@@ -10,11 +10,12 @@ from genserver.features.reports import exports
 from genserver.features.reports.filters import RowFilter, kept_ids
 from genserver.features.reports.lms_export import fill_lms_export_with_grades
 from genserver.features.syllabus.columns import list_columns
-from genserver.http.backup_download import backup_download
+from genserver.http.backup_download import backup_download, next_term_download
 from genserver.http.downloads import download, spreadsheet_response
 from genserver.http.pages.auth import Instructor, PageRequest, Staff
 from genserver.http.pages.forms import Posted
 from genserver.http.pages.rendering import render
+from genserver.ops.next_term import Shift
 from genserver.spreadsheets.lms_gradebook import FilledGradebook
 
 router = APIRouter()
@@ -51,6 +52,11 @@ def fill_lms_export(ctx: Staff, form: Posted) -> Response:
 @router.post("/exports/backup")
 def download_backup(ctx: Instructor) -> Response:
     return backup_download(ctx.server, ctx.person)
+
+
+@router.post("/exports/next-term")
+def download_next_term(ctx: Instructor, form: Posted) -> Response:
+    return next_term_download(ctx.server, ctx.person, form.change(Shift))
 
 
 def as_link(filled: FilledGradebook) -> str:

@@ -4,10 +4,14 @@ import io
 import json
 import zipfile
 
+import pytest
+
 from support.exams import CODE, RIGHT_CODE, WRONG_CODE, settled, start, type_in
 from support.pages import signed_in
 from support.routes import API, PAGES
 from support.term_work import quiz, x_of
+
+pytestmark = pytest.mark.not_about_sql
 
 POLICY = "/assignments/midterm/policy"
 SECRET = "sample homework solution"
