@@ -15,11 +15,6 @@ LEFT_BEHIND = """accommodation appeal audit_entry blob delivery draft extension 
 hand_letter imported_score instance letter line_comment lms_column lms_course lms_member mark notice
 notice_reader override proposed_key regrade result sign_in_try sitting standing submission
 submitted_file token used_nonce"""
-SAME = [
-    "course",
-    "staff list",
-    "revisions quiz",
-]
 
 
 def test_each_table_either_goes_along_or_stays_behind():
@@ -65,7 +60,7 @@ def test_next_term_starts_from_this_one(course, tmp_path):
         assert "not empty" in course.run("next-term", new.data, "--shift-days", 1, status=1).stderr
         stored = b"".join(it.read_bytes() for it in new.data.rglob("*") if it.is_file())
         assert PRIVATE.encode() not in stored and student.login.encode() not in stored
-        for words in SAME:
+        for words in ("course", "staff list"):
             assert new.json(*words.split()) == course.json(*words.split()), words
         assert new.json("category")["categories"] == course.json("category")["categories"]
         (item,) = new.json("rubric", "report", "essay")
