@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 import click
 
-from gencli import api, exams, notices, terminal
+from gencli import api, appeals, exams, notices, terminal
 from gencli.account import (
     Account,
     current_account,
@@ -108,9 +108,14 @@ def status(wants_json: bool) -> None:
     else:
         show_status(assignments)
         with contextlib.suppress(GencliError):  # An older server has no syllabus.
-            if summary := api.request(account, "GET", "/me/grade").json()["summary"]:
-                click.echo(terminal.printable(summary))
+            grade = api.request(account, "GET", "/me/grade").json()
+            if grade["summary"]:
+                click.echo(terminal.printable(grade["summary"]))
+            if letter := grade.get("letter"):
+                words = translate("Your final grade: {}", "최종 성적: {}")
+                click.echo(terminal.printable(words.format(letter)))
     notices.show_unread(account)
+    appeals.show_unread(account)
 
 
 @gencli.command(
@@ -338,6 +343,56 @@ def history(assignment: str | None, show: int | None, wants_json: bool) -> None:
         terminal.print_json(_history(account, assignment))
     else:
         show_history(_history(account, assignment))
+
+
+@gencli.command(
+    help=translate(
+        "Ask staff for another look at one question of a submission.",
+        "제출물의 한 문항에 대해 이의 신청을 합니다.",
+    )
+)
+@click.argument("submission", type=int)
+@click.argument("question")
+@click.argument("text", nargs=-1)
+@_json_option
+def appeal(submission: int, question: str, text: tuple[str, ...], wants_json: bool) -> None:
+    account = current_account()
+    words = " ".join(text) or click.prompt(
+        translate("What should staff look at, and why?", "어느 부분을 왜 다시 봐야 하나요?"),
+        err=True,
+        prompt_suffix=" ",
+    )
+    new = {"question": question, "text": words}
+    sent = api.post_json(account, f"/submissions/{submission}/appeals", new).json()
+    if wants_json:
+        terminal.print_json(sent)
+    else:
+        appeals.show_all([sent])
+        terminal.note(
+            translate("`gencli appeals` shows the answer.", "답변은 `gencli appeals`로 봅니다.")
+        )
+
+
+@gencli.command(
+    "appeals", help=translate("Show your appeals and their answers.", "이의 신청과 답변을 봅니다.")
+)
+@click.option(
+    "--withdraw",
+    type=int,
+    metavar="NUMBER",
+    help=translate("Withdraw that appeal.", "그 이의 신청을 철회합니다."),
+)
+@_json_option
+def list_appeals(withdraw: int | None, wants_json: bool) -> None:
+    account = current_account()
+    if withdraw is not None:
+        api.request(account, "POST", f"/appeals/{withdraw}/withdraw")
+    found = api.request(account, "GET", "/appeals").json()
+    if wants_json:
+        terminal.print_json(found)
+    else:
+        appeals.show_all(found)
+        appeals.mark_read(account, found)
 
 
 def _history(account: Account, assignment: str | None) -> list[api.Json]:

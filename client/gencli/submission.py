@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import click
 
-from gencli import api, notices, terminal
+from gencli import api, appeals, notices, terminal
 from gencli.account import Account
 from gencli.discovery import is_archive
 from gencli.errors import GencliError, UnavailableError
@@ -135,6 +135,7 @@ def _upload(
         )
     if response.has_unread_notices:
         notices.show_unread(account)
+        appeals.show_unread(account)
     return result
 
 

@@ -82,6 +82,13 @@ def tour(scene, page):
         solutions="/assignments/vc-dimension/solutions",
         error="/marking",
     )
+    mistaken = scene.mistaken["id"]
+    asked, other = (check["id"] for check in scene.mistaken["checks"][:2])
+    appeal = learner.send(
+        "POST", f"/submissions/{mistaken}/appeals", {"question": asked, "text": "A sample appeal."}
+    )
+    yield from visit(appeal_form=f"/submissions/{mistaken}/appeal/{other}", appeals="/appeals")
+    scene.instructor.send("PUT", "/final/scheme", {"cutoffs": "A=90,B=80,C=70,D=60"})
     sign_in(page, scene.instructor)
     lab = scene.labs[0]["id"]
     yield from visit(
@@ -91,6 +98,9 @@ def tour(scene, page):
         syllabus="/syllabus",
         standing=f"/grade?as={learner.login}",
         work=f"/work/{HOEFFDING}?student={learner.login}",
+        final="/final",
+        appeals_staff="/appeals",
+        appeal=f"/appeals/{appeal['id']}",
         marking="/marking",
         mark=f"/mark/{lab}/validation_curves",
         mark__paragraph=f"/mark/{lab}/conclusion",

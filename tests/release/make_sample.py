@@ -133,6 +133,11 @@ def run_a_term(course, sample, laptop):
     item = ta.send("POST", "/assignments/report/rubrics/essay", {"text": "Clear", "points": 15})
     mark(ta, work, items=[item["id"]], adjustment=0.5, comment="A sample comment.")
     course.run("policy", "report", "--release-marks", "--weight", "2")
+    asked = {"question": "essay", "text": "A sample appeal."}
+    appeal = able.send("POST", f"/submissions/{work['id']}/appeals", asked)
+    course.run("appeals", appeal["id"], "--answer", "예시 답변입니다.")
+    course.run("final", "--student", late.login, "--letter", "I", "--reason", "A sample reason")
+    course.run("final", "--cutoffs", "A=90,B=80", "--finalize", "--anyway", "--yes", "--release")
     staff.send("POST", "/invitations/mail", {"ids": [able.login]})
     with signed_in(able) as browser:
         form = parsed(browser.get("/assignments/report/answer")).find("form", id="answers")

@@ -209,3 +209,17 @@ class Gradebook:
             if any(new > old for old, new in zip(earlier, standing(id), strict=True)):
                 own = self.extensions.setdefault((id, student), Extension())
                 own.until = self.extensions[id, left].until
+
+
+def letters_by_hand(percents, steps):
+    """`steps` are (letter, least percent, cumulative quota in percent), and the rest get F."""
+    ranked = [percent for percent in percents.values() if percent is not None]
+
+    def letter(percent):
+        level_or_above = sum(other >= percent for other in ranked)
+        for name, least, quota in steps:
+            if percent >= least and 100 * level_or_above <= quota * len(ranked):
+                return name
+        return "F"
+
+    return {who: None if percent is None else letter(percent) for who, percent in percents.items()}

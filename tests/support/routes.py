@@ -50,6 +50,10 @@ VOID = {"question": "best_degree", "reason": "{markup}"}
 ACCOMMODATION = {"days": 1, "reason": "{markup}"}
 REISSUE = {"student": "{started}", "reason": "{markup}"}
 NOTICE = {"text": "{markup} {new_id}", "text_ko": "{markup}", "assignment": "{quiz}"}
+APPEAL = {"question": "{appealable}", "text": "{markup}"}
+HAND_LETTER = {"student": "{classmate}", "letter": "I", "reason": "{markup}"}
+FINALIZE = {"seen": "{seen_while_live}", "anyway": "true"}
+DIFFERENCES = {"seen": "{seen_with_a_difference}", "reason": "{markup}"}
 EXAM = {"id": "{new_id}", "title": "{markup}", "minutes": 30, "code": "{markup}"}
 SITTER = {"student": "{sitter}", "reason": "{markup}"}
 BACK = {"back": "/marking"}
@@ -100,6 +104,22 @@ API = [
     Entry("GET /api/v1/grades/export?by=question&format=xlsx", STAFF),
     Entry("POST /api/v1/grades/lms?column={lab}=Lab One", STAFF, EXPORT),
     Entry("GET /api/v1/me/grade", MEMBERS),
+    Entry("POST /api/v1/submissions/{submission}/appeals", OWNER_ALONE, APPEAL),
+    Entry("GET /api/v1/submissions/{submission}/appeals", OWNER_AND_STAFF),
+    Entry("GET /api/v1/appeals?unread=false&made={appeal}", MEMBERS),
+    Entry("POST /api/v1/appeals/read", MEMBERS, {"ids": ["{appeal}"]}),
+    Entry("POST /api/v1/appeals/{appeal}/withdraw", OWNER_ALONE),
+    Entry("POST /api/v1/appeals/{appeal}/answer", STAFF, {"text": "{markup}"}),
+    Entry("GET /api/v1/appeals/{appeal}/alike", STAFF),
+    Entry("GET /api/v1/final", STAFF),
+    Entry("PUT /api/v1/final/scheme", INSTRUCTORS, {"cutoffs": "A=90,B=80"}),
+    Entry("POST /api/v1/final/letter", INSTRUCTORS, HAND_LETTER),
+    Entry("POST /api/v1/final/finalize", INSTRUCTORS, FINALIZE),
+    Entry("POST /api/v1/final/differences", INSTRUCTORS, DIFFERENCES),
+    Entry("POST /api/v1/final/release", INSTRUCTORS, {"released": "{finalized}"}),
+    Entry("POST /api/v1/final/reopen", INSTRUCTORS, {"reason": "{finalized}"}),
+    Entry("GET /api/v1/final/export?format=xlsx", STAFF),
+    Entry("POST /api/v1/final/lms?once={finalized}", STAFF, EXPORT),
     Entry("GET /api/v1/people/{owner}/grade", STAFF),
     Entry("GET /api/v1/categories", STAFF),
     Entry("PUT /api/v1/categories/{category}", INSTRUCTORS, CATEGORY),
@@ -258,6 +278,22 @@ PAGES = [
     Entry("GET /exports?q=sample&section=&state=&assignment=", STAFF),
     Entry("GET /exports/grades?by=outcome&format=json&q=sample", STAFF),
     Entry("GET /grade", MEMBERS),
+    Entry("GET /appeals?made={appeal}", MEMBERS),
+    Entry("GET /appeals?as={owner}&made={appeal}", STAFF),
+    Entry("GET /submissions/{submission}/appeal/{appealable}", OWNER_AND_STAFF),
+    Entry("POST /submissions/{submission}/appeals", OWNER_ALONE, APPEAL),
+    Entry("POST /appeals/{appeal}/withdraw", OWNER_ALONE),
+    Entry("GET /appeals/{appeal}", STAFF),
+    Entry("POST /appeals/{appeal}/answer", STAFF, {"text": "{markup}"}),
+    Entry("GET /final", STAFF),
+    Entry("POST /final", INSTRUCTORS, {"letter": "P", "cutoff": "60"}),
+    Entry("POST /final/letter", INSTRUCTORS, HAND_LETTER),
+    Entry("POST /final/finalize", INSTRUCTORS, FINALIZE),
+    Entry("POST /final/differences", INSTRUCTORS, DIFFERENCES),
+    Entry("POST /final/release", INSTRUCTORS, {"released": "{finalized}"}),
+    Entry("POST /final/reopen", INSTRUCTORS, {"reason": "{finalized}"}),
+    Entry("GET /final/export?format=csv", STAFF),
+    Entry("POST /final/lms?once={finalized}", STAFF, {"export": EXPORT}),
     Entry("GET /syllabus", STAFF),
     Entry("POST /syllabus", INSTRUCTORS, CATEGORY | {"name": "{category}", "was:weight": "40"}),
     Entry("POST /columns", INSTRUCTORS, {"id": "{column}", "max_score": 10, "file": SCORES}),

@@ -6,10 +6,19 @@ import itertools
 import json
 
 import httpx
-from sqlmodel import SQLModel, select
+from sqlmodel import SQLModel, delete, select
 
 from genserver.db.connect import connect
-from genserver.db.models import Instance, LmsCourse, Person, Platform, Policy, Revision
+from genserver.db.models import (
+    Appeal,
+    Finalization,
+    Instance,
+    LmsCourse,
+    Person,
+    Platform,
+    Policy,
+    Revision,
+)
 from genserver.features.answer_form import drafts
 from genserver.features.people import accounts, passwords, tokens
 from genserver.ops.client_download import client_wheel
@@ -104,6 +113,9 @@ class Stage:
         """Every row, but for the server's notes to itself."""
         queued = "SELECT id FROM submission WHERE status = 'queued'"
         unsent = "SELECT id FROM letter WHERE state IN ('waiting', 'sending')"
+        unsent += (
+            " AND (appeal_id IS NULL OR due_at = asked_at)"  # Staff's next one waits for hours.
+        )
         ending = "SELECT id FROM sitting WHERE is_open AND ended_at IS NOT NULL"
         eventually(lambda: not any(map(self.read, (ending, queued, unsent))))
         tables = SQLModel.metadata.tables.keys() - {"remembered"}
@@ -179,6 +191,37 @@ class Things:
     def notice(self):
         notice = {"text": f"{MARKUP} {PRIVATE} {self.new_id}", "students": [self.stage.owner]}
         return self.instructor.send("POST", "/announcements", notice)["id"]
+
+    @functools.cached_property
+    def appealable(self):
+        with self.stage.database.writing() as session:
+            session.exec(delete(Appeal))
+        return "best_degree_480"
+
+    @functools.cached_property
+    def appeal(self):
+        new = {"question": self.appealable, "text": f"{MARKUP} {PRIVATE}"}
+        path = f"/submissions/{self.stage.submission}/appeals"
+        return self.stage.users[OWNER].send("POST", path, new)["id"]
+
+    @functools.cached_property
+    def seen_while_live(self):
+        with self.stage.database.writing() as session:
+            session.exec(delete(Finalization))
+        return self.instructor.send("PUT", "/final/scheme", {"cutoffs": "A=90"})["seen"]
+
+    @functools.cached_property
+    def finalized(self):
+        """And released."""
+        asked = {"seen": self.seen_while_live, "anyway": True}
+        self.instructor.send("POST", "/final/finalize", asked)
+        self.instructor.send("POST", "/final/release", {"released": True})
+        return "true"
+
+    @functools.cached_property
+    def seen_with_a_difference(self):
+        assert self.finalized and self.newcomer
+        return self.instructor.send("GET", "/final")["seen"]
 
     @functools.cached_property
     def token(self):

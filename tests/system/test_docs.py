@@ -37,7 +37,15 @@ def commands_of(group, prefix):
         (["students.md"], list(commands_of(gencli, "gencli"))),
         (["students.ko.md"], list(commands_of(gencli, "gencli"))),
         (
-            ["instructors.md", "authoring.md", "grading.md", "syllabus.md", "exams.md"],
+            [
+                "instructors.md",
+                "authoring.md",
+                "grading.md",
+                "syllabus.md",
+                "exams.md",
+                "appeals.md",
+                "final-grades.md",
+            ],
             list(commands_of(genserver, "genserver")),
         ),
         (["operating.md"], [f"GENSERVER_{name.upper()}" for name in Settings.model_fields]),

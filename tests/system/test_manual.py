@@ -25,6 +25,7 @@ def test_every_page_that_shows_commands_is_followed():
     assert {page.name for page in PAGES if shell_lines(page)} == followed | {
         "README.md",
         "exams.md",
+        "final-grades.md",
         "marking.md",
         "notices.md",
         "quizzes.md",
@@ -75,6 +76,7 @@ def test_an_instructor_follows_the_guide(course, tmp_path):
     (tmp_path / "scores.xlsx").write_bytes(to_file(scores, "xlsx"))
     quizzes = {"quiz-1,quiz-2,quiz-3": f"{LAB},model-selection"}
     follow("docs/syllabus.md", tmp_path, course.environment, ours=quizzes)
+    assert "final, and released" in follow("docs/final-grades.md", tmp_path, course.environment)
     assert len(mailbox.letters) == 3  # The invitation, and two notices.
     (row,) = course.json("grades")
     assert row["scores"][LAB] == 80 and (tmp_path / "grades.xlsx").exists()

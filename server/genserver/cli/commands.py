@@ -141,6 +141,20 @@ _COMMANDS = {
             "제출한 코드에 남긴 의견을 보여 줍니다. --line과 --text로 의견을 추가합니다.",
         ),
     ),
+    "appeals": (
+        "appeals.appeals",
+        say(
+            "List the open appeals. With a number, show that one, or answer it.",
+            "답변을 기다리는 이의 신청을 보여 줍니다. 번호를 주면 그 신청을 보거나 답변합니다.",
+        ),
+    ),
+    "final": (
+        "final_grades.final",
+        say(
+            "Give letters by cutoffs or quotas, finalize them, and export them.",
+            "기준 점수나 비율 상한으로 등급을 매기고, 최종 성적을 확정하고 내보냅니다.",
+        ),
+    ),
     "download": (
         "marking.download",
         say(

@@ -57,6 +57,15 @@ _SETTING = [say("setting", "항목"), say("value", "값")]
     ),
 )
 @click.option(
+    "--appeal-days",
+    type=int,
+    metavar="N",
+    help=say(
+        "For how long a verdict can be appealed. 0 turns appeals off.",
+        "이의 신청 기간(일). 0이면 받지 않습니다.",
+    ),
+)
+@click.option(
     "--tas-extend/--no-tas-extend",
     default=None,
     help=say("Whether TAs may give extensions.", "조교도 기한을 연장할 수 있는지 여부."),

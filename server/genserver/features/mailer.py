@@ -17,6 +17,7 @@ from genserver.core.settings import Settings
 from genserver.db.database import Database
 from genserver.db.models import Person
 from genserver.features import outbox
+from genserver.features.appeals import letters as appeals
 from genserver.features.invitations import letters as invitations
 from genserver.features.notices import letters as notices
 from genserver.features.policy_changes.course_details import course_details
@@ -64,7 +65,7 @@ def claim_next(database: Database, per_minute: int) -> ClaimedEmail | None:
     with database.writing() as session:
         while letter := outbox.next_due(session, per_minute):
             person = session.get_one(Person, letter.person_id)
-            kind = notices if letter.notice_id else invitations
+            kind = notices if letter.notice_id else appeals if letter.appeal_id else invitations
             if why := kind.obstacle(session, letter, person):
                 outbox.refuse(letter, why)
             elif not smtp.is_address(person.email):

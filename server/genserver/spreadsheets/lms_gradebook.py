@@ -54,8 +54,17 @@ __all__ = [
 Cell = float | Literal["excused", "missing", "open"] | None
 
 _LINK_TITLE = "Invitation link"
+_LETTER_TITLE = "Final letter"
 _MOODLE_HIGHEST = 100
 
+_LETTERS = Text(
+    "The letters are in `{heading}`. Import that as text, or in Moodle as the percent's feedback.",
+    "등급은 `{heading}` 열에 넣었습니다. 텍스트 항목으로(Moodle에서는 환산 점수의 피드백으로) 가져오세요.",
+)
+_NO_LETTERS = Text(
+    "{system} imports no column of text, so the file has the percents and no letters.",
+    "{system}에는 텍스트 열을 가져올 수 없어, 등급 없이 환산 점수만 넣었습니다.",
+)
 _NO_SUCH_ASSIGNMENT = Text(
     "There is no assignment `{id}` to fill in. There are: {ids}.",
     "입력할 과제 중에 없는 ID입니다: `{id}`. 과제 목록: {ids}.",
@@ -185,7 +194,9 @@ def fill_grades(
     students: Sequence[Student],
     columns: Sequence[GradeColumn],
     targets: Mapping[str, str] | None = None,
+    letters: Mapping[str, str] | None = None,
 ) -> FilledGradebook:
+    """`letters` are final grades, which go into a column of text."""
     """`targets` sends an assignment, by id, to the export's column of that heading or title."""
     export = _read_matching_export(data, students)
     system, sheet, rows = export.system, export.sheet, export.matches.rows
@@ -212,6 +223,11 @@ def fill_grades(
         notes += _column_notes(export, column, item, scale)
     if left_out:
         notes.append(_LEFT_OUT.format(ids=format_list(left_out, 30)))
+    if letters and system.how_to_show_links is None:
+        notes.append(_NO_LETTERS.format(system=system.name))
+    elif letters:
+        outputs.append(_OutputColumn(_text_heading(export, _LETTER_TITLE), letters))
+        notes.append(_LETTERS.format(heading=quoted(outputs[-1].heading)))
     how_to_import = system.how_to_import.format(key=_moodle_key_column(export, rows))
     notes += [_ONLY_OURS, how_to_import] if outputs else [_NOTHING_TO_IMPORT]
     for at in timestamp_columns(sheet):
@@ -230,14 +246,17 @@ def fill_links(
         raise invalid(_NO_LINKS)
     # An empty cell would wipe the link that a student was sent before.
     rows = {id: row for id, row in export.matches.rows.items() if links.get(id)}
-    earlier = (
-        [] if system is MOODLE else items_named(read_items(system, export.sheet), [_LINK_TITLE])
-    )
-    heading = earlier[0].heading if earlier else system.new_text.format(title=_LINK_TITLE)
+    heading = _text_heading(export, _LINK_TITLE)
     note = system.how_to_show_links.format(
         key=_moodle_key_column(export, rows), heading=quoted(heading)
     )
     return _build_gradebook(export, rows, [_OutputColumn(heading, links)], [note])
+
+
+def _text_heading(export: _Export, title: str) -> str:
+    system = export.system
+    earlier = [] if system is MOODLE else items_named(read_items(system, export.sheet), [title])
+    return earlier[0].heading if earlier else system.new_text.format(title=title)
 
 
 def _read_export(data: bytes, students: Sequence[Student]) -> _Export:

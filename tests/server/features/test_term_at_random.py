@@ -29,6 +29,9 @@ from genserver.core.edit_conflicts import Edit
 from genserver.core.errors import AppError
 from genserver.db.connect import connect
 from genserver.db.models import Person, StoredGrade
+from genserver.features.final_grades import changes as final
+from genserver.features.final_grades.overview import get_overview
+from genserver.features.final_grades.schemes import NewScheme
 from genserver.features.grades.overrides import OverrideChange, set_override
 from genserver.features.grades.status import list_statuses
 from genserver.features.instances.instances import get_or_draw_instance
@@ -67,6 +70,12 @@ from support.term_work import TERM_COURSE
 
 START = datetime(2027, 3, 1, tzinfo=UTC)
 SECTIONS = ("02", "03")
+
+# Each letter, with its cutoff and its cumulative quota.
+SCHEMES = (
+    [("A", 90, 100), ("B", 60, 100), ("C", 35, 100)],
+    [("A", 50, 34), ("B", 30, 70), ("C", 10, 100)],
+)
 
 assignments = st.sampled_from(["quiz", "report"])
 mostly = st.sampled_from([True, True, False])
@@ -124,6 +133,7 @@ class Term(RuleBasedStateMachine):
                 session.connection().execute(table.delete())
         self.book, self.numbers = model.Gradebook(), itertools.count(1)
         self.factor, self.preview = 3, None
+        self.steps = self.frozen = None
         publish_at_start(self.database, world.plans[3])
         published = Published(self.database)
         self.server = SimpleNamespace(database=self.database, pool=world.pool, published=published)
@@ -163,6 +173,7 @@ class Term(RuleBasedStateMachine):
     @initialize(times=st.lists(moments, min_size=6, max_size=6), days=slip_days)
     def start_in_the_middle_of_term(self, times, days):
         self.give_slip_days(days)
+        self.set_the_letters(SCHEMES[days % len(SCHEMES)])
         for section in (*SECTIONS, SECTIONS[0]):
             self.enrol(section)
         for id in self.book.policies:
@@ -389,6 +400,44 @@ class Term(RuleBasedStateMachine):
             change = categories.CategoryChange(weight=weight, assignments=ids, drop_lowest=drop)
             categories.save_category(self.database, self.catalog, None, f"Part {number}", change)
         self.book.categories = parts
+
+    @rule(steps=st.sampled_from(SCHEMES))
+    def set_the_letters(self, steps):
+        cutoffs, quota = (",".join(f"{it[0]}={it[at]}" for it in steps) for at in (1, 2))
+        final.set_scheme(self.database, None, NewScheme(cutoffs=cutoffs, quota=quota))
+        self.steps = steps
+
+    def live_final_grades(self):
+        enrolled = (each for each in self.book.students if each.is_active)
+        percents = {each: self.book.percent(each, self.time) for each in enrolled}
+        letters = model.letters_by_hand(percents, self.steps)
+        return {each: (percent, letters[each]) for each, percent in percents.items()}
+
+    @precondition(lambda self: any(each.is_active for each in self.book.students))
+    @rule()
+    def finalize_or_reopen(self):
+        if self.frozen is None:
+            seen = get_overview(self.database, self.catalog, "en").seen
+            final.finalize(
+                self.database, self.catalog, None, final.Finalizing(seen=seen, anyway=True)
+            )
+            self.frozen = self.live_final_grades()
+        else:
+            final.reopen(self.database, None, final.Reason(reason="Sample"))
+            self.frozen = None
+
+    @invariant()
+    def final_grades_follow_the_model_until_they_are_frozen(self):
+        live = self.live_final_grades()
+        standing, nothing = live if self.frozen is None else self.frozen, (None, None)
+        assert {
+            row.id: ((row.percent, row.letter), (row.live_percent, row.live_letter))
+            for row in get_overview(self.database, self.catalog, "en").students
+        } == {
+            each.login: (standing.get(each, nothing), live.get(each, nothing))
+            for each in self.book.students
+            if each in live or each in standing
+        }
 
     @invariant()
     def staff_see_the_models_grades(self):

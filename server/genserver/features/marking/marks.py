@@ -113,7 +113,11 @@ class NewMark(Change):
 def get_mark(database: Database, catalog: Catalog, submission_id: int, question: str) -> MarkView:
     identify_answers(database, catalog, submission_id, question)
     with database.reading() as session:
-        return _view(session, find_answer(session, submission_id, question))
+        return mark_of(session, submission_id, question)
+
+
+def mark_of(session: Session, submission_id: int, question: str) -> MarkView:
+    return _view(session, find_answer(session, submission_id, question))
 
 
 def get_marked_file(database: Database, submission_id: int, question: str) -> bytes:
@@ -147,27 +151,39 @@ def save_mark(
     """`seen_items` has the version of each rubric item, as the marker's page showed it."""
     identify_answers(database, catalog, submission_id, question)
     with database.writing() as session:
-        answer = find_answer(session, submission_id, question)
-        submission, before = answer.submission, _view(session, answer)
-        _require_version(before, new.version)
-        rubric = _ticked(session, answer, new, seen_items)
-        mark = find_mark(session, submission, question, answer.key) or Mark(
-            person_id=submission.person_id,
-            assignment=submission.assignment,
-            question=question,
-            sha256=answer.key,
-            version=_last_taken_back(session, submission),
-        )
-        if answer.is_automatic:
-            _replace_points(mark, answer, new)
-        else:
-            mark.items, mark.adjustment = sorted(rubric), as_thousandths(new.adjustment)
-            parts = [*rubric.values()] + ([mark.adjustment] if mark.adjustment else [])
-            mark.from_full = new.from_full or only_deducts(parts)
-        mark.comment, mark.marker = new.comment, actor.login if actor else None
-        mark.marked_at, mark.version = now(), mark.version + 1
-        session.add(mark)
-        return _record(session, actor, answer, before)
+        return put_mark(session, actor, submission_id, question, new, seen_items)
+
+
+def put_mark(
+    session: Session,
+    actor: audit.Actor,
+    submission_id: int,
+    question: str,
+    new: NewMark,
+    seen_items: Mapping[int, str],
+) -> MarkView:
+    """After `identify_answers`."""
+    answer = find_answer(session, submission_id, question)
+    submission, before = answer.submission, _view(session, answer)
+    _require_version(before, new.version)
+    rubric = _ticked(session, answer, new, seen_items)
+    mark = find_mark(session, submission, question, answer.key) or Mark(
+        person_id=submission.person_id,
+        assignment=submission.assignment,
+        question=question,
+        sha256=answer.key,
+        version=_last_taken_back(session, submission),
+    )
+    if answer.is_automatic:
+        _replace_points(mark, answer, new)
+    else:
+        mark.items, mark.adjustment = sorted(rubric), as_thousandths(new.adjustment)
+        parts = [*rubric.values()] + ([mark.adjustment] if mark.adjustment else [])
+        mark.from_full = new.from_full or only_deducts(parts)
+    mark.comment, mark.marker = new.comment, actor.login if actor else None
+    mark.marked_at, mark.version = now(), mark.version + 1
+    session.add(mark)
+    return _record(session, actor, answer, before)
 
 
 def take_back(

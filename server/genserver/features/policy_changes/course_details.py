@@ -1,4 +1,4 @@
-"""The course's name and time zone, when an outcome is met, slip days, and what TAs may do."""
+"""The course's name and time zone, when an outcome is met, slip days, appeals, and what TAs may do."""
 
 import pydantic
 
@@ -31,6 +31,7 @@ class DetailsView(pydantic.BaseModel):
     outcome_percent: int
     tas_extend: bool
     slip_days: int
+    appeal_days: int
 
 
 class DetailsChange(Change):
@@ -39,6 +40,7 @@ class DetailsChange(Change):
     outcome_percent: int = pydantic.Field(default=0, ge=1, le=100)
     tas_extend: bool = False
     slip_days: int = pydantic.Field(default=0, ge=0, le=365)
+    appeal_days: int = pydantic.Field(default=0, ge=0, le=365)
 
 
 def course_details(database: Database) -> DetailsView:
@@ -52,7 +54,8 @@ def details_fields(details: DetailsView) -> Fields:
     }
     tick = checkbox_field(Text("TAs give extensions", "조교의 기한 연장"), details.tas_extend)
     slip_days = Field(Text("slip days", "지각 면제일"), str(details.slip_days))
-    return {**typed, "tas_extend": tick, "slip_days": slip_days}
+    appeal_days = Field(Text("days to appeal", "이의 신청 기간"), str(details.appeal_days))
+    return {**typed, "tas_extend": tick, "slip_days": slip_days, "appeal_days": appeal_days}
 
 
 def change_details(

@@ -32,6 +32,7 @@ from genserver.db.models import (
     Submission,
 )
 from genserver.features import audit
+from genserver.features.appeals.reading import own_appeals
 from genserver.features.grades.compute import compute_grade
 from genserver.features.grades.queries import answer_key, load_grade_inputs
 from genserver.features.instances.instances import as_stored
@@ -110,6 +111,7 @@ def _files(session: Session, person: Person) -> Iterator[tuple[str, bytes]]:
         yield f"{table.__tablename__}.json", to_json(listed, indent=2)
     seen = {each: own_notices(session, person, each) for each in LANGUAGES}
     yield "notices.json", to_json(seen, indent=2)
+    yield "appeals.json", to_json(own_appeals(session, person), indent=2)
     # What they did to others, without saying to whom.
     theirs = select(AuditEntry.at, AuditEntry.action, AuditEntry.assignment).filter_by(
         actor=person.login

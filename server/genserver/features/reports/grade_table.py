@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import select
-from sqlmodel import col
+from sqlmodel import Session, col
 
 from genserver.core.clock import now
 from genserver.core.points import Points, as_points, as_points_or_none, share
@@ -61,15 +61,19 @@ class GradeRow(BaseModel):
 
 
 def grade_table(database: Database, catalog: Catalog) -> list[GradeRow]:
-    grades: defaultdict[int, dict[str, Any]] = defaultdict(dict)
     with database.reading() as session:
-        policies = policies_of(session, catalog)
-        closings, parts = load_closings(session, catalog, now()), load_parts(session)
-        columns = [(it.id, it.name, it.max_points) for it in load_columns(session)]
-        outside = load_scores(session)
-        students = list(rows(session, _STUDENTS))
-        for person_id, assignment, *grade in rows(session, _GRADES):
-            grades[person_id][assignment] = grade
+        return load_grade_table(session, catalog)
+
+
+def load_grade_table(session: Session, catalog: Catalog) -> list[GradeRow]:
+    grades: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    policies = policies_of(session, catalog)
+    closings, parts = load_closings(session, catalog, now()), load_parts(session)
+    columns = [(it.id, it.name, it.max_points) for it in load_columns(session)]
+    outside = load_scores(session)
+    students = list(rows(session, _STUDENTS))
+    for person_id, assignment, *grade in rows(session, _GRADES):
+        grades[person_id][assignment] = grade
     weights = {id: 0 if policy.hidden else policy.weight for id, policy in policies.items()}
     maxima = {id: listing.max_points for id, listing in catalog.items()}
     hidden = {id for id, policy in policies.items() if policy.hidden}

@@ -10,7 +10,7 @@ from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.core.points import Points, as_points, as_points_or_none
 from genserver.db.database import Database
-from genserver.db.models import Person
+from genserver.db.models import FinalGrade, Finalization, Person
 from genserver.features.catalog import Catalog
 from genserver.features.grades.compute import compute_grade
 from genserver.features.grades.missing import load_closings
@@ -59,6 +59,7 @@ class Standing(BaseModel):
     summary: str | None  # None while there are no categories, or nothing counts.
     categories: list[CategoryStanding]
     others: list[ItemView]  # In no category.
+    letter: str | None = None  # Their final grade, once it is released.
 
     @property
     def is_set_up(self) -> bool:
@@ -74,7 +75,7 @@ class _Item(NamedTuple):
 def get_standing(database: Database, catalog: Catalog, student: Person, language: str) -> Standing:
     """Staff have none: their own work is only a trial."""
     with database.reading() as session:
-        parts, items = [], {}
+        parts, items, letter = [], {}, _released_letter(session, student)
         if not student.is_staff:
             parts = load_parts(session)
             items = _assignments(session, catalog, student, now(), language)
@@ -102,7 +103,18 @@ def get_standing(database: Database, catalog: Catalog, student: Person, language
             for part in parts
         ],
         others=[it.view for id, it in items.items() if id not in placed],
+        letter=letter,
     )
+
+
+def is_final(session: Session) -> bool:
+    return session.get(Finalization, 1) is not None
+
+
+def _released_letter(session: Session, student: Person) -> str | None:
+    state = session.get(Finalization, 1)
+    grade = session.get(FinalGrade, student.id) if state and state.is_released else None
+    return grade.letter if grade else None
 
 
 def _assignments(

@@ -6,6 +6,9 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 from sqlalchemy.exc import OperationalError
 
+from genserver.db.database import Database
+from genserver.db.models import Person
+from genserver.features.appeals import reading as appeals
 from genserver.features.notices.reading import count_unread
 from genserver.features.submissions import result_views
 from genserver.features.submissions.result_views import ResultView
@@ -55,7 +58,7 @@ async def submit(
         server, caller, id, files, label, arrival_of(request), use, secret, reads_cells=True
     )
     # Counted while the work is graded, so that the verdict comes no later.
-    unread = asyncio.ensure_future(run_sync(count_unread, server.database, caller))
+    unread = asyncio.ensure_future(run_sync(_count_news, server.database, caller))
     if is_new:
         wait = await wait_for(server.scheduler.finished(submission_id), wait)
     else:
@@ -93,3 +96,7 @@ async def get_submitted_files(
     await acquire_slot(request, caller)
     files = await run_sync(result_views.submitted_files, server.database, caller, id)
     return await run_sync(zip_response, files, f"submission-{id}")
+
+
+def _count_news(database: Database, person: Person) -> int:
+    return count_unread(database, person) + appeals.count_unread(database, person)

@@ -3,6 +3,7 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
+from genserver.features.appeals.reading import AppealFilter, list_appeals
 from genserver.features.grades.status import list_statuses
 from genserver.features.instances.instances import (
     draw_practice_instance,
@@ -34,6 +35,9 @@ def assignments(ctx: Viewer) -> Response:
         notices=list_own(ctx.database, ctx.person, ctx.language),
         listings=ctx.catalog,
         statuses=statuses,
+        appeals=[]
+        if ctx.person.is_staff
+        else list_appeals(ctx.database, ctx.person, AppealFilter()),
         grade=get_standing(ctx.database, ctx.catalog, ctx.person, ctx.language),
         **install,
     )

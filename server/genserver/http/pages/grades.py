@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from genserver.features.appeals.reading import count_open
 from genserver.features.policy_changes.policies import all_policies
 from genserver.features.reports.by_outcome import outcome_table, outcomes_of
 from genserver.features.reports.filters import RowFilter, kept_rows, score_in
@@ -62,6 +63,7 @@ def grades(ctx: Staff, options: TableOptions) -> Response:
         most_recipients=MAX_FIELDS - 10,
         outcome_titles=outcomes_of(catalog),
         outcomes=outcomes,
+        open_appeals=count_open(database),
         problems=problems(ctx.server),
     )
 

@@ -7,6 +7,7 @@ from gengrader.core.files import SOLUTION
 from gengrader.core.text import Text
 from gengrader.matching.deliverables import Deliverables
 from genserver.core.errors import AppError, invalid
+from genserver.features.appeals.reading import count_open
 from genserver.features.catalog import require_marked, require_working
 from genserver.features.instances.instances import as_stored
 from genserver.features.marking import line_comments, marks, rubrics
@@ -55,6 +56,7 @@ def overview(ctx: Staff) -> Response:
         "marking.html",
         listings=listings,
         every=ctx.catalog,
+        open_appeals=count_open(ctx.database),
         lists={id: worklists(ctx.database, ctx.catalog, id) for id in listings},
         policies=all_policies(ctx.database, ctx.catalog),
     )
@@ -152,6 +154,18 @@ async def _page(
     mine: NewMark | None = None,
     clash: AppError | None = None,
 ) -> Response:
+    values = await marking_values(ctx, submission, id, mine, clash)
+    return render(ctx.request, "mark.html", clash.status if clash else 200, **values)
+
+
+async def marking_values(
+    ctx: PageRequest,
+    submission: int,
+    id: str,
+    mine: NewMark | None = None,
+    clash: AppError | None = None,
+) -> dict[str, object]:
+    """What `mark_work.html` shows, with the mark and the rubric."""
     database, catalog, person = ctx.database, ctx.catalog, ctx.person
     mark = await run_sync(marks.get_mark, database, catalog, submission, id)
     listing = require_working(catalog, mark.assignment)
@@ -180,29 +194,26 @@ async def _page(
     if not mark.version:
         mark.from_full = marks.only_deducts(item.points for item in rubric)
     is_all_marked = bool(mark.file) and not clash and all(task.points is not None for task in tasks)
-    return render(
-        ctx.request,
-        "mark.html",
-        clash.status if clash else 200,
-        listing=catalog[mark.assignment],
-        question=question,
-        mark=mark,
-        mine=mine or mark,
-        clash=clash,
-        rubric=rubric,
-        fields={it.id: rubrics.item_fields(it, ctx.language) for it in rubric},
-        review="yes" if is_all_marked else _review(ctx),
-        label=instance.label,
-        paragraph=paragraph,
-        answer=answer,
-        has_typed="adjustment" in mine.given() if mine else mark.points is not None,
-        chosen=ctx.request.query_params,
-        key=key,
-        tasks=tasks,
-        others=tasks_after(tasks, submission),
-        ahead=ahead,
-        hides_names=ctx.request.cookies.get(_NAMES_COOKIE) == "hidden",
-    )
+    return {
+        "listing": catalog[mark.assignment],
+        "question": question,
+        "mark": mark,
+        "mine": mine or mark,
+        "clash": clash,
+        "rubric": rubric,
+        "fields": {it.id: rubrics.item_fields(it, ctx.language) for it in rubric},
+        "review": "yes" if is_all_marked else _review(ctx),
+        "label": instance.label,
+        "paragraph": paragraph,
+        "answer": answer,
+        "has_typed": "adjustment" in mine.given() if mine else mark.points is not None,
+        "chosen": ctx.request.query_params,
+        "key": key,
+        "tasks": tasks,
+        "others": tasks_after(tasks, submission),
+        "ahead": ahead,
+        "hides_names": ctx.request.cookies.get(_NAMES_COOKIE) == "hidden",
+    }
 
 
 async def _in_view(ctx: PageRequest, mark: MarkView, asked: Deliverables) -> dict[str, object]:

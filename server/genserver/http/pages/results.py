@@ -3,6 +3,7 @@
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Response
 
+from genserver.features.appeals.reading import on_result
 from genserver.features.exams.room import get_room
 from genserver.features.submissions import result_views
 from genserver.features.submissions.result_views import ResultView
@@ -30,11 +31,11 @@ async def submission(id: int, ctx: Viewer, practice: str = "") -> Response:
     if instance.is_practice and owner.id == ctx.person.id:
         practice = instance.label
     shown = {"listing": listing, "result": result, "files": files, "practice": practice}
-    reading = None
+    appeals, reading = await run_sync(on_result, ctx.database, ctx.person, id), None
     if result.withheld and listing and not listing.fault:
         room = await run_sync(get_room, ctx.database, ctx.catalog, ctx.person, listing.id)
         reading = reading_of(ctx, room) if room and room.clock.state == "running" else None
-    return render(ctx.request, "submission.html", 200, reading=reading, **shown)
+    return render(ctx.request, "submission.html", 200, reading=reading, appeals=appeals, **shown)
 
 
 @router.get("/submissions/{id}/files")

@@ -4,10 +4,12 @@ from fastapi import APIRouter, Depends
 
 from genserver.http.pages import (
     account,
+    appeals,
     assignments,
     columns,
     exams,
     exports,
+    final_grades,
     grades,
     insight,
     instance_files,
@@ -46,11 +48,13 @@ _FOR_EVERYONE = (
     runs,
     typeset,
     results,
+    appeals,
     instance_files,
 )
 _FOR_STAFF = (
     grades,
     syllabus,
+    final_grades,
     columns,
     exports,
     work,

@@ -9,6 +9,7 @@ from gengrader.core.text import Text
 from genserver.core.clock import now
 from genserver.features.answer_form import actions, drafts
 from genserver.features.answer_form.picks import places_in
+from genserver.features.appeals.reading import on_result
 from genserver.features.grades.status import get_prospects
 from genserver.features.instances.instances import get_by_label
 from genserver.features.policy.visibility import require_opened
@@ -71,6 +72,7 @@ async def answer_page(
     return mine.page(
         "answer.html",
         result=result,
+        appeals=await run_sync(on_result, database, person, result.id) if result else None,
         statement=kept_statement(ctx, listing, instance),
         earlier=start.submission_id,
         filled=start.filled,

@@ -11,9 +11,11 @@ from fastapi.staticfiles import StaticFiles
 from genserver.app.server import background_tasks
 from genserver.features.context import Server
 from genserver.http.api import (
+    appeals,
     assignments,
     calendar_feed,
     exams,
+    final_grades,
     grades,
     insight,
     invitations,
@@ -69,6 +71,8 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         publishing,
         keys,
         marking,
+        appeals,
+        final_grades,
         insight,
         notices,
         calendar_feed,

@@ -1,5 +1,6 @@
 // Every page works without these. They keep what was typed, and spare reloads.
 import "./forms.js";
+import "./cutoffs.js";
 import "./deadline.js";
 import "./exams.js";
 import "./locked.js";

@@ -1,0 +1,1 @@
+"""A student asks for another look at one question, and staff answer."""

@@ -1,0 +1,80 @@
+"""Who else gave the answer that is appealed. If the grader was wrong, it was wrong for them too."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlmodel import Session, col
+
+from genserver.db.database import Database, rows
+from genserver.db.models import Person, Result, StoredGrade, Submission
+from genserver.features.appeals.reading import require_appeal
+from genserver.features.people.accounts import IS_ENROLLED
+
+Why = Literal["answer", "mistake", "group"]
+
+
+class Alike(BaseModel):
+    student: str
+    name: str
+    submission: int
+    counts: bool  # Whether their grade is this submission's.
+    why: Why  # The same answer, the same named mistake, or the same group of wrong answers.
+
+
+def who_else(database: Database, appeal_id: int) -> list[Alike]:
+    """One submission of each student who lost points by it: the one that counts, or else the last."""
+    with database.reading() as session:
+        appeal = require_appeal(session, appeal_id)
+        own, question = session.get_one(Submission, appeal.submission_id), appeal.question
+        result = session.get(Result, own.result_id) if own.result_id else None
+        check = _lost(result.checks, question) if result else None
+        if check is None:
+            return []
+        fingerprint = (own.answers or {}).get(question)
+        found: dict[str, Alike] = {}
+        for row in _others(session, own):
+            if (theirs := _lost(row.checks, question)) is None:
+                continue
+            why: Why
+            if fingerprint and (row.answers or {}).get(question) == fingerprint:
+                why = "answer"
+            elif check["mistake"] and theirs["mistake"] == check["mistake"]:
+                why = "mistake"
+            else:
+                continue
+            alike = Alike(
+                student=row.login,
+                name=row.name,
+                submission=row.id,
+                counts=row.id == row.counted_id,
+                why=why,
+            )
+            if row.login not in found or not found[row.login].counts:
+                found[row.login] = alike
+    return sorted(found.values(), key=lambda each: (not each.counts, each.student))
+
+
+def _lost(checks: list[dict[str, Any]], question: str) -> dict[str, Any] | None:
+    """Its check, if the grader judged an answer and gave less than full points."""
+    for check in checks:
+        if check["id"] == question and check["verdict"] not in ("missing", "sealed", "credited"):
+            return check if not check["file"] and check["points"] < check["max_points"] else None
+    return None
+
+
+def _others(session: Session, own: Submission) -> Any:
+    columns: list[Any] = [Submission.id, Submission.answers, Result.checks]
+    columns += [Person.login, Person.name, StoredGrade.counted_id]
+    is_its_grade = (col(StoredGrade.person_id) == Person.id) & (
+        col(StoredGrade.assignment) == own.assignment
+    )
+    query = (
+        select(*columns)
+        .join_from(Submission, Result, col(Result.id) == Submission.result_id)
+        .join(Person, col(Person.id) == Submission.person_id)
+        .outerjoin(StoredGrade, is_its_grade)
+        .where(col(Submission.assignment) == own.assignment, ~col(Submission.is_practice))
+        .where(*IS_ENROLLED, col(Person.id) != own.person_id)
+    )
+    return rows(session, query.order_by(col(Submission.id)))

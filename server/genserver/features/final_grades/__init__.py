@@ -1,0 +1,1 @@
+"""Letters for the whole class, frozen at the end of term."""

@@ -1,0 +1,230 @@
+"""Setting the letters, finalizing, and each change after that, which takes a reason."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sqlmodel import Session, delete, insert
+
+from gengrader.core.text import Text, join
+from genserver.core.errors import AppError, conflict, invalid
+from genserver.core.points import as_points_or_none
+from genserver.core.validation import Change, Line
+from genserver.db.database import Database
+from genserver.db.models import FinalGrade, Finalization, HandLetter, LetterScheme, Person
+from genserver.features import audit
+from genserver.features.catalog import Catalog
+from genserver.features.final_grades.overview import Book, Grade, describe_excess, overview_of
+from genserver.features.final_grades.schemes import (
+    NewScheme,
+    as_typed,
+    load_scheme,
+    read_letter,
+    read_scheme,
+)
+from genserver.features.grades.stored import refresh_expired
+from genserver.features.people import accounts
+from genserver.features.syllabus.letters import taken
+
+_NO_SCHEME = Text("Set cutoffs or quotas first.", "먼저 기준 점수나 비율 상한을 정하세요.")
+_NO_STUDENTS = Text("There are no students to grade.", "성적을 낼 학생이 없습니다.")
+_ALREADY_FINAL = Text("The grades are final already.", "이미 성적을 확정했습니다.")
+_NOT_FINAL = Text(
+    "The grades are not final. Finalize them first.",
+    "아직 성적을 확정하지 않았습니다. 먼저 확정하세요.",
+)
+_STALE = Text(
+    "The grades have changed since you looked at them, so nothing was saved. Look at them again.",
+    "확인한 뒤에 성적이 바뀌어 저장하지 않았습니다. 성적을 다시 불러와 확인하세요.",
+)
+_UNSETTLED = Text(
+    "Nothing was finalized, since some things are unsettled. Settle them, or finalize anyway "
+    "(--anyway).",
+    "아직 정리되지 않은 항목이 있어 확정하지 않았습니다. 정리하거나, 그대로 확정(--anyway)하세요.",
+)
+_NO_REASON = Text(
+    "Give a reason. It goes into the log.", "사유를 입력하세요. 변경 기록에 남습니다."
+)
+_MAKE_ROOM = Text(
+    "Nothing was saved. Make room first, or change the quota.",
+    "저장하지 않았습니다. 먼저 자리를 비우거나 비율 상한을 바꾸세요.",
+)
+_NOT_BY_HAND = Text(
+    "`{id}` has no letter that is set by hand.", "`{id}` 학생에게는 직접 지정한 등급이 없습니다."
+)
+_NO_DIFFERENCE = Text("There is no difference to take.", "반영할 차이가 없습니다.")
+
+
+class Finalizing(Change):
+    seen: Line  # The overview's.
+    anyway: bool = False  # Though something is unsettled.
+
+
+class Reason(Change):
+    reason: Line = ""
+
+
+class NewLetter(Reason):
+    student: Line
+    letter: Line | None = None  # None goes back to the scheme's.
+
+
+class Taking(Reason):
+    seen: Line
+    student: Line | None = None  # Without one, everyone's.
+
+
+class Releasing(Change):
+    released: bool
+
+
+def set_scheme(database: Database, actor: audit.Actor, new: NewScheme) -> None:
+    """Grades that are final stay as they are."""
+    scheme = read_scheme(new)
+    with database.writing() as session:
+        before = as_typed(load_scheme(session))
+        session.merge(LetterScheme(steps=list(scheme.steps), is_per_letter=scheme.is_per_letter))
+        audit.record(session, actor, "letter_scheme", before=before, after=as_typed(scheme))
+
+
+def finalize(database: Database, catalog: Catalog, actor: audit.Actor, asked: Finalizing) -> None:
+    refresh_expired(database)
+    with database.writing() as session:
+        book = Book(session, catalog)
+        if book.state:
+            raise conflict(_ALREADY_FINAL)
+        if not (book.scheme and book.live):
+            raise invalid(_NO_STUDENTS if book.scheme else _NO_SCHEME)
+        overview = overview_of(session, catalog, book, "en")
+        if overview.seen != asked.seen:
+            raise conflict(_STALE)
+        _require_room(book, {}, book.live)
+        if overview.unsettled and not asked.anyway:
+            raise AppError(409, "unsettled", _UNSETTLED)
+        # The first time, the snapshot itself is the record. After a reopening, each move is logged.
+        _freeze(session, actor, book, book.live, "", logs=bool(book.frozen))
+        session.add(Finalization())
+        counts = {"students": len(book.live), "unsettled": len(overview.unsettled) or None}
+        audit.record(session, actor, "finalized", after=counts)
+
+
+def set_letter(database: Database, catalog: Catalog, actor: audit.Actor, new: NewLetter) -> None:
+    """Once the grades are final, it changes this student's letter and no one else's."""
+    _require_reason(new)
+    letter = read_letter(new.letter) if new.letter else None
+    with database.writing() as session:
+        student = accounts.require_student(session, new.student)
+        old = session.get(HandLetter, student.id)
+        before = {"letter": old.letter if old else None}
+        if not session.get(FinalGrade, student.id):
+            accounts.require_not_dropped(student)
+        if letter:
+            session.merge(HandLetter(person_id=student.id, letter=letter, reason=new.reason))
+        elif old:
+            session.delete(old)
+        else:
+            raise invalid(_NOT_BY_HAND.format(id=student.login))
+        session.flush()
+        book = Book(session, catalog)
+        if book.state:
+            live = book.live.get(student.id, Grade(None, None))
+            percent = book.frozen.get(student.id, live).percent
+            grade = Grade(percent, letter) if letter else live
+            changed = {**book.frozen, student.id: grade}
+            _require_room(book, book.frozen, changed)
+            _freeze(session, actor, book, changed, new.reason)
+        audit.record(
+            session,
+            actor,
+            "hand_letter",
+            person=student,
+            before=before,
+            after={"letter": letter},
+            reason=new.reason,
+        )
+
+
+def take_differences(
+    database: Database, catalog: Catalog, actor: audit.Actor, asked: Taking
+) -> None:
+    """The live grade becomes the final one. Someone who has left the course drops out of the list."""
+    _require_reason(asked)
+    refresh_expired(database)
+    with database.writing() as session:
+        _require_final(session)
+        book = Book(session, catalog)
+        if overview_of(session, catalog, book, "en").seen != asked.seen:
+            raise conflict(_STALE)
+        changed = book.live
+        if asked.student:
+            id = accounts.require(session, asked.student).id
+            changed = {who: it for who, it in book.frozen.items() if who != id}
+            changed |= {id: book.live[id]} if id in book.live else {}
+        if changed == book.frozen:
+            raise invalid(_NO_DIFFERENCE)
+        _require_room(book, book.frozen, changed)
+        _freeze(session, actor, book, changed, asked.reason)
+
+
+def reopen(database: Database, actor: audit.Actor, asked: Reason) -> None:
+    """Students no longer see their letters."""
+    _require_reason(asked)
+    with database.writing() as session:
+        session.delete(_require_final(session))
+        audit.record(session, actor, "final_reopened", reason=asked.reason)
+
+
+def release(database: Database, actor: audit.Actor, asked: Releasing) -> None:
+    with database.writing() as session:
+        state = _require_final(session)
+        before, state.is_released = {"released": state.is_released}, asked.released
+        audit.record(session, actor, "final_released", before=before, after=asked.model_dump())
+
+
+def _require_final(session: Session) -> Finalization:
+    if state := session.get(Finalization, 1):
+        return state
+    raise conflict(_NOT_FINAL)
+
+
+def _require_reason(given: Reason) -> None:
+    if not given.reason:
+        raise invalid(_NO_REASON)
+
+
+def _require_room(book: Book, before: Mapping[int, Grade], after: Mapping[int, Grade]) -> None:
+    """A quota that shrinks when someone leaves must not keep them from leaving."""
+    old, new = (Counter(it.letter or "" for it in each.values()) for each in (before, after))
+    for limit in book.over_quota(after):
+        if taken(limit, new) > taken(limit, old):
+            raise AppError(409, "over_quota", join([describe_excess(limit), _MAKE_ROOM], " "))
+
+
+def _freeze(
+    session: Session,
+    actor: audit.Actor,
+    book: Book,
+    grades: Mapping[int, Grade],
+    reason: str,
+    *,
+    logs: bool = True,
+) -> None:
+    moved = [id for id in {**book.frozen, **grades} if book.frozen.get(id) != grades.get(id)]
+    session.exec(delete(FinalGrade))
+    if grades:
+        kept = [{"person_id": id, **grade._asdict()} for id, grade in grades.items()]
+        session.connection().execute(insert(FinalGrade), kept)
+    for id in moved if logs else ():
+        before, after = _logged(book.frozen.get(id)), _logged(grades.get(id))
+        audit.record(
+            session,
+            actor,
+            "final_grade",
+            person=session.get(Person, id),
+            before=before,
+            after=after,
+            reason=reason,
+        )
+
+
+def _logged(grade: Grade | None) -> dict[str, object]:
+    return {"percent": as_points_or_none(grade.percent), "letter": grade.letter} if grade else {}
