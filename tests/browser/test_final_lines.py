@@ -1,5 +1,7 @@
 """Moving the lines between letters, in a browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -29,3 +31,10 @@ def test_a_line_moves_by_key_and_by_pointer_and_the_counts_follow(term, open_bro
     expect(page.get_by_role("button", name="Release the letters")).to_be_visible()
     letters = term.ta.send("GET", "/final")["letters"]
     assert [each["cutoff"] for each in letters] == [89, 80, 70, 35, None]
+
+    term.instructor.send("POST", "/final/reopen", {"reason": "Sample"})
+    term.instructor.send("PUT", "/final/scheme", {"quota": "A=50,B"})
+    page.reload()
+    page.get_by_role("slider", name="Cutoff of A").press("ArrowRight")
+    expect(page.get_by_label("Cutoff of letter 1")).to_have_value("90")
+    expect(counts).to_have_text([re.compile("^1"), "3"])

@@ -6,7 +6,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from gengrader.core.text import Text, as_text
-from genserver.core.errors import AppError
+from genserver.core.errors import AppError, invalid
 from genserver.core.forms import Form
 from genserver.features.appeals import alike, answering, asking, reading
 from genserver.features.appeals.answering import NewAnswer
@@ -19,7 +19,7 @@ from genserver.features.submissions import result_views
 from genserver.http.pages.auth import PageRequest, SignedIn, Staff, Viewer
 from genserver.http.pages.formats import url
 from genserver.http.pages.forms import Posted
-from genserver.http.pages.marking import marking_values
+from genserver.http.pages.marking import NO_POINTS, marking_values
 from genserver.http.pages.rendering import redirect, render
 
 _SENT = Text(
@@ -116,9 +116,12 @@ def answer(id: int, ctx: Staff, form: Posted) -> Response:
 
 
 def _new_mark(form: Form) -> NewMark | None:
-    """None where the fields are as the page showed them, or all empty."""
-    is_given = "item" in form or "from_full" in form or form["adjustment"].strip()
-    return form.change(NewMark, items=form.all("item")) if is_given and form.edits() else None
+    """None where the fields are as the page showed them."""
+    if not form.edits():
+        return None
+    if not ("item" in form or "from_full" in form or form["adjustment"].strip()):
+        raise invalid(NO_POINTS)
+    return form.change(NewMark, items=form.all("item"))
 
 
 def _office(ctx: PageRequest) -> PostOffice:

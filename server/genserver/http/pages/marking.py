@@ -35,7 +35,7 @@ from genserver.workers.page_jobs import KeyJob, TextPreviewJob
 
 _NAMES_COOKIE = "names"
 
-_EMPTY = Text(
+NO_POINTS = Text(
     "Tick an item or type the points. To give nothing, type 0.",
     "채점 기준을 고르거나 점수를 입력하세요. 0점을 주려면 0을 입력하세요.",
 )
@@ -87,7 +87,7 @@ async def mark_form(submission: int, question: str, ctx: Staff) -> Response:
 async def save(submission: int, question: str, ctx: Staff, form: Posted) -> Response:
     present = await run_sync(marks.get_mark, ctx.database, ctx.catalog, submission, question)
     if present.file and not ("item" in form or "from_full" in form or form["adjustment"].strip()):
-        raise invalid(_EMPTY)
+        raise invalid(NO_POINTS)
     new = form.change(NewMark, items=form.all("item"))
     marks.require_plausible(present, new)
     seen = {id: form[f"rubric:{id}"] for id in new.items if f"rubric:{id}" in form}

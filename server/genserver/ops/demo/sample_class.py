@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-from sqlmodel import select
+from sqlmodel import col, select
 
 from gengrader.assignments.assignment import Assignment
 from gengrader.assignments.key import Key
@@ -25,10 +25,13 @@ from genserver.core.settings import Settings
 from genserver.db import models
 from genserver.db.connect import connect
 from genserver.db.database import Database
+from genserver.db.models import Person, Result, Submission
+from genserver.features.appeals.asking import NewAppeal, ask
 from genserver.features.catalog import course_folders, read_course
 from genserver.features.exams.sitting import finish
 from genserver.features.instances.handouts import MANIFEST
 from genserver.features.instances.instances import as_stored
+from genserver.features.notices.posting import PostOffice
 from genserver.features.people import accounts, passwords, tokens
 from genserver.features.policy_changes.course_details import DetailsChange, change_details
 from genserver.features.publishing.course_folder import course_folder
@@ -77,6 +80,7 @@ def main(address: str) -> None:
         for desk in desks:
             _work(database, desk)
         list(classroom.map(lambda it: _gencli(address, it, "submit"), desks))
+        _appeal(database, address)
         if exam:
             sitters = enumerate(student_tokens[:2])
             _sit(
@@ -105,6 +109,26 @@ def _enrol(database: Database) -> tuple[str, list[str]]:
         return password, [
             tokens.issue(session, accounts.require(session, id), "api") for id in names
         ]
+
+
+def _appeal(database: Database, address: str) -> None:
+    """About the first answer that has a named mistake."""
+    graded = (
+        select(Person, Result)
+        .join_from(Person, Submission)
+        .join(Result, col(Result.id) == Submission.result_id)
+    )
+    with database.reading() as session:
+        results = session.exec(graded.order_by(col(Person.login), col(Submission.assignment))).all()
+    for student, result in results:
+        for check in (each for each in result.checks if each["mistake"]):
+            text = say(
+                "A sample appeal: I think my method is right.",
+                "예시 이의 신청: 제 풀이가 맞는 것 같습니다.",
+            )
+            new = NewAppeal(question=check["id"], text=text)
+            ask(database, student, result.submission_id, new, PostOffice(Settings(), address))
+            return
 
 
 def _sit(database: Database, address: str, desks: list[_Desk]) -> None:

@@ -110,7 +110,7 @@ def test_final_grades_move_only_with_a_reason(term, tmp_path):
     assert sheet.top[1].cells == ["007", "=1+1", "", "100", "A"]
     for export, has_letters in ((MOODLE, True), (CANVAS, False)):
         filled = base64.b64decode(
-            staff.send("POST", "/final/lms", content=export)["content"]
+            staff.send("POST", "/final/lms", content=export)["content_base64"]
         ).decode()
         assert (
             "Final percent" in filled and ",100" in filled and (",100,A" in filled) == has_letters

@@ -1,9 +1,17 @@
 // The lines on the histogram of final grades. Each one only edits its field: the server counts.
-import { onShown } from "./showing.js";
+import { onRefreshed, onShown } from "./showing.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 const fields = (name) => [...document.querySelectorAll(`#scheme [name=${name}]`)];
+
+/** A letter with only a quota has its line where that quota ends. */
+function placeOf(field) {
+  if (field.value) return Math.min(Math.max(field.valueAsNumber, 0), 100);
+  const letter = fields("letter")[fields("cutoff").indexOf(field)].value;
+  const allotted = [...document.querySelectorAll("#allotted > svg")].find((each) => each.dataset.letter === letter);
+  return allotted ? parseFloat(allotted.getAttribute("x")) : null;
+}
 
 function element(name, attributes) {
   const made = document.createElementNS(SVG, name);
@@ -17,7 +25,7 @@ function lineFor(chart, field) {
   line.addEventListener("keydown", (event) => {
     if (!STEPS[event.key]) return;
     event.preventDefault();
-    move(field, field.valueAsNumber + STEPS[event.key] * (event.shiftKey ? 0.1 : 1));
+    move(field, placeOf(field) + STEPS[event.key] * (event.shiftKey ? 0.1 : 1));
   });
   line.addEventListener("pointerdown", (event) => line.setPointerCapture(event.pointerId));
   line.addEventListener("pointermove", (event) => {
@@ -30,7 +38,7 @@ function lineFor(chart, field) {
 
 /** A line stops short of its neighbours, so that the letters keep their order. */
 function move(field, wanted) {
-  const [now, others] = [field.valueAsNumber, fields("cutoff").filter((each) => each !== field && each.value).map((each) => each.valueAsNumber)];
+  const [now, others] = [placeOf(field), fields("cutoff").filter((each) => each !== field && each.value).map((each) => each.valueAsNumber)];
   const lowest = Math.max(0, ...others.filter((each) => each < now)) + 0.1;
   const highest = Math.min(100, ...others.filter((each) => each > now).map((each) => each - 0.1));
   const value = Number(Math.min(Math.max(wanted, lowest), highest).toFixed(2));
@@ -39,21 +47,26 @@ function move(field, wanted) {
   field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+function draw() {
+  const chart = document.getElementById("histogram");
+  const letters = fields("letter");
+  for (const [at, field] of chart ? fields("cutoff").entries() : []) {
+    const [line, place] = [chart.querySelector("[data-lines]").children[at], placeOf(field)];
+    line.classList.toggle("unset", !field.value);
+    line.setAttribute("display", place === null ? "none" : "inline");
+    line.setAttribute("x", `${place ?? 0}%`);
+    line.setAttribute("aria-valuenow", place ?? 0);
+    line.setAttribute("aria-label", chart.dataset.label.replace("{}", () => letters[at].value));
+    line.lastChild.textContent = letters[at].value;
+  }
+}
+
+onRefreshed(draw);
+
 onShown(() => {
   const [chart, form] = [document.getElementById("histogram"), document.getElementById("scheme")];
   if (!chart || !form) return;
-  const lines = fields("cutoff").map((field) => lineFor(chart, field));
-  const draw = () => {
-    const letters = fields("letter");
-    for (const [at, { value }] of fields("cutoff").entries()) {
-      lines[at].setAttribute("display", value ? "inline" : "none");
-      lines[at].setAttribute("x", `${Math.min(Math.max(Number(value), 0), 100)}%`);
-      lines[at].setAttribute("aria-valuenow", Number(value));
-      lines[at].setAttribute("aria-label", chart.dataset.label.replace("{}", () => letters[at].value));
-      lines[at].lastChild.textContent = letters[at].value;
-    }
-  };
-  chart.querySelector("[data-lines]").replaceChildren(...lines);
+  chart.querySelector("[data-lines]").replaceChildren(...fields("cutoff").map((field) => lineFor(chart, field)));
   form.addEventListener("input", draw);
   draw();
 });
