@@ -39,12 +39,8 @@ def judge_functions(
         return [
             make_check(function, chosen.verdict, chosen.reason) for function in assignment.functions
         ]
-    main, sources = chosen
     trials = draw_trials(assignment, seed)
-    calls = [Calls(t.function.id, t, t.function.seconds, t.function.without, t.use) for t in trials]
-    sources |= shipped_modules(assignment.folder, deliverables)
-    readable = readable_files(assignment.folder, deliverables, files, instance)
-    job = Job(main, sources, readable, calls, seed % 2**32, assignment.packages)
+    job = job_for(assignment, trials, chosen, instance, deliverables, files, seed)
     runs = sandbox.run(
         job, slice_seconds, lambda: ([trial.expected for trial in trials], meanwhile())
     )
@@ -56,6 +52,22 @@ def judge_functions(
         else each
         for trial, each in zip(trials, checks, strict=True)
     ]
+
+
+def job_for(
+    assignment: CodeAssignment,
+    trials: list[Trial],
+    chosen: tuple[str, dict[str, str | None]],
+    instance: Callable[[], Instance],
+    deliverables: Deliverables,
+    files: Files,
+    seed: int,
+) -> Job:
+    main, sources = chosen
+    calls = [Calls(t.function.id, t, t.function.seconds, t.function.without, t.use) for t in trials]
+    sources = sources | shipped_modules(assignment.folder, deliverables)
+    readable = readable_files(assignment.folder, deliverables, files, instance)
+    return Job(main, sources, readable, calls, seed % 2**32, assignment.packages)
 
 
 def _carry_forward_check(

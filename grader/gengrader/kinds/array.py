@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
@@ -115,6 +117,12 @@ class Array(Carried[Matrix], Tolerant[Matrix]):
 
     def show_to_markers(self, value: Matrix) -> str:
         return self.show_in_explanation(value)
+
+    def numbers(self, value: Matrix) -> Numbers:
+        return np.array(value, dtype=float)
+
+    def traits(self, value: Matrix, key: Matrix, around: Surroundings) -> Traits:
+        return relate(self.numbers(value), self.numbers(key), around, slack=self.tolerance.relative)
 
     def is_changed(self, key: Matrix, mistaken: Matrix) -> bool:
         noise = NOISE * max(map(abs, key.entries))

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.mistakes import Mistake, hint_for
 from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
@@ -98,6 +100,10 @@ class Choice(OfferedAnswer):
         self, reading: Reading[Picked], key: Picked, mistake: Mistake | None
     ) -> list[Text | None]:
         return [_WRONG_SET if self.size > 1 else _WRONG_CHOICE]
+
+    def traits(self, value: Picked, key: Picked, around: Surroundings) -> Traits | None:
+        has_hint = value in map(self.to_value, self.feedback)
+        return None if has_hint else super().traits(value, key, around)
 
     def picked(self, value: Picked) -> list[Option]:
         """A row is typed by name: letters there label its places."""

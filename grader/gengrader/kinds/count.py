@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
 from gengrader.kinds.base.numeric import NumericAnswer
@@ -34,6 +36,9 @@ class Count(NumericAnswer):
         # A mistake may give a fraction, which the student will have rounded.
         is_exact = value.is_integer() or target.is_integer()
         return value == target if is_exact else super().matches(value, target)
+
+    def traits(self, value: float, key: float, around: Surroundings) -> Traits:
+        return relate(self.numbers(value), self.numbers(key), around, is_whole=True)
 
     def why_wrong(
         self, reading: Reading[float], key: float, mistake: Mistake | None

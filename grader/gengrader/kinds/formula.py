@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gengrader.core.traits import Traits, label
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
@@ -121,6 +123,9 @@ class Formula(TypedAnswer[Expression]):
 
     def show(self, value: Expression) -> str:
         return as_line(value)
+
+    def traits(self, value: Expression, key: Expression, around: Surroundings) -> Traits:
+        return Traits(label("same", as_line(value), as_line(key)))
 
     def look_alike(self, one: Expression, other: Expression) -> bool:
         return self.matches(one, other)

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
@@ -56,6 +58,10 @@ class Number(Carried[float], Tolerant[float], NumericAnswer):
             return "0"
         digits = self.tolerance.digits(value)
         return to_digits(value, digits) if digits > 3 else super().show_in_explanation(value)
+
+    def traits(self, value: float, key: float, around: Surroundings) -> Traits:
+        slack = self.tolerance.width(key) / abs(key) if key else 0
+        return relate(self.numbers(value), self.numbers(key), around, slack=slack)
 
     def is_too_close(self, key: float, mistaken: float) -> bool:
         return self.tolerance.confuses(key, mistaken)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
 from gengrader.kinds.base.answer import AnswerSources
@@ -148,6 +150,15 @@ class Table(Tolerant[Grid]):
         ]
         width = max(10, *(len(cell) + 1 for line in lines for cell in line))
         return "".join("\n" + "".join(cell.rjust(width) for cell in line) for line in lines)
+
+    def show_as_example(self, value: Grid) -> str:
+        return self.show_in_explanation(value).lstrip("\n")
+
+    def numbers(self, value: Grid) -> Numbers:
+        return np.array(value, dtype=float)
+
+    def traits(self, value: Grid, key: Grid, around: Surroundings) -> Traits:
+        return relate(self.numbers(value), self.numbers(key), around, slack=self.tolerance.relative)
 
     def _rounded(self, cell: Any) -> Any:
         digits = self.tolerance.digits(cell) if isinstance(cell, float) else 3

@@ -9,6 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Generic, Self
 
+from gengrader.core.traits import Traits
+from gengrader.kinds.base.relations import Numbers, Surroundings
 from gengrader.core.files import Files, not_sent
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake, Variant
@@ -174,6 +176,20 @@ class Answer(Question, Generic[Value]):
     def show_mistaken(self, value: Value) -> str:
         """For staff: what a student who made a known mistake would hand in."""
         return self.show_in_explanation(value)
+
+    def show_as_example(self, value: Value) -> str:
+        """For staff: a wrong answer, or the key beside it."""
+        return self.show_to_markers(value)
+
+    # Wrong answers that no known mistake explains.
+
+    def numbers(self, value: Value) -> Numbers | None:
+        """As an array, if it is made of numbers."""
+        return None
+
+    def traits(self, value: Value, key: Value, around: Surroundings) -> Traits | None:
+        """What other students' answers may share with it. None keeps it out of all groups."""
+        return None
 
     # Known mistakes, and fair instances.
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from gengrader.kinds.base.relations import Numbers
 from gengrader.core.text import Text
 from gengrader.core.tolerance import is_near
 from gengrader.kinds.base.question import Question
@@ -51,6 +53,9 @@ class NumericAnswer(TypedAnswer[float]):
 
     def show_to_markers(self, value: float) -> str:
         return f"{value:.0f}" if value.is_integer() else f"{value:.4g}"
+
+    def numbers(self, value: float) -> Numbers:
+        return np.array([value], dtype=float)
 
     def is_changed(self, key: float, mistaken: float) -> bool:
         return not math.isclose(key, mistaken, rel_tol=1e-9)

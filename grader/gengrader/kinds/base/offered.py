@@ -9,6 +9,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from gengrader.core.traits import Traits
+from gengrader.core.traits import label as trait_label
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.text import LANGUAGES, Text, as_text, join, quoted
@@ -163,6 +166,9 @@ class OfferedAnswer(TypedAnswer[Picked]):
         if not self.origin and all(option.is_plain for option in self.menu):
             return self.show(value)
         return ", ".join(it.prefix + quoted(it.name, 60) for it in self.picked(value)) or NONE
+
+    def traits(self, value: Picked, key: Picked, around: Surroundings) -> Traits | None:
+        return Traits(trait_label("picked", ", ".join(value) or NONE))
 
     def write(self, value: Any) -> tuple[str, bytes]:
         markers = [option.marker for option in self.picked(self.to_value(value))]

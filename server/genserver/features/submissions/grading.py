@@ -7,6 +7,9 @@ from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from sqlalchemy.exc import OperationalError
 
+from gengrader.core.result import Result
+from gengrader.core.traits import Finding
+from genserver.features.submissions.examinations import examine_job, unexplained
 from genserver.core import metrics
 from genserver.core.errors import AppError
 from genserver.db.database import Database
@@ -22,8 +25,9 @@ from genserver.workers.pool import (
     UnsteadyKey,
 )
 from genserver.workers.queue import Lane
-from genserver.workers.scheduler import RunReport, RunStatus
+from genserver.workers.scheduler import SLICE_SECONDS, RunReport, RunStatus
 
+_SLOW_EXAMINING_SECONDS = 1
 _RERUNS = 3
 # Where processes are being killed, as when memory is short, sound work can be hit several times.
 _RERUNS_AFTER: dict[type[GradingFault], int] = {LostProcess: 7, UnsteadyKey: 0}
@@ -85,9 +89,28 @@ class Grader:
             reruns = _RERUNS_AFTER.get(type(fault), _RERUNS)
             may_rerun = await run_sync(records.record_fault, self._database, id, reruns)
             return "unfinished" if may_rerun else "done"
-        if result is None or not await run_sync(
-            records.record_result, self._database, work, result, limiter=self._threads
+        if result is None:
+            return "unfinished"
+        found = await self._examine(work, result, slice_seconds) if lane != "aside" else None
+        if not await run_sync(
+            records.record_result, self._database, work, result, found, limiter=self._threads
         ):
             return "unfinished"
         log.info("graded", extra=details)
         return "done"
+
+    async def _examine(
+        self, work: records.Work, result: Result, slice_seconds: float | None
+    ) -> dict[str, Finding] | None:
+        """Only the answers that may have a hint, so that it comes with the verdict. All else, and
+        whatever goes wrong here, is left to the background."""
+        if not (wrong := unexplained([vars(check) for check in result.checks])):
+            return None
+        hinted = await run_sync(records.hinted_questions, self._database, work, limiter=self._threads)
+        if not (job := examine_job(work.job, [id for id in wrong if wrong[id] in hinted])):
+            return None
+        seconds = SLICE_SECONDS if slice_seconds else _SLOW_EXAMINING_SECONDS
+        try:
+            return await self._pool.run_shared(dataclasses.replace(job, slice_seconds=seconds))
+        except GradingFault:
+            return None

@@ -6,6 +6,9 @@ from sqlmodel import Session, bindparam, col, insert, select, update
 
 from gengrader.core import result as graded
 from gengrader.core.instance import StoredInstance
+from gengrader.core.traits import Finding
+from genserver.features.hints.matching import hints_in_force
+from genserver.features.submissions.examinations import new_examination
 from genserver.db.database import Database, rows
 from genserver.db.models import Blob, Instance, Result, Revision, Submission, SubmittedFile
 from genserver.features.grades.stored import refresh_grade
@@ -104,7 +107,14 @@ def files_of(session: Session, submission_id: int) -> dict[str, bytes]:
     return dict(sorted(rows(session, _FILES, {"id": submission_id})))
 
 
-def record_result(database: Database, work: Work, result: graded.Result) -> bool:
+def hinted_questions(database: Database, work: Work) -> set[str]:
+    with database.reading() as session:
+        return set(hints_in_force(session, work.revision))
+
+
+def record_result(
+    database: Database, work: Work, result: graded.Result, found: dict[str, Finding] | None = None
+) -> bool:
     """False if another revision has gone live meanwhile, by which it must be graded again."""
     with database.writing() as session:
         submission = session.exec(_IF_QUEUED, params={"id": work.submission.id}).first()
@@ -112,7 +122,12 @@ def record_result(database: Database, work: Work, result: graded.Result) -> bool
             return True
         if live_number(session, submission.assignment) != work.revision.number:
             return False
-        settle(session, submission, new_row(session, submission, work.revision, result))
+        id = settle(session, submission, row := new_row(session, submission, work.revision, result))
+        if found:
+            basis = outline_of(work.revision).grading
+            session.merge(
+                new_examination(submission.id, id, basis, row["checks"], found, is_complete=False)
+            )
         submission.answers = None if submission.is_practice else result.answers
         if result.status == "invalid" and outline_of(work.revision).is_guessable:
             submission.is_held_back = submission.awaits_closing = not submission.is_practice
@@ -120,11 +135,12 @@ def record_result(database: Database, work: Work, result: graded.Result) -> bool
     return True
 
 
-def settle(session: Session, submission: Submission, row: dict[str, Any]) -> None:
-    """Adds the result, as the one that counts."""
+def settle(session: Session, submission: Submission, row: dict[str, Any]) -> int:
+    """Adds the result, as the one that counts. Returns its id."""
     connection = session.connection()
-    id = connection.scalar(_ADD_RESULT, row)
+    id: int = connection.execute(_ADD_RESULT, row).scalar_one()
     connection.execute(_SETTLE, {"which": submission.id, "status": row["status"], "result_id": id})
+    return id
 
 
 def record_fault(database: Database, submission_id: int, reruns: int) -> bool:

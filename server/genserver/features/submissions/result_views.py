@@ -10,6 +10,7 @@ from sqlmodel import Session, bindparam, col, select
 from gengrader.core.result import Verdict
 from gengrader.core.sealed import compare_attempts
 from gengrader.core.text import Text, join
+from genserver.features.hints.matching import HintReader
 from genserver.core.clock import now
 from genserver.core.errors import NO_SUCH_SUBMISSION, not_found
 from genserver.core.points import Points, as_points, as_points_or_none
@@ -83,6 +84,7 @@ class CheckView(BaseModel):
     choices: list[str] = []  # Where the student is asked which file is meant.
     automatic_points: Points | None = None  # If staff gave `points` in their place.
     comment: str | None = None  # What staff say of an automatic answer. `message` starts with it.
+    hint: str | None = None  # What staff tell all who give such an answer. `message` ends with it.
     run_target: str | None = None  # With it, a run tries the failing case that `message` shows.
 
 
@@ -132,6 +134,7 @@ class _Record:
         self.attempts = {id: number for number, id in enumerate(holding, start=1)}
         self.grade = compute_grade(inputs)
         self.to_mark = files_to_mark(inputs)
+        self.hints = HintReader(session, assignment)
 
 
 def get_result(
@@ -271,6 +274,8 @@ def _view(
         view.comments = comments_on(
             session, submission, for_staff=record.is_for_staff, is_released=is_released
         )
+    if hints := record.hints.words_for(result, checks):
+        checks = [_with_hint(each, hints.get(each["id"])) for each in checks]
     view.checks = [_check_view(submission.id, check, language) for check in checks]
     return view
 
@@ -347,6 +352,13 @@ def _with_answer_mark(
     return check | {"comment": dataclasses.asdict(comment), "message": dataclasses.asdict(message)}
 
 
+def _with_hint(check: dict[str, Any], hint: Text | None) -> dict[str, Any]:
+    if hint is None:
+        return check
+    message = join([check["message"] and Text(**check["message"]), hint])
+    return check | {"hint": dataclasses.asdict(hint), "message": dataclasses.asdict(message)}
+
+
 def _with_points(check: dict[str, Any], points: int) -> dict[str, Any]:
     verdict = {0: "wrong", check["max_points"]: "correct"}.get(points, "partial")
     return check | {"verdict": verdict, "points": points}
@@ -366,6 +378,7 @@ def _check_view(submission_id: int, check: dict[str, Any], language: str) -> Che
         choices=check.get("choices", []),
         automatic_points=as_points_or_none(check.get("automatic_points")),
         comment=_in_language(check.get("comment"), language) or None,
+        hint=_in_language(check.get("hint"), language),
         run_target=f"{submission_id}:{check['id']}" if check.get("case") else None,
     )
 
