@@ -111,6 +111,12 @@ def run_a_term(course, sample, laptop):
     course.run("policy", "quiz", "--due", now().isoformat(), "--late-penalty", "12.5")
     late.submit("quiz", quiz(x_of(late, "quiz"), twice=False))
     late.submit("quiz", {"answers.yaml": b""})
+    for student in (launched, dropped):
+        doubled = {"answers.yaml": f"twice: {4 * x_of(student, 'quiz')}".encode()}
+        doubled = student.submit("quiz", doubled)["id"]
+    course.run(
+        "hint", "add", "quiz", "twice", doubled, "A sample hint.", "--ko", "예시 힌트입니다."
+    )
     late.request("POST", "/assignments/quiz/practice")
     course.run("extend", "A", "quiz", "--section", "--until", "2999-01-01", "--reason", "예시 사유")
     course.run("person", "accommodate", late.login, "--days", 1, "--reason", "A sample reason")

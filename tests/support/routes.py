@@ -31,6 +31,7 @@ SCORES = b"id,score\n007,5\n"
 CATEGORY = {"weight": 30, "drop_lowest": 1}
 WORK = {"files": b"tail: 7"}
 ITEM = {"text": "{markup}", "points": 1}
+HINT = {"question": "tail", "submission": "{unhinted}", "text": "{markup}"}
 SIGN_IN = {"password": "{password}"}
 NEW_PASSWORD = {"current": "{password}", "new": "{password}"}
 POLICY = {"opens": "2001-01-01T00:00", "due": "2900-01-01T00:00", "closes": "2901-01-01T00:00"}
@@ -192,6 +193,10 @@ API = [
     Entry("POST /api/v1/regrades/{regrade}/apply", INSTRUCTORS),
     Entry("DELETE /api/v1/regrades/{regrade}", INSTRUCTORS),
     Entry("GET /api/v1/assignments/{lab}/insight", STAFF),
+    Entry("GET /api/v1/assignments/{lab}/wrong-answers", STAFF),
+    Entry("POST /api/v1/assignments/{quiz}/hints", STAFF, HINT),
+    Entry("PATCH /api/v1/hints/{hint}", STAFF, {"text": "{markup}!"}),
+    Entry("DELETE /api/v1/hints/{hint}", STAFF),
     Entry("GET /api/v1/assignments/{lab}/flags", STAFF),
     Entry("GET /api/v1/exams", STAFF),
     Entry("POST /api/v1/exams", INSTRUCTORS, EXAM | {"groups": [{"questions": ["{quiz}:tail"]}]}),
@@ -322,6 +327,10 @@ PAGES = [
     Entry("POST /rubric-items/{item}", STAFF, BACK | ITEM),
     Entry("POST /rubric-items/{item}/delete", STAFF, BACK),
     Entry("GET /insight?assignment={lab}", STAFF),
+    Entry("GET /wrong-answers/{hinted}?question=tail", STAFF),
+    Entry("POST /wrong-answers/{quiz}/hints", STAFF, BACK | HINT),
+    Entry("POST /hints/{hint}", STAFF, BACK | {"text": "{markup}!"}),
+    Entry("POST /hints/{hint}/remove", STAFF, BACK),
     Entry("GET /audit?person={owner}&assignment=&before=0", INSTRUCTORS),
     Entry("GET /policy", STAFF),
     Entry("POST /course", INSTRUCTORS, COURSE),

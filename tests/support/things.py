@@ -98,6 +98,15 @@ class Stage:
     def sat_instance(self):
         return json.loads(self.users[OWNER].handout(self.sat)[".gencli.json"])["instance"]
 
+    @functools.cached_property
+    def grouped(self):
+        """A submission whose wrong answer another student gave too."""
+        wrong = {"answers.yaml": b"tail: 0"}
+        students = [self.course.enrol(name=MARKUP) for _ in range(2)]
+        for student in students:
+            student.handout(self.quiz)
+        return min(student.submit(self.quiz, wrong)["id"] for student in students)
+
     def secret(self, login, purpose):
         with self.database.writing() as session:
             return tokens.issue(session, accounts.require(session, login), purpose)
@@ -118,7 +127,7 @@ class Stage:
         )
         ending = "SELECT id FROM sitting WHERE is_open AND ended_at IS NOT NULL"
         eventually(lambda: not any(map(self.read, (ending, queued, unsent))))
-        tables = SQLModel.metadata.tables.keys() - {"remembered"}
+        tables = SQLModel.metadata.tables.keys() - {"remembered", "examination"}
         kept = dict.fromkeys(tables, "*") | {"lms_course": "id, title, is_linked"}
         with self.database.reading() as session:
             read = session.connection().exec_driver_sql
@@ -222,6 +231,20 @@ class Things:
     def seen_with_a_difference(self):
         assert self.finalized and self.newcomer
         return self.instructor.send("GET", "/final")["seen"]
+
+    @functools.cached_property
+    def unhinted(self):
+        self.stage.course.sql("DELETE FROM group_hint")
+        return self.stage.grouped
+
+    @functools.cached_property
+    def hint(self):
+        new = {"question": "tail", "submission": self.unhinted, "text": MARKUP}
+        return self.instructor.send("POST", f"/assignments/{Stage.quiz}/hints", new)["id"]
+
+    @functools.cached_property
+    def hinted(self):
+        return self.hint and Stage.quiz
 
     @functools.cached_property
     def token(self):

@@ -37,8 +37,12 @@ _WORDS = {
     "picked": Text("Picked: {it}", "고른 답: {it}"),
     RATIO: Text("About {it} times the key", "정답의 약 {it}배"),
     "returns": Text("Code that gives the same wrong results", "똑같이 틀린 결과를 내는 코드"),
-    "raises": Text("Code that raises {it} on the same input", "같은 입력에서 {it} 오류가 나는 코드"),
-    "unloaded": Text("Code that raises {it} before it is called", "호출되기 전에 {it} 오류가 나는 코드"),
+    "raises": Text(
+        "Code that raises {it} on the same input", "같은 입력에서 {it} 오류가 나는 코드"
+    ),
+    "unloaded": Text(
+        "Code that raises {it} before it is called", "호출되기 전에 {it} 오류가 나는 코드"
+    ),
 }
 _APART = "\n"  # What follows it in a label only tells groups apart.
 

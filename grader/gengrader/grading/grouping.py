@@ -18,6 +18,7 @@ from gengrader.kinds.base.relations import RING
 
 _CHANCE = 3e-4  # For each relation with a name.
 _CHANCE_IF_CLEAR = 3e-3  # Where no answer narrowly misses it.
+_FEW = 10  # The more relations beyond this many are hit, the likelier is a fluke among them.
 _CHANCE_OF_ANY_RATIO = 0.003  # Shared among all the ratios that are tried.
 _PRECISE = 0.001  # Ratios that agree as well as this need fewer students.
 _UNNAMED_WEIGHT = 0.8  # A bare ratio must explain clearly more than a relation with a name.
@@ -80,6 +81,7 @@ def _named(answers: Sequence[Given]) -> Iterator[_Candidate]:
     for label in sorted(hits, key=later.__getitem__):  # Of two as large, the simpler wins.
         size, near = len(hits[label]), misses[label] | hits[label]
         limit = _CHANCE if len(near) > size else _CHANCE_IF_CLEAR
+        limit *= min(1, _FEW / len(hits))
         if size > 1 and _tail(size, len(near), statistics.fmean(near.values())) < limit:
             yield _Candidate(size, Trait(label))
 
@@ -114,9 +116,8 @@ def _once_each(ordered: Sequence[tuple[float, int]]) -> np.ndarray:
 
 
 def _within(points: np.ndarray, width: np.ndarray | float) -> np.ndarray:
-    return np.searchsorted(points, points + width, "right") - np.searchsorted(
-        points, points - width
-    )
+    ends = np.searchsorted(points, points + width, "right")
+    return np.asarray(ends - np.searchsorted(points, points - width))
 
 
 def _tail(hits: int, tries: int, chance: float) -> float:

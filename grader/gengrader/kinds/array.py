@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
 from gengrader.core.tolerance import NOISE, Tolerance
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.carried import Carried
 from gengrader.kinds.base.question import FormField, Question
+from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.kinds.base.tolerant import Tolerant
 from gengrader.parsing.arrays import MAX_ENTRIES, MAX_LENGTH, Matrix, read_array
 from gengrader.parsing.reading import Reading

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.mistakes import Mistake, hint_for
 from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.answer import Context
 from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.offered import OfferedAnswer, Picked
 from gengrader.kinds.base.question import FormField, Question
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.parsing.menus import Option, listed, read_one
 from gengrader.parsing.options import listed_options, read_options
 from gengrader.parsing.reading import Reading

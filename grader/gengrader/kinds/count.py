@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.numeric import NumericAnswer
+from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Reading
 

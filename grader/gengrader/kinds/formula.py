@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gengrader.core.traits import Traits, label
-from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
+from gengrader.core.traits import Traits, label
 from gengrader.kinds.base.equivalence import Range, Ranges, is_defined, is_equivalent
 from gengrader.kinds.base.question import FormField, Question
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.kinds.base.typed import TypedAnswer
 from gengrader.parsing.expressions import Expression, as_line, as_mathml, numbers_in
 from gengrader.parsing.formula_tokens import is_reserved

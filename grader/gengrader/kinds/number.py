@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
 from gengrader.core.tolerance import TOLERANCE
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.answer import Context
 from gengrader.kinds.base.carried import Carried
 from gengrader.kinds.base.numeric import NumericAnswer
 from gengrader.kinds.base.question import Question
+from gengrader.kinds.base.relations import Surroundings, relate
 from gengrader.kinds.base.tolerant import Tolerant
 from gengrader.parsing.numbers import read_number
 from gengrader.parsing.reading import Reading

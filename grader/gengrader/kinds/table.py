@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.core.mistakes import Mistake
 from gengrader.core.text import Text
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.answer import AnswerSources
 from gengrader.kinds.base.question import FILES_SECTION, FormField, Question, as_list
+from gengrader.kinds.base.relations import Numbers, Surroundings, relate
 from gengrader.kinds.base.tolerant import Tolerant
 from gengrader.parsing.reading import Reading
 from gengrader.parsing.table_layouts import Label, TableShape, shown, spelling

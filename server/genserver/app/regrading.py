@@ -30,7 +30,9 @@ def finished_preview(
     try:
         if not (view := previews.preview(database, id, "en")).ready:
             with progress(view.instances + view.submissions) as advance:
-                _run(settings, database, lambda it: run_regrade(it, id, advance), is_unsafe)
+                run_in_own_pool(
+                    settings, database, lambda it: run_regrade(it, id, advance), is_unsafe
+                )
         yield
     finally:
         with contextlib.suppress(AppError):  # Once applied, there is nothing to discard.
@@ -39,10 +41,10 @@ def finished_preview(
 
 def finish_catching_up(settings: Settings, database: Database, *, is_unsafe: bool) -> None:
     if left_to_catch_up(database):
-        _run(settings, database, catch_up, is_unsafe)
+        run_in_own_pool(settings, database, catch_up, is_unsafe)
 
 
-def _run(
+def run_in_own_pool(
     settings: Settings,
     database: Database,
     task: Callable[[Regrader], Awaitable[None]],

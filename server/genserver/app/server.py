@@ -36,6 +36,7 @@ from genserver.features.regrades.runner import regrade_loop
 from genserver.features.regrades.steps import Regrader
 from genserver.features.revisions.published import has_order
 from genserver.features.submissions.failed_uploads import log_failed_uploads
+from genserver.features.wrong_answers.examining import Examiner, examine_loop
 from genserver.integrations.lti.monitor import grade_passback_loop
 from genserver.integrations.oidc.extra import require_extra
 from genserver.ops.backup_schedule import backup_loop
@@ -138,6 +139,7 @@ async def background_tasks(server: Server) -> AsyncIterator[None]:
 async def _course_tasks(server: Server) -> None:
     await asyncio.gather(
         regrade_loop(Regrader(server.database, server.pool, server.scheduler.slow_slots)),
+        examine_loop(Examiner(server.database, server.pool, server.scheduler.slow_slots)),
         backup_loop(server),
         grade_passback_loop(server.database, server.published),
         purge_loop(server.database),

@@ -235,6 +235,20 @@ _COMMANDS = {
             "문항별 결과와 아직 시작하지 않은 학생, 막힌 학생을 보여 줍니다.",
         ),
     ),
+    "wrong-answers": (
+        "wrong_answers.wrong_answers",
+        say(
+            "Group the wrong answers that no known mistake explains.",
+            "알려진 실수로 설명되지 않는 오답을 비슷한 것끼리 묶어 보여 줍니다.",
+        ),
+    ),
+    "hint": (
+        "wrong_answers.hint",
+        say(
+            "Write, change or remove the hint for a group of wrong answers.",
+            "오답 묶음에 힌트를 쓰고, 고치고, 삭제합니다.",
+        ),
+    ),
     "flags": (
         "insight.flags",
         say(

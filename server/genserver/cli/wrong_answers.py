@@ -82,7 +82,10 @@ def hint() -> None:
 @data_option
 def add(assignment: str, unsafe_no_sandbox: bool, wants_json: bool, **given: object) -> None:
     new = parse_change(NewHint, given)
-    _tell(writing.add_hint(*_examined(assignment, unsafe_no_sandbox), None, assignment, new), wants_json)
+    _tell(
+        writing.add_hint(*_examined(assignment, unsafe_no_sandbox), None, assignment, new),
+        wants_json,
+    )
 
 
 @hint.command(help=say("Change a hint, or resume it.", "힌트를 고치거나 다시 표시합니다."))
@@ -97,7 +100,9 @@ def add(assignment: str, unsafe_no_sandbox: bool, wants_json: bool, **given: obj
 @json_option
 @data_option
 def change(id: int, wants_json: bool, **given: object) -> None:
-    _tell(writing.change_hint(open_database(), None, id, parse_change(HintChange, given)), wants_json)
+    _tell(
+        writing.change_hint(open_database(), None, id, parse_change(HintChange, given)), wants_json
+    )
 
 
 @hint.command(help=say("Remove a hint.", "힌트를 삭제합니다."))

@@ -303,6 +303,37 @@ class Result(Numbered, table=True):
     as_graded: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)
 
 
+class Examination(SQLModel, table=True):
+    """What a submission's unexplained wrong answers may share with others. It gives the keys away."""
+
+    submission_id: int = Field(foreign_key="submission.id", primary_key=True)
+    # It is made again once another result counts, or the outline's `grading` is another.
+    result_id: int
+    basis: str
+    is_complete: bool  # Else it has only the questions that have a hint.
+    # Each is by question, or in a quiz by the name in its bank.
+    solved: list[str] = Field(sa_type=JSON)
+    traits: dict[str, dict[str, Any]] = Field(sa_type=JSON)
+    examples: dict[str, dict[str, str]] = Field(sa_type=JSON)
+
+
+class GroupHint(Numbered, table=True):
+    """For all wrong answers that have one trait. It names no student."""
+
+    __tablename__ = "group_hint"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    assignment: str = Field(index=True)
+    question: str
+    basis: str = ""  # The outline's `grading` that it was written for. Under another it is paused.
+    label: str
+    point: list[float] = Field(sa_type=JSON)
+    # The question's other groups then. An answer that fits a simpler one is not in this one.
+    rivals: list[str] = Field(sa_type=JSON)
+    text: str = ""
+    text_ko: str = ""
+
+
 class Policy(SQLModel, table=True):
     """An assignment without a row has these defaults."""
 

@@ -6,7 +6,9 @@ from typing import Literal
 from genserver.db.database import Database
 from genserver.db.models import SavedSetting
 
-Key = Literal["course_folder", "address", "heartbeat", "lti_key", "unverifying_issuer"]
+Key = Literal[
+    "course_folder", "address", "heartbeat", "lti_key", "to_examine", "unverifying_issuer"
+]
 
 
 def load_setting(database: Database, key: Key) -> str | None:

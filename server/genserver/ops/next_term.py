@@ -51,6 +51,7 @@ CARRIED: dict[type[SQLModel], Any] = {
     Revision: IS_PUBLISHED,
     Policy: true(),
     models.RubricItem: true(),
+    models.GroupHint: true(),
     models.Category: true(),
     models.ImportedColumn: true(),
     models.LetterScheme: true(),

@@ -9,15 +9,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Generic, Self
 
-from gengrader.core.traits import Traits
-from gengrader.kinds.base.relations import Numbers, Surroundings
 from gengrader.core.files import Files, not_sent
 from gengrader.core.instance import Instance
 from gengrader.core.mistakes import Mistake, Variant
 from gengrader.core.result import Check, make_check
 from gengrader.core.text import Text
+from gengrader.core.traits import Traits
 from gengrader.kinds.base.borrowing import Borrowing
 from gengrader.kinds.base.question import Question, as_list
+from gengrader.kinds.base.relations import Numbers, Surroundings
 from gengrader.parsing.reading import Reading, Value
 from gengrader.parsing.sheet import Sheet
 from gengrader.sandbox.documents.opener import Opener

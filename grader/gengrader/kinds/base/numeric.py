@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gengrader.kinds.base.relations import Numbers
+
 from gengrader.core.text import Text
 from gengrader.core.tolerance import is_near
 from gengrader.kinds.base.question import Question
+from gengrader.kinds.base.relations import Numbers
 from gengrader.kinds.base.tolerant import Tolerant
 from gengrader.kinds.base.typed import TypedAnswer
 from gengrader.parsing.writing import rounded

@@ -9,14 +9,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from gengrader.core.traits import Traits
-from gengrader.core.traits import label as trait_label
-from gengrader.kinds.base.relations import Surroundings
 from gengrader.core.errors import AssignmentError
 from gengrader.core.instance import Instance
 from gengrader.core.text import LANGUAGES, Text, as_text, join, quoted
+from gengrader.core.traits import Traits
+from gengrader.core.traits import label as trait_label
 from gengrader.kinds.base.answer import AnswerSources
 from gengrader.kinds.base.question import FormField, Question, as_list
+from gengrader.kinds.base.relations import Surroundings
 from gengrader.kinds.base.typed import TypedAnswer
 from gengrader.parsing.edits import is_respelling, paired
 from gengrader.parsing.menus import MAX_LENGTH, NONE, Option, with_markers

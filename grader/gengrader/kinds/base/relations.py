@@ -21,6 +21,8 @@ _MOST_PARAMETERS = 12
 _MOST_SLACK = 0.03
 _SHARE_OF_LARGEST = 0.02  # An entry near 0 is measured against this much of the largest.
 _SMALL_WHOLE = 100
+# Of the answers that are only off in their second or third digit, so many look like a rounded key.
+_SECOND_DIGIT, _CHANCE_OF_ROUND = 0.1, 0.1
 
 _SIMPLEST = {"negative": -1, "twice": 2, "half": 0.5, "percent": 100}
 _CONSTANTS = {f"{10**power:,}": 10.0**power for power in (1, 2, 3, 4, 6)}
@@ -58,7 +60,9 @@ def relate(
     hits, misses = {}, {}
     with np.errstate(all="ignore"):
         if not is_whole and any(np.allclose(given, _rounded(right, n), 1e-9, 0) for n in (1, 2)):
-            hits["rounded"] = 1 / RING
+            hits["rounded"] = _CHANCE_OF_ROUND
+        elif not is_whole and _distance(given, right) <= _SECOND_DIGIT:
+            misses["rounded"] = _CHANCE_OF_ROUND
         from_rounded = dict(_predictions(_rounded(key, 3), around))
         for name, predicted in _predictions(key, around):
             if predicted.shape != key.shape or not np.isfinite(aim := predicted[graded]).all():

@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlmodel import Session, bindparam, col, select
 
+from gengrader.assignments.exam_plan import Pick
 from gengrader.core.text import Text
 from gengrader.core.traits import Trait, Traits
 from genserver.db.models import Examination, GroupHint, Result, Revision
@@ -64,7 +65,7 @@ def hints_in_force(session: Session, live: Revision) -> Hints:
         copied = session.exec(select(Revision).filter_by(assignment=source, digest=part.digest))
         bases = {outline_of(each).grading for each in copied}
         for hint in theirs:
-            if hint.basis in bases and (id := ids.get((source, hint.question))):  # type: ignore[arg-type]
+            if hint.basis in bases and (id := ids.get(Pick(source, hint.question))):
                 found.setdefault(id, []).append(hint)
     return found
 

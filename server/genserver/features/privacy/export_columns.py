@@ -55,6 +55,9 @@ COLUMNS: dict[type[SQLModel], Columns] = {
         "id submission_id graded_at revision revision_number status score to_mark message checks",
         stay="proposed_by as_graded sealed",
     ),
+    models.Examination: _columns(
+        "", stay="submission_id result_id basis is_complete solved traits examples"
+    ),
     models.Mark: _columns(
         "id person_id assignment question sha256 items adjustment from_full comment marker "
         "marked_at version effect out_of given_on"

@@ -45,6 +45,7 @@ def rows_about(person: Person) -> dict[type[SQLModel], Any]:
         models.LineComment: models.LineComment.person_id == person.id,
         models.Sitting: models.Sitting.person_id == person.id,
         models.Draft: models.Draft.person_id == person.id,
+        models.Examination: col(models.Examination.submission_id).in_(submissions),
         models.Result: col(models.Result.submission_id).in_(submissions),
         models.SubmittedFile: col(models.SubmittedFile.submission_id).in_(submissions),
         **{table: table.person_id == person.id for table in (*owned, Submission, Instance)},

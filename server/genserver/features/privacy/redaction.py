@@ -11,6 +11,7 @@ from genserver.db.models import (
     Accommodation,
     Appeal,
     AuditEntry,
+    GroupHint,
     HandLetter,
     LineComment,
     Mark,
@@ -30,6 +31,7 @@ _WRITTEN: dict[Any, tuple[list[str], list[str]]] = {
     Appeal: (["id"], ["text", "answer"]),
     Mark: (["id"], ["comment"]),
     LineComment: (["id"], ["text"]),
+    GroupHint: (["id"], ["text", "text_ko"]),
     RubricItem: (["id"], ["text", "korean"]),
     Notice: (["id"], ["text", "text_ko"]),
 }

@@ -9,13 +9,13 @@ from sqlalchemy.exc import OperationalError
 
 from gengrader.core.result import Result
 from gengrader.core.traits import Finding
-from genserver.features.submissions.examinations import examine_job, unexplained
 from genserver.core import metrics
 from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.features.catalog import AssignmentListing
 from genserver.features.revisions.published import Published
 from genserver.features.submissions import records
+from genserver.features.submissions.examinations import examine_job, unexplained
 from genserver.workers.pool import (
     CannotStart,
     GradingFault,
@@ -106,7 +106,9 @@ class Grader:
         whatever goes wrong here, is left to the background."""
         if not (wrong := unexplained([vars(check) for check in result.checks])):
             return None
-        hinted = await run_sync(records.hinted_questions, self._database, work, limiter=self._threads)
+        hinted = await run_sync(
+            records.hinted_questions, self._database, work, limiter=self._threads
+        )
         if not (job := examine_job(work.job, [id for id in wrong if wrong[id] in hinted])):
             return None
         seconds = SLICE_SECONDS if slice_seconds else _SLOW_EXAMINING_SECONDS

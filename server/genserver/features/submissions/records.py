@@ -7,15 +7,15 @@ from sqlmodel import Session, bindparam, col, insert, select, update
 from gengrader.core import result as graded
 from gengrader.core.instance import StoredInstance
 from gengrader.core.traits import Finding
-from genserver.features.hints.matching import hints_in_force
-from genserver.features.submissions.examinations import new_examination
 from genserver.db.database import Database, rows
 from genserver.db.models import Blob, Instance, Result, Revision, Submission, SubmittedFile
 from genserver.features.grades.stored import refresh_grade
+from genserver.features.hints.matching import hints_in_force
 from genserver.features.revisions.changes import asked_otherwise
 from genserver.features.revisions.outlines import outline_of
 from genserver.features.revisions.queries import live_number, live_revision, revisions_of
 from genserver.features.revisions.sources import version_of
+from genserver.features.submissions.examinations import new_examination
 from genserver.features.submissions.result_rows import new_row
 from genserver.workers import jobs
 

@@ -10,7 +10,6 @@ from sqlmodel import Session, bindparam, col, select
 from gengrader.core.result import Verdict
 from gengrader.core.sealed import compare_attempts
 from gengrader.core.text import Text, join
-from genserver.features.hints.matching import HintReader
 from genserver.core.clock import now
 from genserver.core.errors import NO_SUCH_SUBMISSION, not_found
 from genserver.core.points import Points, as_points, as_points_or_none
@@ -32,6 +31,7 @@ from genserver.features.grades.compute import (
 )
 from genserver.features.grades.explanations import WITHHELD, explain_grade
 from genserver.features.grades.queries import load_grade_inputs
+from genserver.features.hints.matching import HintReader
 from genserver.features.marking.feedback import feedback_for
 from genserver.features.marking.line_comments import CommentView, comments_on
 from genserver.features.policy.effective import EffectivePolicy

@@ -51,7 +51,9 @@ class Examiner:
     pool: Pool
     slots: asyncio.Semaphore  # How many of the pool's processes it may use for slow code.
 
-    async def finish(self, assignment: str, before_batch: Callable[[], Awaitable[None]] | None = None) -> None:
+    async def finish(
+        self, assignment: str, before_batch: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
         for batch in await run_sync(self._batches, assignment):
             if before_batch:
                 await before_batch()
@@ -110,7 +112,9 @@ class Examiner:
         items: list[_Item] = []
         with self.database.reading() as session:
             counting = select(Submission.assignment, Result).where(col(Submission.id).in_(ids))
-            found = session.exec(counting.join(Result, col(Result.id) == Submission.result_id)).all()
+            found = session.exec(
+                counting.join(Result, col(Result.id) == Submission.result_id)
+            ).all()
             if not (found and (live := live_revision(session, found[0][0]))):
                 return items
             for _, result in found:
@@ -130,7 +134,9 @@ class Examiner:
                 # Meanwhile it may have been erased, or graded again.
                 if findings is not None and submission and submission.result_id == result.id:
                     session.merge(
-                        new_examination(id, result.id, basis, result.checks, findings, is_complete=True)
+                        new_examination(
+                            id, result.id, basis, result.checks, findings, is_complete=True
+                        )
                     )
 
 

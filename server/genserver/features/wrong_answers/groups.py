@@ -106,7 +106,8 @@ class _Class:
 
     def groups(self, name: str) -> list[Group]:
         """Those who are shown a hint are its group, however few they are."""
-        hints, rest = self._in_force.get(name, []), []
+        hints = self._in_force.get(name, [])
+        rest: list[Answer] = []
         hinted = {hint.id: Group(trait_of(hint), hint=hint) for hint in hints}
         for answer in self.answers[name]:
             hint = hint_for(answer.traits, hints) if hints else None
@@ -151,13 +152,17 @@ async def find_groups(server: Server, assignment: str, language: str) -> WrongAn
     return await run_sync(list_groups, server.database, server.catalog, assignment, language)
 
 
-def list_groups(database: Database, catalog: Catalog, assignment: str, language: str) -> WrongAnswers:
+def list_groups(
+    database: Database, catalog: Catalog, assignment: str, language: str
+) -> WrongAnswers:
     require_working(catalog, assignment)
     with database.reading() as session:
         if (live := live_revision(session, assignment)) is None:
             return WrongAnswers(assignment=assignment, waiting=0, questions=[])
         found, outline = _Class(session, live), outline_of(live)
-        people = {it[0]: it[1:] for it in rows(session, select(Person.id, Person.login, Person.name))}
+        people = {
+            it[0]: it[1:] for it in rows(session, select(Person.id, Person.login, Person.name))
+        }
         prompts = {id: it.prompt for id, it in outline.asked.items()} | outline.bank
         gone = [it.question for it in found.paused if it.question not in prompts]
 
@@ -184,7 +189,9 @@ def list_groups(database: Database, catalog: Catalog, assignment: str, language:
                 still_wrong=sum(it.still_wrong for it in members),
                 example=example,
                 members=sorted(members, key=lambda it: it.id),
-                hint=hint_view(group.hint, paused=group.hint in found.paused) if group.hint else None,
+                hint=hint_view(group.hint, paused=group.hint in found.paused)
+                if group.hint
+                else None,
             )
 
         questions = []
@@ -196,7 +203,9 @@ def list_groups(database: Database, catalog: Catalog, assignment: str, language:
                     QuestionGroups(
                         id=name,
                         prompt=prompts[name].pick(language) if name in prompts else "",
-                        groups=sorted((view(name, it) for it in groups), key=lambda it: -it.students),
+                        groups=sorted(
+                            (view(name, it) for it in groups), key=lambda it: -it.students
+                        ),
                         ungrouped=len(_people_in(found.answers[name]) - grouped),
                     )
                 )

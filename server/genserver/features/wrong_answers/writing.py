@@ -34,7 +34,8 @@ _REVISED = Text(
     "그사이 과제가 바뀌었습니다. 묶음을 다시 확인하세요.",
 )
 _NO_SUCH_HINT = Text(
-    "There is no such hint. It may have been removed.", "그런 힌트는 없습니다. 삭제되었을 수 있습니다."
+    "There is no such hint. It may have been removed.",
+    "그런 힌트는 없습니다. 삭제되었을 수 있습니다.",
 )
 _EMPTY = Text(
     "A hint needs some words. To have none, remove it.",
@@ -115,7 +116,9 @@ def change_hint(
         return _save(session, actor, hint, before)
 
 
-def remove_hint(database: Database, actor: audit.Actor, id: int, seen: Edits = NO_EDITS) -> HintView:
+def remove_hint(
+    database: Database, actor: audit.Actor, id: int, seen: Edits = NO_EDITS
+) -> HintView:
     with database.writing() as session:
         hint = _require(session, id)
         require_current(seen, hint_fields(hint))

@@ -34,6 +34,7 @@ from genserver.http.pages import (
     syllabus,
     typeset,
     work,
+    wrong_answers,
 )
 from genserver.http.pages.auth import authenticate
 
@@ -60,6 +61,7 @@ _FOR_STAFF = (
     work,
     marking,
     rubrics,
+    wrong_answers,
     insight,
     policy,
     exams,

@@ -17,7 +17,9 @@ _SAVED = Text(
     "The hint is saved. Everyone who gives such an answer sees it.",
     "힌트를 저장했습니다. 이런 답을 낸 학생 모두에게 표시됩니다.",
 )
-_STILL_PAUSED = Text("The hint is saved, and still paused.", "힌트를 저장했습니다. 아직 중지 상태입니다.")
+_STILL_PAUSED = Text(
+    "The hint is saved, and still paused.", "힌트를 저장했습니다. 아직 중지 상태입니다."
+)
 _REMOVED = Text("The hint is removed.", "힌트를 삭제했습니다.")
 
 router = APIRouter()

@@ -33,6 +33,7 @@ from genserver.http.api import (
     submissions,
     syllabus,
     tokens,
+    wrong_answers,
 )
 from genserver.http.api.schemas import ErrorReply
 from genserver.http.middleware.body_limit import BodyLimit
@@ -73,6 +74,7 @@ def create_app(server: Server, on_ready: Callable[[], None]) -> FastAPI:
         marking,
         appeals,
         final_grades,
+        wrong_answers,
         insight,
         notices,
         calendar_feed,
