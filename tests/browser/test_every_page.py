@@ -67,6 +67,8 @@ def tour(scene, page):
     for more in ({"assignment": HOEFFDING}, {"students": [learner.login]}):
         words = {"text": "A sample notice.\nIt has two lines.", "text_ko": "예시 공지입니다."}
         scene.instructor.send("POST", "/announcements", words | more)
+    for student in (scene.copier, scene.source):
+        student.submit(HOEFFDING, {"answers.yaml": b"tail: 0"})
     (invitation,) = scene.instructor.send("POST", "/invitations", {"ids": [learner.login]})
     yield from visit(sign_in="/sign-in", welcome=invitation["link"].removeprefix(url))
     sign_in(page, scene.latecomer)
@@ -105,6 +107,7 @@ def tour(scene, page):
         mark=f"/mark/{lab}/validation_curves",
         mark__paragraph=f"/mark/{lab}/conclusion",
         insight=f"/insight?assignment={HOEFFDING}",
+        wrong_answers=f"/wrong-answers/{HOEFFDING}",
         policies="/policy",
         policy=f"/policy/{HOEFFDING}",
         revisions=f"/revisions/{HOEFFDING}",

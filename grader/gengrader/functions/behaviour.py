@@ -46,8 +46,12 @@ def probe_functions(
     seed: int,
     sandbox: Sandbox,
     slice_seconds: float | None,
+    is_hurried: bool,
 ) -> dict[str, Finding]:
-    """Code that is right on every probe, or that differs between two runs, has no traits."""
+    """Code that is right on every probe, or that differs between two runs, has no traits.
+
+    In a hurry, only a crash is run again: chance hardly gives a group's results on every probe.
+    """
     trials = [_probes(assignment, it) for it in assignment.functions if it.id in ids]
     if not trials or isinstance(chosen := choose_sources(deliverables, files), NoCode):
         return {}
@@ -58,15 +62,17 @@ def probe_functions(
         return {it.function.id: _finding(it, runs[it.function.id]) for it in trials}
 
     found = run(trials, seed)
-    again = run([it for it in trials if found[it.function.id].traits.exact], seed + 1)
-    for id, second in again.items():
-        first = found[id]
-        if any(map(first.traits.each[0].is_like, second.traits.each)):
-            example = dataclasses.replace(first.example, code=excerpt_of(id, *chosen))
-            found[id] = Finding(first.traits, example)
-        else:
+    doubted = "raises" if is_hurried else ("raises", "returns", "unloaded")
+    again = [it for it in trials if found[it.function.id].traits.exact.startswith(doubted)]
+    for id, second in run(again, seed + 1).items():
+        if not any(map(found[id].traits.each[0].is_like, second.traits.each)):
             found[id] = _UNGROUPED
-    return found
+    return {
+        id: Finding(it.traits, dataclasses.replace(it.example, code=excerpt_of(id, *chosen)))
+        if it.traits.exact
+        else it
+        for id, it in found.items()
+    }
 
 
 def _probes(assignment: CodeAssignment, function: GradedFunction) -> Trial:

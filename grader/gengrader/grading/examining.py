@@ -30,13 +30,14 @@ def examine(
     seed: int,
     sandbox: Sandbox,
     slice_seconds: float | None = None,
+    is_hurried: bool = False,
 ) -> dict[str, Finding]:
     """`ids` are the questions that grading found wrong, with no known mistake."""
     assignment = assignment.as_drawn(stored)
     instance = functools.cache(lambda: restore(stored))
     deliverables = deliverables_of(assignment, stored, to_grade=True)
     found = probe_functions(
-        assignment, ids, instance, deliverables, files, seed, sandbox, slice_seconds
+        assignment, ids, instance, deliverables, files, seed, sandbox, slice_seconds, is_hurried
     )
     if not any(answer.id in ids for answer in assignment.answers):
         return found

@@ -53,11 +53,15 @@ def wrong_answers(assignment: str, unsafe_no_sandbox: bool, wants_json: bool) ->
 
 def _row(group: GroupView) -> list[object]:
     it, hint = group.example, None
-    example = [it.submission, quoted(it.got, 30), quoted(it.expected, 30)] if it else [None] * 3
+    example = [it.submission, _short(it.got), _short(it.expected)] if it else [None] * 3
     if group.hint:
         paused = say(" (paused)", " (중지됨)") * group.hint.paused
         hint = f"#{group.hint.id}{paused} {quoted(group.hint.text, 60)}"
     return [group.students, group.still_wrong, group.description, *example, hint]
+
+
+def _short(value: str) -> str:
+    return quoted(" ".join(value.split()), 30)
 
 
 @click.group()

@@ -23,12 +23,13 @@ class ExamineJob:
     ids: list[str]
     seed: int
     slice_seconds: float | None = None
+    is_hurried: bool = False  # A verdict waits for it.
 
     def run(self, assignment: Assignment, sandbox: Sandbox) -> dict[str, Finding] | None:
         """None if the code needs more than its slice."""
         given = (self.instance, self.files, self.ids, self.seed, sandbox, self.slice_seconds)
         try:
-            return examine(assignment, *given)
+            return examine(assignment, *given, self.is_hurried)
         except OutOfSlice:
             return None
         except SandboxError:

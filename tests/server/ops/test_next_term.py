@@ -11,11 +11,10 @@ from support.server import Course
 from support.term_work import TERM_COURSE, mark, quiz, report, x_of
 
 PRIVATE = "sample-private"
-LEFT_BEHIND = """examination
-accommodation appeal audit_entry blob delivery draft extension final_grade finalization
+LEFT_BEHIND = """accommodation appeal audit_entry blob delivery draft extension final_grade finalization
 hand_letter imported_score instance letter line_comment lms_column lms_course lms_member mark notice
 notice_reader override proposed_key regrade result sign_in_try sitting standing submission
-submitted_file token used_nonce"""
+examination submitted_file token used_nonce"""
 
 
 def test_each_table_either_goes_along_or_stays_behind():

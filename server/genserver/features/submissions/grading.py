@@ -13,6 +13,7 @@ from genserver.core import metrics
 from genserver.core.errors import AppError
 from genserver.db.database import Database
 from genserver.features.catalog import AssignmentListing
+from genserver.features.revisions.outlines import outline_of
 from genserver.features.revisions.published import Published
 from genserver.features.submissions import records
 from genserver.features.submissions.examinations import examine_job, unexplained
@@ -106,6 +107,8 @@ class Grader:
         whatever goes wrong here, is left to the background."""
         if not (wrong := unexplained([vars(check) for check in result.checks])):
             return None
+        if outline_of(work.revision).is_exam:  # Its hints come later, and a delay would tell.
+            return None
         hinted = await run_sync(
             records.hinted_questions, self._database, work, limiter=self._threads
         )
@@ -113,6 +116,7 @@ class Grader:
             return None
         seconds = SLICE_SECONDS if slice_seconds else _SLOW_EXAMINING_SECONDS
         try:
-            return await self._pool.run_shared(dataclasses.replace(job, slice_seconds=seconds))
+            job = dataclasses.replace(job, slice_seconds=seconds, is_hurried=True)
+            return await self._pool.run_shared(job)
         except GradingFault:
             return None

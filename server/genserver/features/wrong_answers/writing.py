@@ -83,6 +83,7 @@ def add_hint(
     if not (live and (group := next(holding, None))):
         question = quoted(new.question, 60)
         raise not_found(_NO_GROUP.format(question=question, submission=new.submission))
+    hit = {label for it in groups for answer in it.answers for label in answer.traits.hits}
     with database.writing() as session:
         _require_revision(session, assignment, live.number or 0)
         own = (it for it in own_hints(session, assignment) if it.question == new.question)
@@ -96,7 +97,7 @@ def add_hint(
             question=new.question,
             label=group.trait.label,
             point=list(group.trait.point),
-            rivals=[it.trait.label for it in groups if it is not group and not it.trait.point],
+            rivals=sorted(hit & {it.trait.label for it in groups if it is not group}),
         )
         hint.text, hint.text_ko, hint.basis = new.text, new.text_ko, outline_of(live).grading
         return _save(session, actor, hint, before)

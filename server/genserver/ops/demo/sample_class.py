@@ -165,8 +165,18 @@ def _work(database: Database, desk: _Desk) -> None:
         files = {name: content for name, content in files.items() if name == ANSWERS}
     elif habit == "mistaken":
         files |= _mistaken(assignment, instance, turn)
+    if habit != "right" and ANSWERS in files:
+        files[ANSWERS] = _with_unknown_mistake(Key(assignment, instance), files[ANSWERS])
     for name, content in files.items():
         (folder / name).write_bytes(content)
+
+
+def _with_unknown_mistake(key: Key, sheet: bytes) -> bytes:
+    """The last number is given as a percentage, so that there is a common wrong answer to see."""
+    for id, number in list(key.precise_numbers().items())[-1:]:
+        others = [it for it in sheet.splitlines() if not it.startswith(f"{id}:".encode())]
+        return b"\n".join([*others, f"{id}: {100 * number:.3g}\n".encode()])
+    return sheet
 
 
 def _mistaken(assignment: Assignment, instance: Instance, turn: int) -> dict[str, bytes]:

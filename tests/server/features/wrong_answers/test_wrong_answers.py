@@ -200,6 +200,6 @@ def test_an_exam_has_the_hints_of_its_source_once_it_is_released(room, course):
     path = f"/submissions/{result['id']}"
     assert "pair" not in str([result, student.send("GET", path)])
     course.run("policy", "final", "--release-marks")
-    assert set(hints_in(student.send("GET", path))) == {"spread", "variance"}
+    eventually(lambda: set(hints_in(student.send("GET", path))) == {"spread", "variance"})
     course.run("person", "erase", student.login, "--yes")
     assert course.sql(f"SELECT 1 FROM examination WHERE submission_id = {result['id']}") == []
