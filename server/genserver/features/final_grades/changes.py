@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlmodel import Session, delete, insert
+from sqlmodel import Session, delete, insert, select
 
 from gengrader.core.text import Text, join
 from genserver.core.errors import AppError, conflict, invalid
@@ -213,13 +213,14 @@ def _freeze(
     if grades:
         kept = [{"person_id": id, **grade._asdict()} for id, grade in grades.items()]
         session.connection().execute(insert(FinalGrade), kept)
+    people = {each.id: each for each in session.exec(select(Person))} if logs else {}
     for id in moved if logs else ():
         before, after = _logged(book.frozen.get(id)), _logged(grades.get(id))
         audit.record(
             session,
             actor,
             "final_grade",
-            person=session.get(Person, id),
+            person=people[id],
             before=before,
             after=after,
             reason=reason,
