@@ -65,7 +65,7 @@ def appeals(
     if number is None:
         _list(database, AppealFilter(state="" if wants_all else "open", **filters), wants_json)
     elif text is None:
-        _show(database, number, wants_json)
+        _show(database, catalog, number, wants_json)
     else:
         done = _answer(database, catalog, number, text, points)
         show_json(done) if wants_json else click.echo(done.outcome)
@@ -101,8 +101,11 @@ def _list(database: Database, wanted: AppealFilter, wants_json: bool) -> None:
     show_table([heading.split(","), *rows])
 
 
-def _show(database: Database, number: int, wants_json: bool) -> None:
-    (view, thread), others = reading.get_thread(database, number), alike.who_else(database, number)
+def _show(database: Database, catalog: Catalog, number: int, wants_json: bool) -> None:
+    (view, thread), others = (
+        reading.get_thread(database, number),
+        alike.who_else(database, catalog, number),
+    )
     if wants_json:
         show_json(dict(view) | {"thread": thread, "alike": others})
         return

@@ -72,6 +72,6 @@ def answer_appeal(
 
 
 @router.get("/appeals/{id}/alike")
-def who_else(id: int, server: ServerDep, caller: Staff) -> list[alike.Alike]:
+async def who_else(id: int, server: ServerDep, caller: Staff) -> list[alike.Alike]:
     """Staff: the other students who gave that answer."""
-    return alike.who_else(server.database, id)
+    return await alike.find_alike(server, id)

@@ -97,7 +97,7 @@ async def appeal(id: int, ctx: Staff) -> Response:
         appeal=view,
         thread=thread,
         following=next((each.id for each in waiting if each.id != id), None),
-        alike=await run_sync(alike.who_else, ctx.database, id),
+        alike=await alike.find_alike(ctx.server, id),
         not_counted=await run_sync(answering.why_not_counted, ctx.database, view.submission),
         **work,
     )

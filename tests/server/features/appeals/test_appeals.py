@@ -98,6 +98,25 @@ def test_an_appeal_is_answered_once_with_a_mark_and_shown_once(it, tmp_path):
     assert ask(student, work, status=409)["error"]["code"] == "too_many"
 
 
+def test_who_else_finds_the_same_answer_and_the_same_relation_to_another_key(it):
+    def sent(thrice):
+        student = it.enrol()
+        sheet = f"thrice: {thrice(3 * x_of(student, 'quiz'))}"
+        return student, student.submit("quiz", {"answers.yaml": sheet.encode()})
+
+    doubled, typed = (
+        [sent(slip) for _ in range(3)] for slip in (lambda key: 2 * key, lambda key: 17)
+    )
+    sent(lambda key: key)
+    for ((student, work), *others), why in ((doubled, "group"), (typed, "answer")):
+        appeal = ask(student, work, "thrice")
+        found = it.ta.send("GET", f"/appeals/{appeal['id']}/alike")
+        assert {(each["submission"], each["why"]) for each in found} == {
+            (theirs["id"], why) for _, theirs in others
+        }
+    assert others[0][0].login in it.run("appeals", appeal["id"]).stdout
+
+
 def test_the_window_follows_the_deadline_and_each_new_verdict(it):
     student = it.enrol()
     work, week = wrong_quiz(student), timedelta(days=7)
