@@ -108,6 +108,8 @@ def tour(scene, page):
         mark__paragraph=f"/mark/{lab}/conclusion",
         insight=f"/insight?assignment={HOEFFDING}",
         wrong_answers=f"/wrong-answers/{HOEFFDING}",
+        similar=f"/similar/{HOEFFDING}",
+        similar_pair=f"/similar/{HOEFFDING}/pair?first={scene.alike[0]}&second={scene.alike[1]}",
         policies="/policy",
         policy=f"/policy/{HOEFFDING}",
         revisions=f"/revisions/{HOEFFDING}",

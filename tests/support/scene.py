@@ -6,6 +6,7 @@ from gengrader.assignments.key import Key
 from gengrader.core.instance import StoredInstance, restore
 from gengrader.core.pictures import render_png
 from gengrader.verify.samples import examples, write_answers
+from support.similar import original_and_copy
 from support.term_work import from_now
 from support.work import BIAS_VARIANCE, COURSE, HOEFFDING, LAB, right_work
 
@@ -63,6 +64,10 @@ def stage(course):
         student.submit(HOEFFDING, student.right_work(HOEFFDING))
     for again in range(4):
         copier.submit(HOEFFDING, source.right_work(HOEFFDING) | {"notes.py": b"#" * again})
+    alike = [
+        student.submit(HOEFFDING, student.right_work(HOEFFDING) | files)["id"]
+        for student, files in zip(others[:2], original_and_copy(), strict=True)
+    ]
     policy = {"due": from_now(), "late_penalty": 10, "closes": from_now(days=3)}
     instructor.send("PATCH", f"/assignments/{HOEFFDING}/policy", policy)
     latecomer = others[2]

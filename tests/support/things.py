@@ -31,6 +31,7 @@ from support.pages import parsed
 from support.provider import sample_provider, settings_for
 from support.routes import INSTRUCTOR, OTHER, OWNER, STRANGER, TA
 from support.server import Course, eventually
+from support.similar import DISTINCTIVE
 from support.work import BIAS_VARIANCE, HOEFFDING, LAB
 
 MARKUP = "<x-sample a='\">"
@@ -106,6 +107,12 @@ class Stage:
         for student in students:
             student.handout(self.quiz)
         return min(student.submit(self.quiz, wrong)["id"] for student in students)
+
+    @functools.cached_property
+    def similar_pair(self):
+        code = {"solution.py": f"# {MARKUP} {PRIVATE}\n{DISTINCTIVE}".encode()}
+        first, second = (self.course.enrol(name=MARKUP).submit(self.quiz, code) for _ in "12")
+        return f"first={first['id']}&second={second['id']}"
 
     def secret(self, login, purpose):
         with self.database.writing() as session:

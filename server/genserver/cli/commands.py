@@ -256,6 +256,13 @@ _COMMANDS = {
             "다른 학생의 문제에 맞는 답을 낸 경우를 보여 줍니다. 성적에는 영향이 없습니다.",
         ),
     ),
+    "similar": (
+        "similar.similar",
+        say(
+            "Show pairs of students whose code or paragraphs are alike. It changes no grade.",
+            "코드나 서술형 답안이 유사한 학생 쌍을 보여 줍니다. 성적에는 영향이 없습니다.",
+        ),
+    ),
     "audit": (
         "insight.audit",
         say(

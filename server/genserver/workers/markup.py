@@ -23,7 +23,7 @@ def highlighted(lines: Sequence[str]) -> list[str]:
     from pygments.lexers.python import PythonLexer
 
     lexer, formatter = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
-    page = _in_time(lambda: highlight("\n".join(lines) + "\n", lexer, formatter))
+    page = in_time(lambda: highlight("\n".join(lines) + "\n", lexer, formatter))
     coloured = (page or "").split("\n")[:-1]
     return coloured if len(coloured) == len(lines) else [*map(html.escape, lines)]
 
@@ -32,11 +32,11 @@ def typeset(markdown: str) -> str | None:
     from gengrader.handout.markdown import student_html
 
     student_html("$x$")  # What is set up on first use must not be cut short.
-    page = _in_time(lambda: student_html(markdown))
+    page = in_time(lambda: student_html(markdown))
     return page if page and len(page) <= _MAX_HTML_LENGTH else None
 
 
-def _in_time(make: Callable[[], Made]) -> Made | None:
+def in_time(make: Callable[[], Made]) -> Made | None:
     def stop(*_: object) -> None:
         raise _TooSlow
 

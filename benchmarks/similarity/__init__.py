@@ -1,0 +1,1 @@
+"""A simulated class with disguised copies, and what the search for similar work makes of it."""

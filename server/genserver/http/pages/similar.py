@@ -1,0 +1,47 @@
+"""Similar work: the pairs with the flags, and one pair side by side."""
+
+import asyncio
+import contextlib
+from typing import Annotated
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Query, Response
+
+from genserver.core.validation import RowId
+from genserver.features.reports.flags import find_flags, format_odds
+from genserver.features.reports.similar.views import list_similar, open_pair
+from genserver.http.pages.auth import Staff
+from genserver.http.pages.rendering import render
+
+_WAIT_SECONDS = 15
+_MOST_SHOWN = 500
+
+router = APIRouter()
+
+
+@router.get("/similar/{id}")
+async def similar_work(id: str, ctx: Staff) -> Response:
+    pairs = None
+    with contextlib.suppress(TimeoutError):
+        pairs = await asyncio.wait_for(list_similar(ctx.server, id), _WAIT_SECONDS)
+    return render(
+        ctx.request,
+        "similar.html",
+        listing=ctx.catalog[id],
+        pairs=pairs,
+        most_shown=_MOST_SHOWN,
+        flags=await run_sync(find_flags, ctx.database, ctx.catalog, id),
+        format_odds=format_odds,
+    )
+
+
+@router.get("/similar/{id}/pair")
+async def similar_pair(
+    id: str,
+    ctx: Staff,
+    first: Annotated[RowId, Query()],
+    second: Annotated[RowId, Query()],
+    question: str = "",
+) -> Response:
+    pair, files = await open_pair(ctx.server, id, {first, second}, question or None)
+    return render(ctx.request, "similar_pair.html", listing=ctx.catalog[id], pair=pair, files=files)

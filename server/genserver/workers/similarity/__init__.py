@@ -1,0 +1,1 @@
+"""Comparing students' code and paragraphs. It runs in a grading process, and knows no database."""
