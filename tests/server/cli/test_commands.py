@@ -160,6 +160,7 @@ def test_the_demo_class_really_submits(course):
     assert User(course.url, "", token).get("/me").json()["id"] == "sample-you"
     assert course.json("exam", "status", "sample-exam")["counts"]["ended"] == 2
     assert course.json("exam", "gap", "sample-exam")["students"][0]["gap"] > 0
+    assert "100 times the key" in course.run("wrong-answers", HOEFFDING).stdout
 
 
 def test_the_demo_keeps_out_of_a_real_course(course):

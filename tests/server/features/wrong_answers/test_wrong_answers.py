@@ -15,6 +15,13 @@ from support.survey import VARIANCES, spread_of, values_of, work
 
 WORDS = "Count <b>each</b> $pair$ $once$ {x}."
 BY_N = VARIANCES["divides by n"]
+QUIZ = """# Pop quiz (sample)
+
+1. Which is a mean?
+   *a) Average
+   b) Middle
+   c) Widest
+"""
 _ids = itertools.count()
 _COPIES = 6
 
@@ -24,6 +31,8 @@ def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("groups")
     for number in range(_COPIES):
         survey.write(root / "course", f"survey-{number}")
+    (root / "course" / "pop").mkdir()
+    (root / "course" / "pop" / "quiz.md").write_text(QUIZ)
     with Course(root / "data") as shared:
         shared.serve("--course", root / "course")
         shared.staff, shared.folder = shared.enrol("instructor"), root / "course"
@@ -203,3 +212,20 @@ def test_an_exam_has_the_hints_of_its_source_once_it_is_released(room, course):
     eventually(lambda: set(hints_in(student.send("GET", path))) == {"spread", "variance"})
     course.run("person", "erase", student.login, "--yes")
     assert course.sql(f"SELECT 1 FROM examination WHERE submission_id = {result['id']}") == []
+
+
+@pytest.mark.not_about_sql
+def test_a_quiz_is_grouped_by_the_questions_of_its_bank(course):
+    def answer():
+        (student := course.enrol()).handout("pop")
+        return student.submit("pop", work(q1="Middle"))
+
+    first, _ = answer(), answer()
+    (question,) = course.staff.send("GET", "/assignments/pop/wrong-answers")["questions"]
+    assert (question["prompt"], question["groups"][0]["description"]) == (
+        "Which is a mean?",
+        "Picked: Middle",
+    )
+    new = {"question": question["id"], "submission": first["id"], "text": "Add them up."}
+    course.staff.send("POST", "/assignments/pop/hints", new)
+    assert hints_in(answer()) == {"q1": "Hint: Add them up."}
