@@ -53,7 +53,7 @@ def test_a_time_is_not_read_in_a_zone_that_its_page_did_not_name(term, staff):
     term.instructor.send("PATCH", "/course", {"timezone": "UTC", "outcome_percent": 70})
     assert clash.status_code == 409 and "Asia/Seoul" in clash.text
     kept = {"name": "Renamed", "timezone": "Asia/Seoul", "outcome_percent": 55}
-    assert details == kept | {"tas_extend": False}
+    assert details == kept | {"tas_extend": False, "slip_days": 0, "appeal_days": 7}
 
 
 def test_an_old_page_overwrites_no_extension_and_no_override(term, staff):
