@@ -124,7 +124,9 @@ def store_submission(
                 return previous.id, answer.is_new
         if not hand_in:
             check_rate(session, instance.person_id, received_at)
-        received_at = counts_from
+        # A sitting's work is told by its time, and the kernel's may be just before the start.
+        started_at = inputs and inputs.effective_policy.sitting.started_at
+        received_at = max(counts_from, started_at or counts_from)
         if previous and previous.is_hand_in:  # Their own work came in time, and must be the last.
             received_at = max(received_at, previous.received_at)
         if inputs and not person.is_staff:

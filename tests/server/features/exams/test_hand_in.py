@@ -131,6 +131,13 @@ def test_what_came_in_time_counts_however_long_it_waited(sitter):
     assert sitter.at_the_end() == (["missing", "correct", "correct", "missing"], 2)
 
 
+def test_work_that_was_sent_just_before_the_start_belongs_to_the_sitting(sitter, hall):
+    hall.run("policy", "midterm", "--release-marks")
+    with sitter.behind_the_server() as (database, person, instance, before):
+        id, _ = store_submission(database, person, instance, quiz(sitter.x), before)
+    assert sitter.student.send("GET", f"/submissions/{id}?wait=60")["withheld"]
+
+
 def test_an_end_moved_into_the_past_loses_nothing(sitter, hall):
     sitter.submits(quiz(sitter.x, thrice=False))
     sitter.types(thrice=3 * sitter.x)
