@@ -30,6 +30,7 @@ def test_every_page_that_shows_commands_is_followed():
         "notices.md",
         "quizzes.md",
         "scaling.md",
+        "similar.md",
         "syllabus.md",
     }
 
@@ -72,6 +73,7 @@ def test_an_instructor_follows_the_guide(course, tmp_path):
         course.sql("UPDATE person SET section = 'A'")
         follow("docs/notices.md", tmp_path, environment, ours={"2026000001,": ""})
     follow("docs/marking.md", tmp_path, course.environment)
+    assert "No pair" in follow("docs/similar.md", tmp_path, course.environment)
     scores = [["id", "score"], ["2026000002", 45]]
     (tmp_path / "scores.xlsx").write_bytes(to_file(scores, "xlsx"))
     quizzes = {"quiz-1,quiz-2,quiz-3": f"{LAB},model-selection"}

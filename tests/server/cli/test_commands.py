@@ -161,6 +161,7 @@ def test_the_demo_class_really_submits(course):
     assert course.json("exam", "status", "sample-exam")["counts"]["ended"] == 2
     assert course.json("exam", "gap", "sample-exam")["students"][0]["gap"] > 0
     assert "100 times the key" in course.run("wrong-answers", HOEFFDING).stdout
+    assert len(course.json("similar", HOEFFDING)) == 1
 
 
 def test_the_demo_keeps_out_of_a_real_course(course):

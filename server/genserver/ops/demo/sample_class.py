@@ -163,6 +163,11 @@ def _work(database: Database, desk: _Desk) -> None:
             files[question.file] = render_png(question.draw_reference, instance)
     if habit == "answers only":
         files = {name: content for name, content in files.items() if name == ANSWERS}
+        if (
+            turn == len(HABITS) - 1
+        ):  # With a classmate's code, so that there is similar work to see.
+            theirs = honest_submission(assignment, solutions[(turn + 1) % len(solutions)], instance)
+            files |= {name: content for name, content in theirs.items() if name.endswith(".py")}
     elif habit == "mistaken":
         files |= _mistaken(assignment, instance, turn)
     if habit != "right" and ANSWERS in files:
