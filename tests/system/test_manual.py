@@ -32,6 +32,7 @@ def test_every_page_that_shows_commands_is_followed():
         "scaling.md",
         "similar.md",
         "syllabus.md",
+        "wrong-answers.md",
     }
 
 
@@ -95,6 +96,20 @@ def test_an_exam_is_made_as_its_guide_shows_before_any_server_has_run(course, tm
     course.enrol(name="Sample Student")
     printed = follow("docs/exams.md", tmp_path, course.environment)
     assert "group 1: 1 of 2" in printed and "Not started: 1" in printed
+
+
+@pytest.mark.slow
+@pytest.mark.not_about_sql
+def test_a_hint_is_written_as_its_guide_shows(course, tmp_path):
+    course.serve()
+    for student in (course.enrol(), course.enrol()):
+        files = student.right_work(HOEFFDING)
+        key = float(re.search(rb"^tail: *(\S+)", files["answers.yaml"], re.MULTILINE)[1])
+        id = student.submit(HOEFFDING, {"answers.yaml": f"tail: {-key}".encode()})["id"]
+    printed = follow(
+        "docs/wrong-answers.md", tmp_path, course.environment, ours={" 41 ": f" {id} "}
+    )
+    assert "The negative of the key" in printed and "Hint 1 is removed" in printed
 
 
 def test_a_quizs_author_follows_the_guide(course, tmp_path):
