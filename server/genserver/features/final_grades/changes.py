@@ -18,12 +18,12 @@ from genserver.features.final_grades.schemes import (
     NewScheme,
     as_typed,
     load_scheme,
-    read_letter,
+    read_hand_letter,
     read_scheme,
 )
 from genserver.features.grades.stored import refresh_expired
 from genserver.features.people import accounts
-from genserver.features.syllabus.letters import taken
+from genserver.features.syllabus.letters import compute_letters, taken
 
 _NO_SCHEME = Text("Set cutoffs or quotas first.", "먼저 기준 점수나 비율 상한을 정하세요.")
 _NO_STUDENTS = Text("There are no students to grade.", "성적을 낼 학생이 없습니다.")
@@ -108,10 +108,10 @@ def finalize(database: Database, catalog: Catalog, actor: audit.Actor, asked: Fi
 
 
 def set_letter(database: Database, catalog: Catalog, actor: audit.Actor, new: NewLetter) -> None:
-    """Once the grades are final, it changes this student's letter and no one else's."""
+    """Once the grades are final, it changes this student's letter, and no percent or other letter."""
     _require_reason(new)
-    letter = read_letter(new.letter) if new.letter else None
     with database.writing() as session:
+        letter = read_hand_letter(new.letter, load_scheme(session)) if new.letter else None
         student = accounts.require_student(session, new.student)
         old = session.get(HandLetter, student.id)
         before = {"letter": old.letter if old else None}
@@ -128,8 +128,15 @@ def set_letter(database: Database, catalog: Catalog, actor: audit.Actor, new: Ne
         if book.state:
             live = book.live.get(student.id, Grade(None, None))
             percent = book.frozen.get(student.id, live).percent
-            grade = Grade(percent, letter) if letter else live
-            changed = {**book.frozen, student.id: grade}
+            if book.scheme and not letter:
+                percents = {id: it.percent for id, it in book.frozen.items()} | {
+                    student.id: percent
+                }
+                by_hand = {id: it.letter for id, it in book.by_hand.items()}
+                letter_now = compute_letters(book.scheme, percents, by_hand).letters.get(student.id)
+            else:
+                letter_now = letter
+            changed = {**book.frozen, student.id: Grade(percent, letter_now)}
             _require_room(book, book.frozen, changed)
             _freeze(session, actor, book, changed, new.reason)
         audit.record(

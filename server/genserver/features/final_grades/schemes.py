@@ -62,6 +62,22 @@ _FAIL_LAST = Text(
     "Below the last cutoff is F, so F takes no cutoff of its own.",
     "마지막 기준 점수 아래가 F이므로 F에는 기준 점수를 쓰지 않습니다.",
 )
+_FRACTIONS = Text(
+    "The numbers are percents, so write 90 and not 0.9.",
+    "숫자는 백분율입니다. 0.9가 아니라 90처럼 쓰세요.",
+)
+_SAME_LETTER = Text(
+    "`{one}` and `{other}` are the same letter. Write it one way in the cutoffs and the quotas. A "
+    "quota for A0 also covers A+.",
+    "`{one}`, `{other}` 등급은 같은 등급입니다. 기준 점수와 비율 상한에 한 가지로 쓰세요. A0의 비율 "
+    "상한에는 A+도 포함됩니다.",
+)
+_PAST_THE_QUOTA = Text(
+    "`{letter}` is not among the letters ({letters}), so no quota would count it. Choose one of "
+    "them, or add it to them.",
+    "`{letter}` 등급은 등급 기준({letters})에 없어 비율 상한에 잡히지 않습니다. 이 중에서 고르거나 등급 "
+    "기준에 추가하세요.",
+)
 _NO_QUOTA = Text("Quotas per letter need a quota.", "등급별 상한을 쓰려면 비율 상한을 입력하세요.")
 
 Typed = Annotated[str, Field(max_length=1000)]
@@ -84,6 +100,9 @@ def read_scheme(new: NewScheme) -> Scheme:
     minimums, quotas = _pairs(new.cutoffs), _pairs(new.quota)
     if not 0 < len(quotas | minimums) <= MOST_LETTERS:
         raise invalid(_COUNT)
+    for one, other in itertools.combinations(quotas | minimums, 2):
+        if _meaning(one) == _meaning(other):
+            raise invalid(_SAME_LETTER.format(one=one, other=other))
     steps = [
         Step(it, minimums.get(it) or None, None if quotas.get(it) == 100_000 else quotas.get(it))
         for it in quotas | minimums
@@ -109,6 +128,19 @@ def read_letter(typed: str) -> str:
     return letter.upper() if len(letter) <= 2 else letter
 
 
+def read_hand_letter(typed: str, scheme: Scheme | None) -> str:
+    """As the scheme spells it. An A+ beside a quota for A would get round that quota."""
+    letter, steps = read_letter(typed), scheme.steps if scheme else ()
+    if same := [it.letter for it in steps if _meaning(it.letter) == _meaning(letter)]:
+        return same[0]
+    usual = {it.letter[0] for it in steps if _USUAL.fullmatch(it.letter)}
+    has_quota = any(it.quota is not None for it in steps)
+    if has_quota and _USUAL.fullmatch(letter) and letter[0] in usual:
+        letters = ", ".join(it.letter for it in steps)
+        raise invalid(_PAST_THE_QUOTA.format(letter=letter, letters=letters))
+    return letter
+
+
 def as_typed(scheme: Scheme | None) -> dict[str, object]:
     """For the log."""
     steps = scheme.steps if scheme else ()
@@ -118,6 +150,11 @@ def as_typed(scheme: Scheme | None) -> dict[str, object]:
         "quota": [f"{it.letter}={as_points(it.quota)}" for it in steps if it.quota is not None],
         "per_letter": bool(scheme and scheme.is_per_letter),
     }
+
+
+def _meaning(letter: str) -> str:
+    """A, A0 and AO are one letter."""
+    return (letter.rstrip("0O") if _USUAL.fullmatch(letter) else letter).casefold()
 
 
 def _plain(typed: str) -> str:
@@ -140,6 +177,8 @@ def _pairs(typed: str) -> dict[str, int | None]:
         if equals and float(number) > 100:
             raise invalid(_OVER_100.format(letter=letter))
         found[letter] = as_thousandths(float(number)) if equals else None
+    if 0 < max(filter(None, found.values()), default=0) < as_thousandths(1):
+        raise invalid(_FRACTIONS)
     return found
 
 
@@ -155,7 +194,11 @@ def _in_order(steps: list[Step], *, keeps_quotas: bool) -> list[Step]:
             return True, -(step.minimum or 0)
         return False, 0 if keeps_quotas else step.quota
 
-    return sorted(steps, key=place)
+    steps = sorted(steps, key=place)
+    # Cutoffs can also place a letter that has no quota above one that has.
+    if all(it.minimum for it in steps if it.quota is not None):
+        steps.sort(key=lambda it: -(it.minimum or 0))
+    return steps
 
 
 def _require_sound(steps: list[Step], is_per_letter: bool) -> None:

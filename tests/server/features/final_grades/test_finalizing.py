@@ -75,6 +75,7 @@ def test_final_grades_move_only_with_a_reason(term, tmp_path):
     }
     assert {"awaiting_marking", "appeals"} <= {it["kind"] for it in now["unsettled"]}
     assert "Live grades that differ" in term.run("final").stderr
+    post("letter", 400, student=low.login, letter="A+", reason="Past the quota")
 
     assert low.send("GET", "/me/grade")["letter"] is None and b'"F"' not in exported()
     staff.send("POST", "/final/lms", content=MOODLE, status=409)
@@ -115,6 +116,13 @@ def test_final_grades_move_only_with_a_reason(term, tmp_path):
         assert (
             "Final percent" in filled and ",100" in filled and (",100,A" in filled) == has_letters
         )
+
+    # Taking a letter back takes neither a later grade nor a drop along with it.
+    staff.send("PUT", f"/assignments/quiz/overrides/{low.login}", {"score": 1, "reason": "Sample"})
+    for student, percent in ((low, 85), (middle, 60)):
+        post("letter", student=student.login, letter="W", reason="A slip")
+        post("letter", student=student.login, reason="Taken back")
+        assert grades()[student.login] == (percent, "B")
 
     post("reopen", 400)
     post("reopen", reason="A missed exam")

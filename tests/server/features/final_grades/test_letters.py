@@ -7,7 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genserver.core.errors import AppError
-from genserver.features.final_grades.schemes import NewScheme, as_typed, read_scheme
+from genserver.features.final_grades.schemes import (
+    NewScheme,
+    as_typed,
+    read_hand_letter,
+    read_scheme,
+)
 from genserver.features.syllabus.letters import Scheme, Step, Tie, compute_letters
 from support.gradebook_model import letters_by_hand
 
@@ -83,6 +88,16 @@ def test_a_tie_that_does_not_fit_goes_down_whole_and_no_one_fails_for_lack_of_ro
     }
 
 
+def test_cutoffs_place_a_letter_above_one_with_a_quota():
+    assert letters(scheme("S=95,A=90,B=80", "A=50"), 99, 92, 91, 70)[0] == "SABF"
+
+
+def test_a_letter_set_by_hand_is_spelt_as_in_the_scheme():
+    assert read_hand_letter("a", scheme(quota="A+=10,A0=30,B")) == "A0"
+    assert read_hand_letter("pass", scheme("Pass=70,Fail")) == "Pass"
+    assert read_hand_letter("a+", scheme("A=90")) == "A+"
+
+
 def test_a_letter_set_by_hand_takes_a_place_or_leaves_the_class():
     half = scheme(quota="A=50,B")
     assert letters(half, 4, 3, 2, 1, hand={3: "A"})[0] == "ABBA"
@@ -119,6 +134,9 @@ def test_cutoffs_are_read_as_people_type_them(typed, order, cutoffs):
         ({"cutoffs": "=90"}, "no letter"),
         ({"cutoffs": "A=90,F=50"}, "no cutoff of its own"),
         ({"cutoffs": "A,B=80"}, "neither"),
+        ({"cutoffs": "A=0.9,B=0.8"}, "percents"),
+        ({"quota": "A=0.3,B=0.7,C"}, "percents"),
+        ({"quota": "A=30,B", "cutoffs": "A+=95,A0=90"}, "same letter"),
         ({"quota": "A=30,B=70"}, "with no quota after `B`"),
         ({"quota": "A=40,B=30,C"}, "--per-letter"),
     ],
