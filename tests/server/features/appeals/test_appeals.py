@@ -173,6 +173,58 @@ def test_neither_an_appeal_nor_its_answer_gives_away_an_unreleased_mark(it):
     assert essay["points"] == 17 and "Too short." in essay["message"]
 
 
+def test_points_that_change_with_no_new_mark_can_be_appealed(it):
+    student, other = it.enrol(), it.enrol()
+    work, theirs = (who.submit("report", report(x_of(who, "report"))) for who in (student, other))
+    item = it.ta.send("POST", "/assignments/report/rubrics/essay", {"text": "Neat", "points": 9})
+    mark(it.ta, work, items=[item["id"]])
+    mark(it.ta, theirs, points=9)
+    mark(it.ta, work, "next", points=1)
+    policy(it, "report", marks_released=True)
+    it.clock.advance(days=8)
+    it.ta.send("PATCH", f"/rubric-items/{item['id']}", {"text": "Tidy"})
+    assert until(student, work) == {}
+    it.ta.send("PATCH", f"/rubric-items/{item['id']}", {"points": 2})
+    assert (list(until(student, work)), until(other, theirs)) == (["essay"], {})
+    it.ta.send("DELETE", f"/submissions/{work['id']}/marks/next")
+    assert list(until(student, work)) == ["next", "essay"]
+    policy(it, "report", completion_only=["essay"])
+    it.clock.advance(days=8)
+    policy(it, "report", completion_only=[])
+    assert list(until(other, theirs)) == ["essay"]
+
+
+def test_a_regrade_opens_the_window_again_if_it_changes_the_result(it):
+    work = wrong_quiz(student := it.enrol())
+    it.run("void", "quiz", "twice", "--reason", "Unclear")
+    it.clock.advance(days=8)
+    it.run("regrade", "quiz", "--yes")
+    ask(student, work, status=409)
+    it.run("void", "quiz", "twice", "--reason", "Clear enough", "--undo")
+    ask(student, work)
+
+
+@pytest.mark.not_about_sql
+def test_sealed_points_can_be_appealed_for_a_week_from_when_they_are_shown(course):
+    course.serve("--course", TERM_COURSE.with_name("forecast"))
+    start_of_term = course.clock.now()
+
+    def close_on(day):
+        at = start_of_term + timedelta(days=day)
+        course.run("policy", "forecast", "--closes", f"{at:%Y-%m-%dT%H:%M}")
+
+    close_on(100)
+    rows = (student := course.enrol()).handout("forecast")["test.csv"].decode().splitlines()
+    lines = ["id,y", *(f"{row.split(',')[0]},{at}" for at, row in enumerate(rows[1:]))]
+    work = student.submit("forecast", {"outputs/y.csv": "\n".join(lines).encode()})
+    course.clock.advance(days=30)
+    assert "not released" in ask(student, work, "y", status=409)["error"]["message"]
+    close_on(10)  # The date was mistyped, and is put right long after.
+    assert list(until(student, work)) == ["y"]
+    course.clock.advance(days=8)
+    assert "ended at" in ask(student, work, "y", status=409)["error"]["message"]
+
+
 def test_the_pages_make_an_appeal_and_answer_it_without_touching_the_mark(it):
     student = it.enrol()
     work = student.submit("quiz", {"answers.yaml": b"twice: lots"})
