@@ -20,6 +20,10 @@ _CHANCE = 3e-4  # For each relation with a name.
 _CHANCE_IF_CLEAR = 3e-3  # Where no answer narrowly misses it.
 _FEW = 10  # The more relations beyond this many are hit, the likelier is a fluke among them.
 _CHANCE_OF_ANY_RATIO = 0.003  # Shared among all the ratios that are tried.
+# Among a few wrong answers there are few flukes, so a plain relation needs less evidence there.
+_CHANCE_AMONG_FEW, _FEW_STUDENTS = 0.03, 10
+_PLAIN = {"rounded", "negative", "twice", "half", "percent", "one_more", "one_less", "complement"}
+_PLAIN |= {"reciprocal", "square", "root", "transposed", "same", "always", "key_of"}
 _PRECISE = 0.001  # Ratios that agree as well as this need fewer students.
 _UNNAMED_WEIGHT = 0.8  # A bare ratio must explain clearly more than a relation with a name.
 
@@ -40,10 +44,14 @@ def group(answers: Sequence[Given]) -> dict[Trait, list[int]]:
     groups = _exact_groups(answers)
     left = [at for at, answer in enumerate(answers) if each[at] and not answer.traits.exact]
     related, accepted = list(left), []
+    students = len({answers[at].owner for at in related})
+    lenient = _CHANCE_AMONG_FEW * (_FEW_STUDENTS / max(students, _FEW_STUDENTS)) ** 3
     # The largest goes first, so that "times n" makes no group "twice" of those whose n is 2.
     while found := [
-        *_named([answers[at] for at in left]),
-        *_ratios([(answers[at].owner, each[at][-1]) for at in left if answers[at].traits.ratio]),
+        *_named([answers[at] for at in left], lenient),
+        *_ratios(
+            [(answers[at].owner, each[at][-1]) for at in left if answers[at].traits.ratio], lenient
+        ),
     ]:
         accepted.append(best := max(found, key=lambda it: it.weight).trait)
         left = [at for at in left if not any(map(best.is_like, each[at]))]
@@ -68,7 +76,7 @@ def _exact_groups(answers: Sequence[Given]) -> dict[Trait, list[int]]:
     return groups
 
 
-def _named(answers: Sequence[Given]) -> Iterator[_Candidate]:
+def _named(answers: Sequence[Given], lenient: float) -> Iterator[_Candidate]:
     hits: defaultdict[str, dict[int, float]] = defaultdict(dict)
     misses: defaultdict[str, dict[int, float]] = defaultdict(dict)
     later: defaultdict[str, int] = defaultdict(int)
@@ -82,21 +90,24 @@ def _named(answers: Sequence[Given]) -> Iterator[_Candidate]:
         size, near = len(hits[label]), misses[label] | hits[label]
         limit = _CHANCE if len(near) > size else _CHANCE_IF_CLEAR
         limit *= min(1, _FEW / len(hits))
+        if label.partition(":")[0] in _PLAIN:
+            limit = max(limit, lenient)
         if size > 1 and _tail(size, len(near), statistics.fmean(near.values())) < limit:
             yield _Candidate(size, Trait(label))
 
 
-def _ratios(answers: Sequence[tuple[int, Trait]]) -> Iterator[_Candidate]:
+def _ratios(answers: Sequence[tuple[int, Trait]], lenient: float) -> Iterator[_Candidate]:
     """Of each sign, the ratio that most students share beyond chance."""
     for label in (f"{RATIO}:", f"{RATIO}:-"):
         points = _once_each(sorted((it.point[0], who) for who, it in answers if it.label == label))
         limit = min(_CHANCE, _CHANCE_OF_ANY_RATIO / max(len(points), 1))
+        limit = max(limit, lenient / max(len(points), 1))
         # As for a relation with a name, the ring stops short of the key.
         rings = np.clip(np.abs(points), 2 * TOLERANCE, RING * TOLERANCE)
         near = _within(points, rings) - 1  # The one in the middle is no evidence.
         for width in (TOLERANCE, _PRECISE):
             hits, chances = _within(points, width) - 1, width / rings
-            likely = np.flatnonzero((hits > 1) & (hits > 1.5 * near * chances))
+            likely = np.flatnonzero((hits > 0) & (hits > 1.5 * near * chances))
             by_size = sorted(likely, key=lambda at: -hits[at])
             sure = (at for at in by_size if _tail(hits[at], near[at], chances[at]) < limit)
             if (at := next(sure, None)) is not None:

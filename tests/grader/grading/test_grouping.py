@@ -126,6 +126,21 @@ def test_counts_that_are_off_by_one_are_a_group_and_scattered_ones_are_not():
     assert list(described(noise + planted)) == ["One less than the key"]
 
 
+@pytest.mark.parametrize(
+    ("words", "pairs"),
+    [
+        ("Twice the key", [(20, 10), (30, 15)]),
+        ("The answer 17, for the same key", [(17, 12), (17, 12)]),
+        ("Twice the key", [(2.47, 1.234), (7.0, 3.5), (9.5, 4.6)]),
+        ("The square root of the key", [(0.906, 0.82), (0.922, 0.85)]),
+        ("About 3.46 times the key", [(42.7, 12.345), (42.7, 12.345)]),
+    ],
+)
+def test_two_students_are_a_group_in_a_small_class(words, pairs):
+    answers = [Given(at, number(*it, isinstance(it[1], int))) for at, it in enumerate(pairs)]
+    assert described(answers) == {words: [0, 1]}
+
+
 def test_one_student_who_repeats_an_answer_is_no_group():
     assert group([Given(1, number(it * 1.234, 1.234)) for it in [2, 3.7] * 9]) == {}
 

@@ -57,6 +57,7 @@ def relate(
         return Traits()
     slack = min(max(slack, TOLERANCE), _MOST_SLACK)
     given, right = value[graded], key[graded]
+    is_small = is_whole and abs(right[0]) < _SMALL_WHOLE
     hits, misses = {}, {}
     with np.errstate(all="ignore"):
         if not is_whole and any(np.allclose(given, _rounded(right, n), 1e-9, 0) for n in (1, 2)):
@@ -70,6 +71,8 @@ def relate(
             if is_whole and aim[0].is_integer():
                 off, width = abs(given[0] - aim[0]), 0.5
                 ring = max(_WHOLE_RING, RING * slack * abs(aim[0])) + width
+            elif is_small:  # 17 is 12 times √2 only by luck.
+                continue
             else:
                 off, width = _distance(given, aim), slack
                 if off <= RING * slack and _distance(given, from_rounded[name][graded]) <= slack:
@@ -82,7 +85,7 @@ def relate(
                 misses[name] = round(width / ring, 6)
         ratio = float(given @ right / (right @ right))
         is_ratio = math.isfinite(ratio) and _distance(given, ratio * right) <= slack
-    if is_whole and abs(right[0]) < _SMALL_WHOLE:  # Few ratios are possible, so none is telling.
+    if is_small:  # Few ratios are possible, so none is telling.
         for step in range(-_WHOLE_RING, _WHOLE_RING + 1):
             same = label("same", f"{given[0] + step:g}", f"{right[0]:g}")
             (misses if step else hits)[same] = round(1 / (2 * _WHOLE_RING + 1), 6)
