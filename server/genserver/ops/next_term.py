@@ -68,8 +68,8 @@ _NOTES = {
         "옮긴 마감이 이미 지났습니다. 학생을 등록하기 전에 마감을 다시 정하세요: {ids}",
     ),
     "hidden": Text(
-        "These exams have no opening time, so they are hidden again: {ids}",
-        "시작 시각이 없는 시험이어서 다시 숨겼습니다: {ids}",
+        "These exams have no opening time ahead, so they are hidden again: {ids}",
+        "시작 시각이 없거나 이미 지난 시험이어서 다시 숨겼습니다: {ids}",
     ),
     "code": Text(
         "This term's students know the room code, so change it: {ids}",
@@ -155,8 +155,9 @@ def _start_afresh(session: Session, days: int) -> list[Text]:
             at and days_later(at, days, zone) for at in (policy.opens, policy.due, policy.closes)
         )
         policy.marks_released, deadline = False, policy.due or policy.closes
-        # It was opened by hand, and would be open from the first day.
-        is_exposed = policy.is_exam and not (policy.hidden or policy.opens)
+        # It could be open from the first day.
+        is_ahead = policy.opens is not None and policy.opens > now()
+        is_exposed = policy.is_exam and not (policy.hidden or is_ahead)
         policy.hidden |= is_exposed
         holds = {"past": deadline and deadline < now(), "hidden": is_exposed, "code": policy.code}
         for name in (name for name in holds if holds[name] and policy.assignment in live):

@@ -28,7 +28,7 @@ def run_a_term(course, own):
     course.run("staff", "drop", course.enrol("ta", PRIVATE).login)
     course.run("course", "--timezone", "America/New_York", "--slip-days", 2)
     course.run("exam", "create", "final", "--from", "quiz", "--minutes", 9, "--code", "sample")
-    course.run("policy", "final", "--visible")
+    course.run("policy", "final", "--visible", "--opens", "2001-01-01")
     work = student.submit("report", report(x_of(student, "report"), PRIVATE))
     item = staff.send("POST", "/assignments/report/rubrics/essay", {"text": "Clear", "points": 15})
     mark(staff, work, items=[item["id"]], comment=PRIVATE)
