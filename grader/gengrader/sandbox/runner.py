@@ -84,6 +84,15 @@ class Sandbox:
                 kit = "science"
         return runs
 
+    def can_parse(self, main: str, sources: dict[str, str | None]) -> bool:
+        job = Job(main, sources, {}, [], 0)
+        try:
+            with self.session(job, "plain", None) as session:
+                return session.can_parse()
+        except NeedsScience:
+            with self.session(job, "science", None) as session:
+                return session.can_parse()
+
     def session(self, job: Job, kit: Kit, slice_seconds: float | None) -> Session:
         zygote = self.zygote(kit, job.packages if kit == "science" else ())
         if slice_seconds and kit == "science":

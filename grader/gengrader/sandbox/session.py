@@ -89,6 +89,16 @@ class Session:
                 break
         return runs
 
+    def can_parse(self) -> bool:
+        """In place of `run_job`, for a job without calls. None of the code runs."""
+        self._send(self._job)
+        self._await_ready()
+        try:
+            self._await_parsed()
+        except ChildStopped:
+            return False
+        return True
+
     def allow(self, seconds: float) -> None:
         """For all the single calls that follow."""
         self._replies.allow(seconds)

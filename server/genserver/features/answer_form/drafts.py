@@ -107,7 +107,10 @@ def save_texts(
             if not {*known, fingerprint(text)} & set(map(fingerprint, current)):
                 newer[name] = current[0]
             elif fingerprint(text) not in map(fingerprint, submitted[name]):
-                session.merge(_row(instance, name, "", text.encode(errors="replace"), at))
+                # Run sends every field. In an exam, that must not make an old answer the later one.
+                is_same = row and fingerprint(text) == fingerprint(current[0])
+                since = row.saved_at if row and is_same else at
+                session.merge(_row(instance, name, "", text.encode(errors="replace"), since))
             elif row:
                 session.delete(row)
         _require_room(session, instance)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -19,6 +20,13 @@ _LEFT_OUT = Text(
     "`{name}` was not handed in, since it clashes with their other work. It is still in their draft.",
     "`{name}` 내용은 다른 답안과 충돌해 제출하지 않았습니다. 임시 저장에는 남아 있습니다.",
 )
+_HALF_TYPED = Text(
+    "The code in the editor was not handed in, since it has a syntax error. Their earlier code "
+    "counts, and this is still in their draft.",
+    "편집기의 코드는 문법 오류가 있어 제출하지 않았습니다. 그 전의 코드가 반영되며, 이 코드는 임시 "
+    "저장에 남아 있습니다.",
+)
+_EDITOR = f"typed:{SOLUTION}"
 
 
 class _Typed(NamedTuple):
@@ -71,6 +79,22 @@ def with_draft(
         else:
             files, used = newer, [*used, *step]
     return Assembled(None if files == earlier else files, used, faults)
+
+
+def without_editor(
+    listing: AssignmentListing,
+    earlier: Files,
+    drafted: Drafts,
+    submitted_at: datetime | None,
+    starters: Sequence[str],
+) -> Assembled | None:
+    """For when time ran out in the middle of a line. None if there is no other code to fall back on."""
+    if not (listing.functions and _EDITOR in drafted.texts):
+        return None
+    texts = {name: text for name, text in drafted.texts.items() if name != _EDITOR}
+    rest = with_draft(listing, earlier, replace(drafted, texts=texts), submitted_at, starters)
+    has_code = _has_code(listing, rest.files or earlier)
+    return rest._replace(faults=[*rest.faults, _HALF_TYPED]) if has_code else None
 
 
 def _fills_gap(listing: AssignmentListing, earlier: Files, filled: Filled, piece: _Piece) -> bool:

@@ -5,6 +5,7 @@ makes one submission. So a server that is killed at any step goes on from there.
 """
 
 import asyncio
+import contextlib
 import dataclasses
 import functools
 import logging
@@ -13,6 +14,7 @@ from typing import NoReturn
 
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
+from sqlalchemy import ColumnElement
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, func, select
 
@@ -24,17 +26,21 @@ from genserver.db.models import Draft, Instance, Person, Sitting, Submission
 from genserver.features import audit
 from genserver.features.answer_form.actions import StartingPoint, starting_point
 from genserver.features.answer_form.drafts import Drafts, drafts_in, key_of
+from genserver.features.answer_form.files import Files
 from genserver.features.answer_form.overtaken import current_drafts
-from genserver.features.answer_form.unattended import Assembled, with_draft
+from genserver.features.answer_form.unattended import Assembled, with_draft, without_editor
 from genserver.features.context import Server
 from genserver.features.exams.sitting import end
 from genserver.features.policy.terms import load_effective_policies
 from genserver.features.submissions.records import files_of
 from genserver.features.submissions.store import HandIn, Overtaken, store_submission
 from genserver.features.submissions.summaries import latest_submission_id
+from genserver.workers.pool import GradingFault
+from genserver.workers.syntax_job import BreaksCodeJob
 
 _LOOK_EVERY_SECONDS = 0.5
 _RETRY_SECONDS = 5
+_PARSING_SECONDS = 60  # For two files, on a busy machine.
 # Its own thread, so that a rush of requests cannot hold the hand-ins up.
 _THREAD = CapacityLimiter(1)
 
@@ -110,7 +116,7 @@ async def hand_in(server: Server, sitting: Sitting) -> None:
 
     person, instance, latest = await run_sync(load, limiter=_THREAD)
     start = await starting_point(server, listing.for_instance(instance), instance, "en")
-    drafted, done = await run_sync(_assemble, database, sitting, instance, start, limiter=_THREAD)
+    drafted, done = await _assemble(server, sitting, instance, start)
     if done.files is not None:
         given = database, person, instance, done.files, sitting.ended_at or now()
         store = functools.partial(store_submission, *given, hand_in=HandIn(latest))
@@ -123,14 +129,28 @@ async def hand_in(server: Server, sitting: Sitting) -> None:
     await run_sync(_close, database, sitting, person, drafted, done, limiter=_THREAD)
 
 
-def _assemble(
-    database: Database, sitting: Sitting, instance: Instance, start: StartingPoint
+async def _assemble(
+    server: Server, sitting: Sitting, instance: Instance, start: StartingPoint
 ) -> tuple[Drafts, Assembled]:
-    drafted = current_drafts(database, start.listing.deliverables, instance)
-    with database.reading() as session:
-        earlier = files_of(session, start.submission_id) if start.submission_id else {}
-        submitted_at = _submitted_at(session, sitting)
-    return drafted, with_draft(start.listing, earlier, drafted, submitted_at, start.starters)
+    listing = start.listing
+
+    def both_ways() -> tuple[Drafts, Files, Assembled, Assembled | None]:
+        drafted = current_drafts(server.database, listing.deliverables, instance)
+        with server.database.reading() as session:
+            earlier = files_of(session, start.submission_id) if start.submission_id else {}
+            # A blank handout that was sent since then answers nothing, so it outdates nothing.
+            is_work = col(Submission.id) <= (start.submission_id or 0)
+            submitted_at = _submitted_at(session, sitting, is_work)
+        given = listing, earlier, drafted, submitted_at, start.starters
+        return drafted, earlier, with_draft(*given), without_editor(*given)
+
+    drafted, earlier, whole, rest = await run_sync(both_ways, limiter=_THREAD)
+    if rest and whole.files and whole.files != (before := rest.files or earlier):
+        job = BreaksCodeJob(listing.version, listing.deliverables, before, whole.files)
+        with contextlib.suppress(GradingFault):  # Their other answers must not wait on this.
+            if await server.pool.run(job, _PARSING_SECONDS):
+                return drafted, rest
+    return drafted, whole
 
 
 def _close(
@@ -153,7 +173,9 @@ def _close(
             )
 
 
-def _submitted_at(session: Session, sitting: Sitting) -> datetime | None:
+def _submitted_at(
+    session: Session, sitting: Sitting, *only: ColumnElement[bool]
+) -> datetime | None:
     """When they last submitted by themselves."""
-    own = select(func.max(Submission.received_at))
+    own = select(func.max(Submission.received_at)).where(*only)
     return session.exec(own.filter_by(instance_id=sitting.instance_id, is_hand_in=False)).one()

@@ -20,6 +20,7 @@ from genserver.db.models import (
     Submission,
 )
 from genserver.features.grades.compute import (
+    HOLD_AN_ATTEMPT,
     AnswerMark,
     GivenMark,
     GradedSubmission,
@@ -94,8 +95,13 @@ def _load(session: Session, assignment: str, person_id: int | None) -> dict[int,
         for row, effective in load_terms(session, queries["people"], assignment, person_id)
     }
     has_marked_work = has_answer_marks = False
-    for owner, *fields in rows(session, queries["entries"], wanted):
-        inputs_by_person[owner].submissions.append(submission := GradedSubmission(*fields))
+    for owner, is_hand_in, *fields in rows(session, queries["entries"], wanted):
+        inputs = inputs_by_person[owner]
+        inputs.submissions.append(submission := GradedSubmission(*fields))
+        if submission.status in HOLD_AN_ATTEMPT:
+            inputs.effective_policy = inputs.effective_policy.after_attempt(
+                submission.received_at, is_hand_in=is_hand_in
+            )
         has_marked_work |= bool(submission.to_mark)
         has_answer_marks |= submission.checks is not None
     if has_answer_marks:
@@ -141,7 +147,8 @@ def _queries(*, for_one: bool) -> dict[str, Query]:
     def of(table: Any) -> list[Any]:
         return [table.assignment == bindparam("assignment"), *theirs(table.person_id)]
 
-    submission: list[Any] = [Submission.person_id, Submission.id, Submission.received_at]
+    submission: list[Any] = [Submission.person_id, Submission.is_hand_in]
+    submission += [Submission.id, Submission.received_at]
     submission += [Submission.status, Result.score, Result.to_mark, Result.sealed, CHECKS_IF_MARKED]
     mark: list[Any] = [Mark.person_id, Mark.question, Mark.sha256, Mark.items, Mark.adjustment]
     mark += [Mark.from_full]

@@ -73,6 +73,13 @@ class EffectivePolicy:
             return self.policy.is_exam
         return self.is_sitting(at) and received_at >= (self.sitting.started_at or at)
 
+    def after_attempt(self, received_at: datetime, *, is_hand_in: bool) -> "EffectivePolicy":
+        """An exam's limit is on what the student submits in one sitting. Others are made up for."""
+        if self.attempts is None or not self.policy.is_exam:
+            return self
+        is_earlier = not self.sitting.started_at or received_at < self.sitting.started_at
+        return replace(self, attempts=self.attempts + (is_earlier or is_hand_in))
+
     def is_closed(self, at: datetime) -> bool:
         last = self.last_moment()
         return last is not None and at > last

@@ -14,7 +14,7 @@ from genserver.db.models import Instance, Person
 from genserver.features.answer_form import drafts
 from genserver.features.submissions.store import store_submission
 from support.exams import CODE, RIGHT_CODE, WRONG_CODE, settled, sitting_of, start, type_in
-from support.pages import signed_in
+from support.pages import fields_of, parsed, signed_in
 from support.server import eventually
 from support.term_work import quiz, x_of
 
@@ -101,6 +101,62 @@ def test_scratch_work_in_the_editor_never_replaces_a_solution(sitter, name):
     assert sitter.at_the_end() == (["correct", "correct", "missing", "missing"], 1)
     assert "solution.py" in str(sitting_of(sitter.hall, sitter.student, "midterm", "fault"))
     assert "print(2 * 21)" in sitter.browser.get("/assignments/midterm/answer").text
+
+
+@pytest.mark.parametrize("rest", ["print(double(", "print(f'{double(2)}',"])
+def test_a_half_typed_line_never_replaces_code_that_can_be_read(sitter, rest):
+    sitter.submits({"solution.py": RIGHT_CODE.encode()})
+    sitter.types(code=RIGHT_CODE + rest, twice=2 * sitter.x)
+    assert sitter.at_the_end() == (["correct", "correct", "missing", "missing"], 1)
+    assert "syntax error" in str(sitting_of(sitter.hall, sitter.student, "midterm", "fault"))
+    assert sitter.hall.sql(
+        f"SELECT field FROM draft JOIN person ON id = person_id WHERE login = '{sitter.student.login}'"
+    ) == [("typed:solution.py",)]
+
+
+def test_later_code_that_can_be_read_counts_though_it_is_wrong(sitter):
+    sitter.submits({"solution.py": RIGHT_CODE.encode()})
+    sitter.types(code=WRONG_CODE)
+    assert sitter.at_the_end() == (["wrong", "missing", "missing", "missing"], 1)
+
+
+def test_a_run_does_not_make_an_old_draft_the_later_answer(sitter):
+    sitter.types(twice=7)
+    form = parsed(sitter.browser.get("/assignments/midterm/answer")).find("form", id="answers")
+    sitter.submits(quiz(sitter.x))
+    sitter.hall.clock.advance(seconds=10)
+    sitter.browser.post("/assignments/midterm/run", data=fields_of(form)).raise_for_status()
+    assert sitter.at_the_end() == (["missing", "correct", "correct", "missing"], 0)
+
+
+def test_a_blank_handout_does_not_outdate_a_draft(sitter):
+    sitter.submits({"answers.yaml": b"twice: 7"})
+    sitter.types(twice=2 * sitter.x)
+    sitter.submits({"answers.yaml": sitter.student.handout("midterm")["answers.yaml"]})
+    assert sitter.at_the_end() == (["missing", "correct", "missing", "missing"], 1)
+
+
+def test_a_limit_is_on_what_they_submit_themselves_in_one_sitting(sitter, hall):
+    student = sitter.student
+    hall.run("policy", "midterm", "--attempts", 1)
+    sitter.types(twice=7)
+    sitter.at_the_end()
+    hall.run("exam", "add-time", "midterm", student.login, "--minutes", 10)
+    sitter.submits(quiz(sitter.x, thrice=False))
+    assert student.post("midterm", quiz(sitter.x)).status_code == 409
+    sitter.at_the_end()
+    hall.run("exam", "retake", "midterm", student.login)
+    start(student, "midterm", CODE)
+    assert student.status("midterm")["attempts_left"] == 1
+    sitter.submits(quiz(x_of(student, "midterm")))
+    assert student.post("midterm", quiz(1)).status_code == 409
+
+
+def test_which_file_is_meant_is_asked_only_while_it_can_be_answered(sitter):
+    sitter.submits({"a.py": RIGHT_CODE.encode(), "b.py": WRONG_CODE.encode()})
+    assert 'id="which-1"' in sitter.browser.get("/assignments/midterm/answer").text
+    sitter.student.send("POST", "/assignments/midterm/finish")
+    assert 'id="which-1"' not in sitter.browser.get("/assignments/midterm/answer").text
 
 
 def test_of_a_file_and_the_editor_the_later_counts(sitter):
