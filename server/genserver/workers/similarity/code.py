@@ -19,7 +19,7 @@ from genserver.workers.similarity.phrases import Passage, Phrase, Word
 
 MAX_CHARACTERS = 60_000  # Of one file.
 
-_PHRASE_SIZE = 5
+_PHRASE_SIZES = (4, 8)  # Short ones survive a disguise, and long ones tell honest students apart.
 # Right answers to a function this short all look alike.
 _SHORT_STATEMENTS, _SHORT_TOKENS = 3, 45
 
@@ -93,7 +93,8 @@ def _passages(
 
 
 def _phrases(words: list[Word]) -> list[Phrase]:
-    return [words[at : at + _PHRASE_SIZE] for at in range(len(words) - _PHRASE_SIZE + 1)]
+    spans = ((at, at + size) for at in range(len(words)) for size in _PHRASE_SIZES)
+    return [words[start:end] for start, end in spans if end <= len(words)]
 
 
 @functools.cache

@@ -41,7 +41,7 @@ class Bar(NamedTuple):
         return is_long or (beyond >= 0 and match.similarity >= self.similarity)
 
 
-CODE, PROSE = Bar(0.55, 26, 4, 25), Bar(0.4, 16, 6, 15)
+CODE, PROSE = Bar(0.6, 48, 8, 50), Bar(0.4, 16, 6, 15)
 
 
 class Side(NamedTuple):
@@ -80,7 +80,6 @@ class _Class:
         self.ring = largest_ring(size)
         # A student holds a phrase once, however often they submit it.
         signed = [np.concatenate(versions) for versions in work]
-        given = np.concatenate([given, *(-own[own < 0] for own in signed)])
         held = [np.unique(abs(own)) for own in signed]
         self.phrases, self.holders = np.unique(np.concatenate(held), return_counts=True)
         counts = (self.holders <= max(self.ring, size // 3)) & ~np.isin(self.phrases, given)
@@ -92,6 +91,8 @@ class _Class:
         def placed(own: Digests) -> Positions:
             return np.searchsorted(self.phrases, np.unique(abs(own)))
 
+        # Short functions make two submissions more alike, but are never what lists a pair.
+        self._beyond_short = [placed(own[own > 0]) for own in signed]
         self._whole = [[placed(own) for own in versions] for versions in work]
         self.versions = [[own[counts[own]] for own in versions] for versions in self._whole]
         self.held = [own[counts[own]] for own in map(placed, held)]
@@ -103,7 +104,8 @@ class _Class:
 
     def compare(self, pair: tuple[int, int], bar: Bar) -> Found | None:
         (first, second), size = pair, len(self.held)
-        if self._weight(_both(self.held[first], self.held[second])) < bar.needed(size):
+        telling = _both(self._beyond_short[first], self._beyond_short[second])
+        if self._weight(telling) < bar.needed(size):
             return None
         matches = {
             (one, other): self._match(self._whole[first][one], self._whole[second][other])
@@ -120,7 +122,9 @@ class _Class:
             Side(first, one, self._earliest(first, shared)),
             Side(second, other, self._earliest(second, shared)),
         )
-        return Found(sides, match.similarity, frozenset(self.phrases[shared].tolist()))
+        return Found(
+            sides, match.similarity, frozenset(self.phrases[_both(shared, telling)].tolist())
+        )
 
     def _match(self, one: Positions, other: Positions) -> Match:
         """What is ordinary counts for nothing where they agree. Where they differ, it speaks for them."""

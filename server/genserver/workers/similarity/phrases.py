@@ -22,7 +22,7 @@ class Passage(NamedTuple):
     """One statement or sentence."""
 
     phrases: list[Phrase]
-    is_ordinary: bool = False  # Then its phrases are no evidence, wherever they are.
+    is_ordinary: bool = False  # Then its phrases cannot list a pair.
 
 
 def digest(phrase: Phrase) -> int:
