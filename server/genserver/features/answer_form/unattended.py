@@ -21,12 +21,12 @@ _LEFT_OUT = Text(
     "`{name}` 내용은 다른 답안과 충돌해 제출하지 않았습니다. 임시 저장에는 남아 있습니다.",
 )
 _HALF_TYPED = Text(
-    "The code in the editor was not handed in, since it has a syntax error. Their earlier code "
-    "counts, and this is still in their draft.",
-    "편집기의 코드는 문법 오류가 있어 제출하지 않았습니다. 그 전의 코드가 반영되며, 이 코드는 임시 "
-    "저장에 남아 있습니다.",
+    "The code in the editor has a syntax error. For the part that has it, their earlier code counts, "
+    "if there is any. The whole is still in their draft.",
+    "편집기의 코드에 문법 오류가 있습니다. 오류가 있는 부분은 이전 코드가 있으면 그것을 반영합니다. 전체 "
+    "코드는 임시 저장에 남아 있습니다.",
 )
-_EDITOR = f"typed:{SOLUTION}"
+EDITOR = f"typed:{SOLUTION}"
 
 
 class _Typed(NamedTuple):
@@ -81,20 +81,24 @@ def with_draft(
     return Assembled(None if files == earlier else files, used, faults)
 
 
-def without_editor(
+def with_mended_code(
     listing: AssignmentListing,
     earlier: Files,
     drafted: Drafts,
     submitted_at: datetime | None,
     starters: Sequence[str],
-) -> Assembled | None:
-    """For when time ran out in the middle of a line. None if there is no other code to fall back on."""
-    if not (listing.functions and _EDITOR in drafted.texts):
-        return None
-    texts = {name: text for name, text in drafted.texts.items() if name != _EDITOR}
-    rest = with_draft(listing, earlier, replace(drafted, texts=texts), submitted_at, starters)
-    has_code = _has_code(listing, rest.files or earlier)
-    return rest._replace(faults=[*rest.faults, _HALF_TYPED]) if has_code else None
+    code: str,
+) -> Assembled:
+    """In place of the editor's, which stays in the draft. It never replaces a whole file of code."""
+    texts = {name: text for name, text in drafted.texts.items() if name != EDITOR}
+    done = with_draft(listing, earlier, replace(drafted, texts=texts), submitted_at, starters)
+    filled = filled_from(listing, files := done.files or earlier, "")
+    is_in_editor = filled.texts[SOLUTION] == filled_from(listing, earlier, "").texts[SOLUTION]
+    if not _has_code(listing, files) or (is_in_editor and SOLUTION not in filled.kept):
+        mended = replace(drafted, texts=texts | {EDITOR: code})
+        done = with_draft(listing, earlier, mended, submitted_at, starters)
+    used = [key for key in done.used if key != EDITOR]
+    return Assembled(done.files, used, [*done.faults, _HALF_TYPED])
 
 
 def _fills_gap(listing: AssignmentListing, earlier: Files, filled: Filled, piece: _Piece) -> bool:

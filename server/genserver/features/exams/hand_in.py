@@ -18,6 +18,7 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, func, select
 
+from gengrader.core.files import SOLUTION
 from gengrader.core.text import join
 from genserver.core.clock import now
 from genserver.core.errors import AppError
@@ -28,7 +29,12 @@ from genserver.features.answer_form.actions import StartingPoint, starting_point
 from genserver.features.answer_form.drafts import Drafts, drafts_in, key_of
 from genserver.features.answer_form.files import Files
 from genserver.features.answer_form.overtaken import current_drafts
-from genserver.features.answer_form.unattended import Assembled, with_draft, without_editor
+from genserver.features.answer_form.unattended import (
+    EDITOR,
+    Assembled,
+    with_draft,
+    with_mended_code,
+)
 from genserver.features.context import Server
 from genserver.features.exams.sitting import end
 from genserver.features.policy.terms import load_effective_policies
@@ -36,11 +42,11 @@ from genserver.features.submissions.records import files_of
 from genserver.features.submissions.store import HandIn, Overtaken, store_submission
 from genserver.features.submissions.summaries import latest_submission_id
 from genserver.workers.pool import GradingFault
-from genserver.workers.syntax_job import BreaksCodeJob
+from genserver.workers.syntax_job import MendScriptJob
 
 _LOOK_EVERY_SECONDS = 0.5
 _RETRY_SECONDS = 5
-_PARSING_SECONDS = 60  # For two files, on a busy machine.
+_PARSING_SECONDS = 60  # On a busy machine.
 # Its own thread, so that a rush of requests cannot hold the hand-ins up.
 _THREAD = CapacityLimiter(1)
 
@@ -134,23 +140,23 @@ async def _assemble(
 ) -> tuple[Drafts, Assembled]:
     listing = start.listing
 
-    def both_ways() -> tuple[Drafts, Files, Assembled, Assembled | None]:
+    def load() -> tuple[Files, Drafts, datetime | None]:
         drafted = current_drafts(server.database, listing.deliverables, instance)
         with server.database.reading() as session:
             earlier = files_of(session, start.submission_id) if start.submission_id else {}
             # A blank handout that was sent since then answers nothing, so it outdates nothing.
             is_work = col(Submission.id) <= (start.submission_id or 0)
-            submitted_at = _submitted_at(session, sitting, is_work)
-        given = listing, earlier, drafted, submitted_at, start.starters
-        return drafted, earlier, with_draft(*given), without_editor(*given)
+            return earlier, drafted, _submitted_at(session, sitting, is_work)
 
-    drafted, earlier, whole, rest = await run_sync(both_ways, limiter=_THREAD)
-    if rest and whole.files and whole.files != (before := rest.files or earlier):
-        job = BreaksCodeJob(listing.version, listing.deliverables, before, whole.files)
+    earlier, drafted, submitted_at = await run_sync(load, limiter=_THREAD)
+    given = listing, earlier, drafted, submitted_at, start.starters
+    done = await run_sync(with_draft, *given, limiter=_THREAD)
+    if listing.functions and EDITOR in done.used:
+        job = MendScriptJob(listing.version, drafted.texts[EDITOR], start.filled.texts[SOLUTION])
         with contextlib.suppress(GradingFault):  # Their other answers must not wait on this.
-            if await server.pool.run(job, _PARSING_SECONDS):
-                return drafted, rest
-    return drafted, whole
+            if (code := await server.pool.run(job, _PARSING_SECONDS)) is not None:
+                done = await run_sync(with_mended_code, *given, code, limiter=_THREAD)
+    return drafted, done
 
 
 def _close(

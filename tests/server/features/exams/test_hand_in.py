@@ -114,6 +114,28 @@ def test_a_half_typed_line_never_replaces_code_that_can_be_read(sitter, rest):
     ) == [("typed:solution.py",)]
 
 
+@pytest.mark.parametrize(
+    ("submitted", "typed"),
+    [
+        ("", f'"""Two\nlines."""\n{RIGHT_CODE}\n\ndef half(x):\n    return (x /'),
+        ("", f"def half(x\n\n{RIGHT_CODE}print("),
+        (WRONG_CODE, f"{RIGHT_CODE}\nif __name__ == '__main__':\n    print(double("),
+        (RIGHT_CODE, "def double(x):\n    print('x is\n    return x + x\n"),
+    ],
+)
+def test_a_half_typed_line_costs_no_other_function(sitter, submitted, typed):
+    if submitted:
+        sitter.submits({"solution.py": submitted.encode()})
+    sitter.types(code=typed)
+    assert sitter.at_the_end() == (["correct", "missing", "missing", "missing"], 1)
+
+
+def test_half_typed_code_never_replaces_a_notebook(sitter):
+    sitter.submits({"work.ipynb": NOTEBOOK})
+    sitter.types(code=WRONG_CODE + "print(")
+    assert sitter.at_the_end() == (["correct", "missing", "missing", "missing"], 0)
+
+
 def test_later_code_that_can_be_read_counts_though_it_is_wrong(sitter):
     sitter.submits({"solution.py": RIGHT_CODE.encode()})
     sitter.types(code=WRONG_CODE)
