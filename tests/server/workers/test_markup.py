@@ -58,7 +58,7 @@ def test_it_is_given_up_even_if_the_first_alarm_is_lost():
                 pass
         return all(True for _ in range(10**9))
 
-    assert markup._in_time(deaf_once) is None
+    assert markup.in_time(deaf_once) is None
 
 
 @given(st.lists(st.text("'\"#<&\\f{} \tif1", max_size=12), min_size=1, max_size=6))

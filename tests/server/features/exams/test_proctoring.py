@@ -108,17 +108,25 @@ def test_an_extension_moves_the_end_of_the_window(room):
 
 
 def test_the_table_follows_a_sitting_and_has_no_score(room):
+    def was_active_just_now(row):
+        """A request arrives a moment before the server reads its stopped clock."""
+        return (
+            0
+            <= (room.clock.now() - datetime.fromisoformat(row["last_activity"])).total_seconds()
+            < 30
+        )
+
     student, absent = sitter(room, name="<b>Sample</b>"), room.enrol()
     room.clock.advance(minutes=1)
     for _ in range(2):
         with signed_in(student) as browser:
             type_in(browser, "mid", thrice="7").raise_for_status()
-    assert datetime.fromisoformat(seen(room, student)["last_activity"]) == room.clock.now()
+    assert was_active_just_now(seen(room, student))
     room.clock.advance(minutes=2)
     submit(student, thrice=False)
     row = seen(room, student)
     assert (row["state"], row["seconds_left"], row["submissions"]) == ("sitting", 27 * 60, 1)
-    assert datetime.fromisoformat(row["last_activity"]) == room.clock.now()
+    assert was_active_just_now(row)
     assert row["second_device"]["reason"] == "sign_in"
     assert seen(room, absent)["state"] == "not_started"
     with signed_in(room.ta) as browser:

@@ -30,8 +30,8 @@ class SimilarPair(BaseModel):
     """In each list, whoever had it first is first. A paragraph has a `question`, code a `file`."""
 
     students: list[str]
-    question: str | None
-    file: str | None
+    question: str | None = None
+    file: str | None = None
     similarity: float
     names: list[str]
     submissions: list[int]  # The two that are most alike.
