@@ -155,5 +155,5 @@ def test_schemathesis_finds_no_fault(stage, role, tmp_path):
     )
     print(finished.stdout)
     assert finished.returncode == 0, finished.stderr
-    assert re.search(r"Tested: [4-9]\d", finished.stdout)
+    assert int(re.search(r"Tested: (\d+)", finished.stdout)[1]) >= 100
     assert stage.send("GET", "/api/v1/me", None, dict([header])).status_code == 200
