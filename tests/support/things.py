@@ -138,7 +138,8 @@ class Stage:
         kept = dict.fromkeys(tables, "*") | {"lms_course": "id, title, is_linked"}
         with self.database.reading() as session:
             read = session.connection().exec_driver_sql
-            return {it: read(f"SELECT {kept[it]} FROM {it} ORDER BY 1, 2").all() for it in kept}
+            # Sorted here, since PostgreSQL cannot order by a column of JSON.
+            return {it: sorted(read(f"SELECT {kept[it]} FROM {it}"), key=repr) for it in kept}
 
     def read(self, query):
         with self.database.reading() as session:
