@@ -1,17 +1,12 @@
 """The code that a proctor announces, so that only those in the room can start."""
 
 import hmac
-import math
 import unicodedata
-from collections import defaultdict, deque
-from datetime import datetime, timedelta
 
 from gengrader.core.text import Text
-from genserver.core.clock import now
-from genserver.core.errors import AppError, rate_limited
+from genserver.core.errors import AppError
+from genserver.core.rates import PerMinute
 from genserver.db.models import Person, Policy
-
-_MAX_WRONG, _WITHIN = 10, timedelta(minutes=1)
 
 _NEEDED = Text(
     "This exam needs the room code. Your proctor announces it.",
@@ -21,12 +16,7 @@ _WRONG = Text(
     "That is not the room code, so your exam has not started. Check it with your proctor.",
     "입장 코드가 달라 시험을 시작하지 않았습니다. 감독자에게 코드를 확인하세요.",
 )
-_A_MINUTE = Text("{count} wrong codes a minute", "1분에 틀린 코드 {count}번").format(
-    count=_MAX_WRONG
-)
-
-# Each web process counts its own.
-_wrong: defaultdict[int, deque[datetime]] = defaultdict(lambda: deque(maxlen=_MAX_WRONG))
+_GUESSES = PerMinute(10, Text("{count} wrong codes a minute", "1분에 틀린 코드 {count}번"))
 
 
 def require_code(person: Person, policy: Policy, typed: str) -> None:
@@ -34,11 +24,9 @@ def require_code(person: Person, policy: Policy, typed: str) -> None:
         return
     if not typed.strip():
         raise AppError(403, "wrong_code", _NEEDED)
-    theirs, at = _wrong[person.id], now()
-    if len(theirs) == _MAX_WRONG and theirs[0] <= at < theirs[0] + _WITHIN:
-        raise rate_limited(math.ceil((theirs[0] + _WITHIN - at).total_seconds()), _A_MINUTE)
+    _GUESSES.require_room(person.id)
     if not hmac.compare_digest(_as_read(typed), _as_read(policy.code)):
-        theirs.append(at)
+        _GUESSES.count(person.id)
         raise AppError(403, "wrong_code", _WRONG)
 
 
