@@ -110,8 +110,9 @@ def store_submission(
         if previous and previous.status != "error":
             is_exam = inputs is not None and inputs.effective_policy.policy.is_exam
             # In an exam, the same files again take back what was typed since.
-            takes_back = is_exam and not hand_in and _has_draft(session, instance, previous)
-            if previous.digest == digest and not takes_back:
+            if previous.digest == digest and not (
+                is_exam and not hand_in and _has_draft(session, instance, previous)
+            ):
                 return previous.id, False
             # Whoever has seen the keys could pick the better of two files.
             if (
