@@ -46,6 +46,7 @@ _NOT_MARKED = Text(
     "Staff mark no question `{id}` in {assignment}. They mark: {ids}.",
     "{assignment} 과제에서 직접 채점하는 문항이 아닙니다: `{id}`. 직접 채점하는 문항: {ids}",
 )
+NO_EXAM = Text("`{id}` is not an exam.", "`{id}` 과제는 시험이 아닙니다.")
 BROKEN = Text("The assignment {id} is broken: {fault}", "{id} 과제에 오류가 있습니다: {fault}")
 
 

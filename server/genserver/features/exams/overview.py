@@ -14,7 +14,7 @@ from genserver.core.errors import not_found
 from genserver.core.points import Points, as_points
 from genserver.db.database import Database
 from genserver.db.models import Accommodation, Draft, Instance, Person, Policy, Sitting, Submission
-from genserver.features.catalog import Catalog, require_assignment
+from genserver.features.catalog import NO_EXAM, Catalog, require_assignment
 from genserver.features.exams.devices import second_device
 from genserver.features.people import accounts
 from genserver.features.policy.effective import EffectivePolicy
@@ -45,7 +45,6 @@ ABOUT_DEVICES = Text(
     "다른 기기 표시는 부정행위의 증거가 아닙니다. 와이파이에서 핫스팟으로 바꾸는 등 네트워크가 바뀌거나 "
     "다시 로그인해도 표시됩니다.",
 )
-_NO_EXAM = Text("`{id}` is not an exam.", "`{id}` 과제는 시험이 아닙니다.")
 
 
 class SecondDeviceView(BaseModel):
@@ -91,7 +90,7 @@ class Overview(BaseModel):
 def require_exam(session: Session, catalog: Catalog, exam: str) -> Policy:
     require_assignment(catalog, exam)
     if not (policy := policy_of(session, exam)).is_exam:
-        raise not_found(_NO_EXAM.format(id=exam))
+        raise not_found(NO_EXAM.format(id=exam))
     return policy
 
 

@@ -16,7 +16,7 @@ from genserver.db.models import AuditEntry, CourseDetails, Instance, Person, Sit
 from genserver.features import audit
 from genserver.features.catalog import Catalog
 from genserver.features.exams.overview import require_exam
-from genserver.features.exams.sitting import end
+from genserver.features.exams.sitting import end_early
 from genserver.features.grades.stored import refresh_grade, refresh_grades
 from genserver.features.people import accounts
 from genserver.features.permissions import require_staff
@@ -180,8 +180,7 @@ def end_sitting(
         (student, sitting), at = sitting_as_seen(session, exam, change), now()
         if not (sitting and load_effective_policy(session, exam, student.id).is_sitting(at)):
             raise conflict(_NOT_SITTING.format(login=student.login))
-        # A moment ago, so that it is over by any clock that reads the same time.
-        end(session, sitting, at - timedelta(microseconds=1), "proctor")
+        end_early(session, sitting, at, "proctor")
         audit.record(
             session, actor, "exam_ended", person=student, assignment=exam, reason=change.reason
         )

@@ -16,7 +16,7 @@ from genserver.db.database import Database
 from genserver.db.models import Instance, Person, Sitting
 from genserver.features import audit
 from genserver.features.answer_form.actions import starting_point
-from genserver.features.catalog import AssignmentListing, Catalog
+from genserver.features.catalog import NO_EXAM, Catalog
 from genserver.features.context import Server
 from genserver.features.exams.room_codes import require_code
 from genserver.features.grades.exam_clock import ExamClock, exam_clock
@@ -35,7 +35,6 @@ from genserver.features.policy.visibility import (
 # A rush waits here, before its clocks start, and leaves the server to those whose clocks run.
 _STARTING = asyncio.Semaphore(2)
 
-_NO_EXAM = Text("`{id}` is not an exam.", "`{id}` 과제는 시험이 아닙니다.")
 _MISSED = Text(
     "This exam closed at {time}. Ask your instructor if you need to sit it later.",
     "이 시험은 {time}에 끝났습니다. 따로 응시해야 한다면 담당 교수자에게 문의하세요.",
@@ -44,7 +43,7 @@ _MISSED = Text(
 
 def get_clock(database: Database, catalog: Catalog, person: Person, exam: str) -> ExamClock:
     with database.reading() as session:
-        _, effective = _require_exam(session, catalog, person, exam)
+        effective = _require_exam(session, catalog, person, exam)
     return exam_clock(effective, now(), is_trial=person.is_staff)
 
 
@@ -56,7 +55,7 @@ async def start(
 
     def may_start() -> bool:
         with database.reading() as session:
-            _, effective = _require_exam(session, server.catalog, person, exam)
+            effective = _require_exam(session, server.catalog, person, exam)
             if not (is_started := effective.ends_at is not None):
                 _require_in_window(session, person, effective, arrived)
         if not person.is_staff and (code or not is_started):
@@ -66,7 +65,7 @@ async def start(
     def stamp(instance: Instance, waited: float) -> bool:
         with database.writing() as session:
             require_not_erased(session, person.id)
-            _, effective = _require_exam(session, server.catalog, person, exam)
+            effective = _require_exam(session, server.catalog, person, exam)
             if effective.ends_at:
                 return True
             if session.get_one(Instance, instance.id).number != 0:
@@ -102,12 +101,11 @@ async def prepare(server: Server, person: Person, exam: str) -> Instance:
 def finish(database: Database, catalog: Catalog, person: Person, exam: str) -> ExamClock:
     """Their draft is then handed in, as when time is up."""
     with database.writing() as session:
-        _, effective = _require_exam(session, catalog, person, exam)
+        effective = _require_exam(session, catalog, person, exam)
         require_started(session, person, exam)
         sitting = current_sitting(session, exam, person.id)
         if sitting and effective.is_sitting(at := now()):
-            # A moment ago, so that it is over by any clock that reads the same time.
-            end(session, sitting, at - timedelta(microseconds=1), "student")
+            end_early(session, sitting, at, "student")
             audit.record(session, person, "exam_finished", person=person, assignment=exam)
     return get_clock(database, catalog, person, exam)
 
@@ -120,13 +118,18 @@ def end(
     refresh_grade(session, sitting.assignment, sitting.person_id)
 
 
-def _require_exam(
-    session: Session, catalog: Catalog, person: Person, exam: str
-) -> tuple[AssignmentListing, EffectivePolicy]:
-    listing, policy = require_offered(session, catalog, person, exam)
+def end_early(
+    session: Session, sitting: Sitting, at: datetime, by: Literal["student", "proctor"]
+) -> None:
+    """A moment before `at`, so that it is over by any clock that reads the same time."""
+    end(session, sitting, at - timedelta(microseconds=1), by)
+
+
+def _require_exam(session: Session, catalog: Catalog, person: Person, exam: str) -> EffectivePolicy:
+    _, policy = require_offered(session, catalog, person, exam)
     if not policy.is_exam:
-        raise invalid(_NO_EXAM.format(id=exam))
-    return listing, load_effective_policy(session, exam, person.id)
+        raise invalid(NO_EXAM.format(id=exam))
+    return load_effective_policy(session, exam, person.id)
 
 
 def _require_in_window(

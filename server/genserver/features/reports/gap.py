@@ -10,7 +10,7 @@ from sqlmodel import Session
 from gengrader.core.text import Text
 from genserver.core.errors import not_found
 from genserver.db.database import Database
-from genserver.features.catalog import AssignmentListing, Catalog, require_assignment
+from genserver.features.catalog import NO_EXAM, AssignmentListing, Catalog, require_assignment
 from genserver.features.people import accounts
 from genserver.features.reports.by_question import QuestionScore, breakdown
 
@@ -32,7 +32,6 @@ STATES: Mapping[State, Text] = {
     "not_asked": Text("not asked", "출제 안 됨"),
     "voided": Text("voided", "무효"),
 }
-_NO_EXAM = Text("`{id}` is not an exam.", "`{id}` 과제는 시험이 아닙니다.")
 _AS_STATE: Mapping[str, State] = {
     "not_submitted": "not_attempted",
     "awaiting_marking": "awaiting_marking",
@@ -92,7 +91,7 @@ def gap_report(database: Database, catalog: Catalog, exam: str) -> GapReport:
     listing = catalog[exam]
     picks = {id: it.source for id, it in listing.questions.items() if it.source}
     if not listing.is_exam:
-        raise not_found(_NO_EXAM.format(id=exam))
+        raise not_found(NO_EXAM.format(id=exam))
     sources = {pick.source for pick in picks.values()} & catalog.keys()
     with database.reading() as session:
         people = accounts.students(session)
